@@ -1,0 +1,61 @@
+"""Pondera: a workbench for Bayesian networks and the decisions made with them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pondera.base.errors import ImpossibleEvidence as ImpossibleEvidence
+    from pondera.base.errors import PonderaError as PonderaError
+    from pondera.base.errors import PonderaWarning as PonderaWarning
+    from pondera.base.errors import TooLarge as TooLarge
+    from pondera.decisions.solve import solve as solve
+    from pondera.engine.threads import set_threads as set_threads
+    from pondera.examples import example as example
+    from pondera.formats import load as load
+    from pondera.formats import save as save
+    from pondera.inference.explanation import mpe as mpe
+    from pondera.inference.joint import joint as joint
+    from pondera.inference.posterior import infer as infer
+    from pondera.inference.predict import predict as predict
+    from pondera.inference.sample import sample as sample
+    from pondera.model import Criterion as Criterion
+    from pondera.model import Intervals as Intervals
+    from pondera.model import Model as Model
+    from pondera.model.relations import Uniform as Uniform
+    from pondera.model.relations import noisy_and as noisy_and
+    from pondera.model.relations import noisy_max as noisy_max
+    from pondera.model.relations import noisy_min as noisy_min
+    from pondera.model.relations import noisy_or as noisy_or
+    from pondera.views.drawing import draw as draw
+
+# Imported on first use, so that a short command loads only what it needs.
+_EXPORTS = {
+    "base.errors": ("ImpossibleEvidence", "PonderaError", "PonderaWarning", "TooLarge"),
+    "decisions.solve": ("solve",),
+    "engine.threads": ("set_threads",),
+    "examples": ("example",),
+    "formats": ("load", "save"),
+    "inference.explanation": ("mpe",),
+    "inference.joint": ("joint",),
+    "inference.posterior": ("infer",),
+    "inference.predict": ("predict",),
+    "inference.sample": ("sample",),
+    "model": ("Criterion", "Intervals", "Model"),
+    "model.relations": ("Uniform", "noisy_and", "noisy_max", "noisy_min", "noisy_or"),
+    "views.drawing": ("draw",),
+}
+_HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
+    __all__ = __dir__()
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'pondera' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(f"pondera.{_HOMES[name]}"), name)
+        return value

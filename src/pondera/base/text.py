@@ -1,0 +1,57 @@
+"""Numbers, bars and tables as plain text."""
+
+from collections.abc import Sequence
+from unicodedata import combining, east_asian_width
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def probability(value: float) -> str:
+    """Write four decimals, but never round the possible to 0 or the uncertain to 1.
+
+    >>> [probability(p) for p in (0.61983, 0.0, 3.2e-7, 0.99999)]
+    ['0.6198', '0.0000', '3.2e-07', '>0.9999']
+    """
+    if 0 < value < 0.00005:
+        return f"{value:.1e}"
+    return ">0.9999" if 0.99995 <= value < 1 else f"{value:.4f}"
+
+
+def amount(value: float) -> str:
+    """Write a utility with enough digits to check it by hand.
+
+    >>> [amount(u) for u in (9.503200000000001, 269569.4, 12345678.912, -0.0)]
+    ['9.5032', '269569.4', '12345678.91', '0']
+    """
+    return f"{value + 0.0:.{10 if abs(value) >= 1e6 else 7}g}"
+
+
+def bar(share: float, width: int = 20) -> str:
+    """Draw a share between 0 and 1.
+
+    >>> bar(0.625, width=4)
+    '██▌'
+    """
+    whole, part = divmod(round(share * width * 8), 8)
+    return ("█" * whole + _EIGHTHS[part]).rstrip()
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot steer a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def columns(rows: Sequence[Sequence[str]], align: str) -> str:
+    """Line up cells. `align` holds '<' or '>' for each column."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(_padded, row, widths, align)).rstrip() for row in cells)
+
+
+def _padded(cell: str, width: int, align: str) -> str:
+    gap = " " * (width - _width(cell))
+    return cell + gap if align == "<" else gap + cell
+
+
+def _width(text: str) -> int:
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

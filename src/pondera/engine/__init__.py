@@ -1,0 +1,1 @@
+"""Factors over integer variables, the planner and the kernels. Knows no model."""

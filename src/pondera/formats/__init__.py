@@ -1,0 +1,80 @@
+"""Model files. `load` and `save` pick the format by extension."""
+
+import gzip
+import warnings
+import zlib
+from importlib import import_module
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+from pondera.base.errors import PonderaError, PonderaWarning, listing
+from pondera.base.files import read_bytes, replacing
+from pondera.formats.base import FormatError, Written
+from pondera.model import Model
+
+# Each module has `read(data: bytes) -> Model` and `write(model: Model) -> Written`.
+FORMATS = {".toml": "native", ".bif": "bif", ".pgmx": "pgmx"}
+LARGEST_FILE = 2**29  # bytes, once unpacked
+
+
+def load(path: str | PathLike[str]) -> Model:
+    """Open a `.toml`, `.bif` or `.pgmx` file, which may be gzipped."""
+    path = Path(path)
+    reader = _format_of(path)
+    data = read_bytes(path, LARGEST_FILE)
+    try:
+        model: Model = reader.read(_unpacked(data))
+    except PonderaError as error:
+        line = error.line if isinstance(error, FormatError) else None
+        raise FormatError(f"{path}{f', line {line}' if line else ''}: {error}", line) from None
+    return model
+
+
+def save(model: Model, path: str | PathLike[str]) -> None:
+    """Write a model. If anything fails, an older file of that name stays whole.
+
+    A format that would change the model's meaning is refused. One that keeps the numbers but
+    not their form says so in a `PonderaWarning`.
+    """
+    if not isinstance(model, Model):
+        raise PonderaError(f"give the model first and the path second, not {model!r} first.")
+    path = Path(path)
+    writer = _format_of(path)
+    try:
+        written: Written = writer.write(model)
+        data = written.text.encode("utf-8")
+    except (PonderaError, UnicodeEncodeError) as error:
+        raise PonderaError(f"{path} was not saved: {error}") from None
+    if path.suffix.lower() == ".gz":
+        data = gzip.compress(data, compresslevel=6, mtime=0)
+    with replacing(path) as file:
+        file.write(data)
+    if written.dropped:
+        message = f"{path} does not keep {'; '.join(written.dropped)}. A .toml file keeps it all."
+        warnings.warn(message, PonderaWarning, stacklevel=2)
+
+
+def _format_of(path: Path) -> ModuleType:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in FORMATS:
+        raise PonderaError(f"{path}: a model file's name must end in one of {listing(FORMATS)}.")
+    return import_module(f"pondera.formats.{FORMATS[suffix]}")
+
+
+def _unpacked(data: bytes) -> bytes:
+    # By content, because browsers unpack a download and leave its name.
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    parts, size = [], 0
+    try:
+        with gzip.GzipFile(fileobj=BytesIO(data)) as packed:
+            while size <= LARGEST_FILE and (part := packed.read(2**22)):
+                parts.append(part)
+                size += len(part)
+    except (OSError, EOFError, zlib.error) as error:
+        raise FormatError(f"the gzip data is damaged ({error}). Get a fresh copy.") from None
+    if size > LARGEST_FILE:
+        raise FormatError(f"it unpacks to more than the limit of {LARGEST_FILE >> 20} MiB.")
+    return b"".join(parts)

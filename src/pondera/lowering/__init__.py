@@ -1,0 +1,1 @@
+"""From a model to the engine's factors."""

@@ -1,0 +1,26 @@
+"""The one model: nodes, their domains and relations, links, parameters and criteria."""
+
+from pondera.model.criterion import Criterion
+from pondera.model.domain import Domain, Intervals, Labelled, Numeric
+from pondera.model.findings import PRE_RESOLUTION, Evidence, Finding
+from pondera.model.model import Kind, Model
+from pondera.model.node import Link, Node, Role
+from pondera.model.parameter import Distribution, Parameter
+
+__all__ = [
+    "PRE_RESOLUTION",
+    "Criterion",
+    "Distribution",
+    "Domain",
+    "Evidence",
+    "Finding",
+    "Intervals",
+    "Kind",
+    "Labelled",
+    "Link",
+    "Model",
+    "Node",
+    "Numeric",
+    "Parameter",
+    "Role",
+]

@@ -1,0 +1,74 @@
+"""What can be known of a node: a state, a number, or a likelihood of each state."""
+
+from collections.abc import Mapping
+from math import inf
+from numbers import Real
+from types import MappingProxyType
+from typing import TypeAlias
+
+import numpy as np
+
+from pondera.base.arrays import Floats
+from pondera.base.errors import PonderaError, listing
+from pondera.model.node import Node
+
+Finding: TypeAlias = str | float | Mapping[str, float]
+Evidence: TypeAlias = Mapping[str, Finding]
+
+PRE_RESOLUTION = "pre-resolution"  # the stored case that is known before every decision
+
+
+def as_evidence(evidence: Evidence | None, argument: str = "evidence") -> Evidence:
+    if evidence is None:
+        return {}
+    if not isinstance(evidence, Mapping):
+        raise PonderaError(
+            f"{argument} must map nodes to states, as in {{'xray': 'yes'}}, not {evidence!r}."
+        )
+    return evidence
+
+
+def likelihood(node: Node, finding: Mapping[str, float]) -> Floats:
+    """Return how probable the observation is in each state of the node."""
+    weights = np.full(len(node.states), np.nan)
+    for state, weight in finding.items():
+        if not isinstance(weight, Real) or not 0 <= float(weight) < inf:
+            raise PonderaError(
+                f"node {node.name!r}: the likelihood of {state!r} is {weight!r}. "
+                "Give a finite number that is not negative."
+            )
+        weights[node.index(state)] = weight
+    # {"yes": 0.8} could mean 0.2 for the rest, or 0, or 1.
+    if missing := [state for state, w in zip(node.states, weights, strict=True) if np.isnan(w)]:
+        raise PonderaError(
+            f"node {node.name!r}: the likelihood leaves out {listing(missing)}. "
+            "Give one for every state, with 0 for those that are ruled out."
+        )
+    return weights
+
+
+def settled(node: Node, finding: Finding) -> Finding:
+    """Check a finding, and return it in the model's own labels. A measurement stays a number."""
+    if isinstance(finding, Mapping):
+        return dict(zip(node.states, likelihood(node, finding).tolist(), strict=True))
+    state = node.states[node.index(finding)]
+    is_measured = finding != state and hasattr(node.domain, "edges")
+    return float(finding) if is_measured else state
+
+
+def with_states(finding: Finding, renamed: Mapping[str, str], node: Node) -> Finding | None:
+    """Carry a finding over to the node's new states. None if it no longer has a meaning."""
+    if isinstance(finding, Mapping):
+        weights = {renamed.get(state, state): weight for state, weight in finding.items()}
+        return {state: weights.get(state, 0.0) for state in node.states}
+    carried = renamed.get(finding, finding) if isinstance(finding, str) else finding
+    return None if node.domain.find(carried) is None else carried
+
+
+def read_only(evidence: Evidence) -> Evidence:
+    return MappingProxyType(
+        {
+            node: MappingProxyType(finding) if isinstance(finding, Mapping) else finding
+            for node, finding in evidence.items()
+        }
+    )

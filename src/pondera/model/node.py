@@ -1,0 +1,73 @@
+"""Nodes and links: immutable values that copies of a model share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from pondera.base.errors import UnknownName
+from pondera.model.domain import Domain
+
+if TYPE_CHECKING:
+    from pondera.model.relations.base import Relation
+
+Properties: TypeAlias = tuple[tuple[str, str], ...]  # other programs' notes, kept as they came
+
+
+class Role(StrEnum):
+    CHANCE = "chance"
+    DECISION = "decision"
+    UTILITY = "utility"
+
+
+class Axis(NamedTuple):
+    """The labels of one dimension of a table."""
+
+    name: str
+    states: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A variable, with its parents by name and its relation to them.
+
+    A decision's parents are what is known when it is made, and its relation, if it has one,
+    is an imposed policy. Any other node without a relation is unfinished.
+    """
+
+    name: str
+    role: Role
+    domain: Domain
+    parents: tuple[str, ...] = ()
+    relation: Relation | None = None
+    position: tuple[float, float] | None = None  # of the centre, in pixels, y downwards
+    comment: str = ""
+    unit: str = ""
+    precision: float | None = None  # for display only
+    criterion: str | None = None  # of a utility; None means the model's first
+    properties: Properties = ()
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.domain.states
+
+    @property
+    def axis(self) -> Axis:
+        return Axis(self.name, self.domain.states)
+
+    def index(self, value: object) -> int:
+        """Return the position of the state that a label or a number stands for."""
+        at = self.domain.find(value)
+        if at is None:
+            advice = self.domain.remedy(value)
+            raise UnknownName(f"node {self.name!r} has no state {value!r}. {advice}")
+        return at
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An arc that holds its ends by name."""
+
+    source: str
+    target: str

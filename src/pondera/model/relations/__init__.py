@@ -1,0 +1,26 @@
+"""How a node depends on its parents."""
+
+from pondera.model.relations.base import Family, Recipe, Relation, Renaming
+from pondera.model.relations.cells import Cells, table_of
+from pondera.model.relations.gate import Gate, Law
+from pondera.model.relations.gate_recipes import noisy_and, noisy_max, noisy_min, noisy_or
+from pondera.model.relations.plain import Sum, Uniform
+from pondera.model.relations.table import Table
+
+__all__ = [
+    "Cells",
+    "Family",
+    "Gate",
+    "Law",
+    "Recipe",
+    "Relation",
+    "Renaming",
+    "Sum",
+    "Table",
+    "Uniform",
+    "noisy_and",
+    "noisy_max",
+    "noisy_min",
+    "noisy_or",
+    "table_of",
+]

@@ -1,0 +1,117 @@
+"""What every relation can do. Algorithms see only what `decompose` and `tabulate` return."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from pondera.base.arrays import Floats
+from pondera.base.errors import ModelError
+from pondera.model.node import Axis, Node, Role
+from pondera.model.parameter import Draws
+
+
+class Family(NamedTuple):
+    """A node, its parents, and the values of the model's parameters."""
+
+    node: Node
+    parents: tuple[Node, ...]
+    draws: Draws
+
+    @property
+    def is_utility(self) -> bool:
+        return self.node.role is Role.UTILITY
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        """The axes of the whole table: the parents, then the node unless it is a utility."""
+        members = self.parents if self.is_utility else (*self.parents, self.node)
+        return tuple(member.axis for member in members)
+
+    def error(self, cause: str, given: Mapping[str, str] | None = None) -> ModelError:
+        return ModelError.at(self.node.name, cause, given)
+
+
+@dataclass(frozen=True, slots=True)
+class Renaming:
+    """A new name for one node, for some of its states, or both."""
+
+    old: str
+    new: str
+    states: Mapping[str, str] = field(default_factory=dict)
+
+    def name(self, name: str) -> str:
+        return self.new if name == self.old else name
+
+    def axis(self, axis: Axis) -> Axis:
+        if axis.name != self.old:
+            return axis
+        return Axis(self.new, tuple(self.states.get(state, state) for state in axis.states))
+
+
+class Piece(NamedTuple):
+    """The distribution of the last variable of `scope` given the others, as (draw, *scope).
+
+    A number in `scope` is an auxiliary variable that exists only within its relation.
+    """
+
+    scope: tuple[str | int, ...]
+    values: Floats
+
+
+class Decomposition(NamedTuple):
+    """A relation as small pieces, each after those that it depends on, and the node's last."""
+
+    pieces: list[Piece]
+    # A state of the node that leaves all auxiliaries only one state, and that state.
+    settles: tuple[int, int] | None = None
+
+
+class Recipe(ABC):
+    """A relation as a user states it, before it meets its node's states."""
+
+    __slots__ = ()
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        """The parents that it names, so that the user need not list them again."""
+        return ()
+
+    @abstractmethod
+    def bound(self, family: Family) -> Relation:
+        """Return the relation for this family, or raise `ModelError` if it does not suit."""
+
+
+class Relation(Recipe):
+    """An immutable value that holds its numbers by label."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def tabulate(self, family: Family) -> Floats:
+        """Return the whole table as (draw, *family.axes), each distribution summing to 1.
+
+        There is one draw unless a parameter that it uses has more.
+        """
+
+    def decompose(self, family: Family) -> Decomposition:
+        """Return conditional distributions whose product, less auxiliaries, is the table."""
+        scope = tuple(axis.name for axis in family.axes)
+        return Decomposition([Piece(scope, self.tabulate(family))])
+
+    def fitted(self, family: Family) -> Relation:
+        """Follow states or parents that came, went or moved. New cells are left blank."""
+        return self
+
+    def renamed(self, renaming: Renaming) -> Self:
+        return self
+
+    def require_finished(self, family: Family) -> None:
+        """Raise `ModelError` if a number is still missing."""
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        """The names of the parameters that it uses."""
+        return frozenset()

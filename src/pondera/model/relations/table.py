@@ -1,0 +1,266 @@
+"""A number for each configuration: conditional probabilities, or utilities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pondera.base.arrays import Floats
+from pondera.base.errors import PonderaError, listing
+from pondera.model.formula import Formula, Use
+from pondera.model.node import Axis, Role
+from pondera.model.relations.base import Family, Relation, Renaming
+from pondera.model.relations.plain import whole_shape
+
+TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
+_NOISE = 1e-9  # of floating-point arithmetic, as in 0.33 + 0.33 + 0.33 or 1 - 0.7 - 0.3
+
+
+class Table(Relation):
+    """Cells by label. The axes are the parents, then the node itself unless it is a utility.
+
+    `values` holds the numbers as they were given, with NaN in a blank cell and in one that
+    has a formula. `formulas` is None, or an array of the same shape with None in plain cells.
+    """
+
+    __slots__ = ("axes", "formulas", "values")
+
+    axes: tuple[Axis, ...]
+    values: Floats
+    formulas: NDArray[np.object_] | None
+
+    def __init__(
+        self,
+        axes: Sequence[Axis],
+        values: ArrayLike,
+        formulas: NDArray[np.object_] | None = None,
+    ) -> None:
+        shape = tuple(len(axis.states) for axis in axes)
+        numbers = np.array(values, dtype=np.float64, order="C").reshape(shape)
+        if formulas is not None and formulas.astype(bool).any():
+            formulas = np.array(formulas).reshape(shape)
+            formulas.flags.writeable = False
+            numbers[formulas.astype(bool)] = np.nan
+        else:
+            formulas = None
+        numbers.flags.writeable = False
+        object.__setattr__(self, "axes", tuple(axes))
+        object.__setattr__(self, "values", numbers)
+        object.__setattr__(self, "formulas", formulas)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A table cannot be changed. Use Model.set_table or set_column.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.axes, self.values, self.formulas)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Table)
+            and self.axes == other.axes
+            and np.array_equal(self.values, other.values, equal_nan=True)
+            and dict(self.formula_cells()) == dict(other.formula_cells())
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.axes)
+
+    def __repr__(self) -> str:
+        return f"Table({listing(axis.name for axis in self.axes)})"
+
+    def cells(self) -> NDArray[np.object_]:
+        """Return what each cell holds: a number, a formula, or None where it is blank."""
+        cells = np.where(np.isnan(self.values), np.array(None), self.values.astype(object))
+        for at, formula in self.formula_cells():
+            cells[at] = formula
+        return cells
+
+    def formula_cells(self) -> Iterator[tuple[tuple[int, ...], Formula]]:
+        if self.formulas is not None:
+            for at in np.argwhere(self.formulas.astype(bool)).tolist():
+                yield tuple(at), self.formulas[tuple(at)]
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(f.parameter for _, f in self.formula_cells() if isinstance(f, Use))
+
+    def renamed(self, renaming: Renaming) -> Self:
+        return type(self)([renaming.axis(axis) for axis in self.axes], self.values, self.formulas)
+
+    def bound(self, family: Family) -> Table:
+        refuse_utility_parents(family)
+        axes, table = family.axes, self
+        if self.axes != axes:
+            if _labels(self.axes) != _labels(axes):
+                raise family.error(
+                    f"the table is over {_described(self.axes)}, but the node needs one over "
+                    f"{_described(axes)}."
+                )
+            table = self._over(axes)
+        table._check(table._evaluated(family), family)
+        return table
+
+    def tabulate(self, family: Family) -> Floats:
+        assert self.axes == family.axes
+        self.require_finished(family)
+        numbers = self._evaluated(family)
+        if self.formulas is not None:  # plain numbers were checked when they were set
+            self._check(numbers, family)
+        return numbers if family.is_utility else numbers / _column_sums(numbers)[..., None]
+
+    def require_finished(self, family: Family) -> None:
+        blank = np.isnan(self.values)
+        if self.formulas is not None:
+            blank &= ~self.formulas.astype(bool)
+        if blank.any():
+            given = self._given(np.argwhere(blank)[0].tolist(), family)
+            raise family.error("the numbers are missing. Fill them in.", given)
+
+    def fitted(self, family: Family) -> Table:
+        refuse_utility_parents(family)
+        whole_shape(family)
+        table = self
+        names = {axis.name for axis in family.axes}
+        for axis in self.axes:
+            if axis.name not in names:
+                table = table._averaged(table.axes.index(axis), family)
+        if not family.is_utility:
+            table = table._with_own_states(family)
+        return table._over(family.axes)
+
+    def _over(self, axes: Sequence[Axis]) -> Table:
+        """Lay the cells out on other axes: copied along a new one, blank at a new state."""
+        formulas = self.formulas
+        if formulas is not None:
+            formulas = _relaid(formulas, self.axes, axes, None)
+        return Table(axes, _relaid(self.values, self.axes, axes, np.nan), formulas)
+
+    def _averaged(self, at: int, family: Family) -> Table:
+        """Drop a parent. Columns that do not depend on it stay as they are written."""
+        others = self.axes[:at] + self.axes[at + 1 :]
+        numbers = np.ma.masked_invalid(self._evaluated(family)[0])
+        means = np.ma.filled(numbers.mean(axis=at), np.nan)
+        cells = self.values if self.formulas is None else self.cells()
+        same = np.asarray((cells == cells.take([0], axis=at)).all(axis=at))
+        if not family.is_utility:
+            same = np.asarray(same.all(axis=-1, keepdims=True))
+        formulas = self.formulas
+        if formulas is not None:
+            formulas = np.where(same, formulas.take(0, axis=at), np.array(None))
+        return Table(others, np.where(same, self.values.take(0, axis=at), means), formulas)
+
+    def _with_own_states(self, family: Family) -> Table:
+        """Give a new state probability 0, and share a lost one's among those that stay."""
+        old, new = self.axes[-1], family.node.axis
+        if old == new:
+            return self
+        axes = (*self.axes[:-1], new)
+        numbers = self._evaluated(family)[0]
+        kept = _relaid(numbers, self.axes, axes, 0.0)
+        lost = numbers[..., [state not in new.states for state in old.states]].sum(axis=-1)
+        changed = np.asarray(lost > 0)[..., None]
+        left = kept.sum(axis=-1, keepdims=True)
+        shared = np.divide(kept, left, out=np.full_like(kept, np.nan), where=left > 0)
+        values = np.where(changed, shared, _relaid(self.values, self.axes, axes, 0.0))
+        values[np.isnan(numbers).all(axis=-1) & (self.formulas is None)] = np.nan
+        formulas = self._over(axes).formulas
+        if formulas is not None:
+            formulas = np.where(changed, np.array(None), formulas)
+        return Table(axes, values, formulas)
+
+    def _evaluated(self, family: Family) -> Floats:
+        """Return the numbers as (draw, *axes), with each formula replaced by its value."""
+        if self.formulas is None:
+            return self.values[None]
+        used: dict[tuple[int, ...], Floats] = {}
+        shares = np.zeros(self.values.shape)
+        rests = np.zeros(self.values.shape, dtype=bool)
+        for at, formula in self.formula_cells():
+            try:
+                if isinstance(formula, Use):
+                    used[at] = formula.evaluate(family.draws)
+                elif family.is_utility:
+                    raise PonderaError("utilities do not sum to 1, so none can be the 'rest'.")
+                else:
+                    shares[at], rests[at] = formula.weight, True
+            except PonderaError as error:
+                raise family.error(str(error), self._given(at, family)) from None
+        numbers = np.repeat(self.values[None], max(map(len, used.values()), default=1), axis=0)
+        for at, draws in used.items():
+            np.moveaxis(numbers, 0, -1)[at] = draws
+        return _with_rests(numbers, rests, shares) if rests.any() else numbers
+
+    def _check(self, numbers: Floats, family: Family) -> None:
+        """Refuse an impossible number. Blank cells pass, as every comparison with NaN fails."""
+        wrong = np.isinf(numbers) if family.is_utility else numbers < 0
+        if wrong.any():
+            draw, *at = np.argwhere(wrong)[0].tolist()
+            value = numbers[(draw, *at)]
+            if family.is_utility:
+                cause = f"the utility is {value}. Give a finite number."
+            else:
+                state = self.axes[-1].states[at[-1]]
+                cause = f"the probability of {state!r} is {value:g}. It cannot be negative."
+            raise family.error(_in_draw(cause, draw, len(numbers)), self._given(at, family))
+        if family.is_utility:
+            return
+        sums = _column_sums(numbers)
+        wrong = abs(sums - 1) > TOLERANCE + _NOISE
+        if wrong.any():
+            draw, *at = np.argwhere(wrong)[0].tolist()
+            cause = f"the probabilities sum to {sums[(draw, *at)]:g}. Make them sum to 1."
+            raise family.error(_in_draw(cause, draw, len(numbers)), self._given(at, family))
+
+    def _given(self, at: Sequence[int], family: Family) -> dict[str, str]:
+        parents = self.axes if family.is_utility else self.axes[:-1]
+        return {axis.name: axis.states[index] for axis, index in zip(parents, at, strict=False)}
+
+
+def refuse_utility_parents(family: Family) -> None:
+    for parent in family.parents:
+        if parent.role is Role.UTILITY:
+            raise family.error(
+                f"a table cannot depend on the utility {parent.name!r}. "
+                "To add utilities, link them to a node whose relation is a sum."
+            )
+
+
+def _column_sums(numbers: Floats) -> Floats:
+    # Several times faster than sum(axis=-1) on a short last axis.
+    sums: Floats = np.einsum("...i->...", numbers)
+    return sums
+
+
+def _with_rests(numbers: Floats, rests: NDArray[np.bool_], shares: Floats) -> Floats:
+    left = 1 - np.where(rests, 0.0, numbers).sum(axis=-1, keepdims=True)
+    left[abs(left) < 1e-15] = 0.0  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
+    total = shares.sum(axis=-1, keepdims=True)
+    return np.where(rests, left * shares / np.where(total > 0, total, 1), numbers)
+
+
+def _relaid(cells: NDArray[Any], old: Sequence[Axis], new: Sequence[Axis], blank: Any) -> Any:
+    place = {axis.name: at for at, axis in enumerate(old)}
+    cells = cells.transpose([place[axis.name] for axis in new if axis.name in place])
+    for at, axis in enumerate(new):
+        if axis.name not in place:
+            cells = np.repeat(np.expand_dims(cells, at), len(axis.states), axis=at)
+        elif (states := old[place[axis.name]].states) != axis.states:
+            padded = np.concatenate([cells, np.full_like(cells.take([0], axis=at), blank)], axis=at)
+            index = {state: position for position, state in enumerate(states)}
+            cells = padded.take([index.get(state, -1) for state in axis.states], axis=at)
+    return cells
+
+
+def _labels(axes: Sequence[Axis]) -> Mapping[str, set[str]]:
+    return {axis.name: set(axis.states) for axis in axes}
+
+
+def _described(axes: Sequence[Axis]) -> str:
+    return "; ".join(f"{axis.name} ({', '.join(axis.states)})" for axis in axes) or "nothing"
+
+
+def _in_draw(cause: str, draw: int, draws: int) -> str:
+    return f"in draw {draw}, {cause}" if draws > 1 else cause

@@ -1,0 +1,82 @@
+"""The rules that each node obeys in every model, finished or not."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from pondera.base.errors import ModelError, PonderaError, remedy
+from pondera.model.domain import Numeric
+from pondera.model.names import checked_name, distinct_names, finite_number
+from pondera.model.node import Node, Role
+from pondera.model.parameter import Draws
+from pondera.model.relations.base import Family, Recipe
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Name the node in any error that does not name one yet."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except PonderaError as error:
+        raise ModelError.at(name, str(error)) from None
+
+
+def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws) -> Family:
+    """Return the node with its parents, once its links are known to be allowed."""
+    for parent in node.parents:
+        if parent not in nodes:
+            advice = remedy(parent, (name for name in nodes if name != node.name))
+            raise ModelError.at(node.name, f"its parent {parent!r} does not exist. {advice}")
+        if nodes[parent].role is Role.UTILITY and node.role is not Role.UTILITY:
+            raise ModelError.at(
+                node.name,
+                f"its parent {parent!r} is a utility, which can only feed other utilities. "
+                "Remove the link.",
+            )
+    return Family(node, tuple(nodes[parent] for parent in node.parents), draws)
+
+
+def checked(node: Node, nodes: Mapping[str, Node], draws: Draws, criteria: Collection[str]) -> Node:
+    """Return the node with its relation laid out for its family, or say what is wrong."""
+    checked_name(node.name, "a node")
+    with blaming(node.name):
+        distinct_names(node.parents, "parent")
+        _check_description(node, criteria)
+        family = family_of(node, nodes, draws)
+        if node.relation is None:
+            return node
+        if not isinstance(node.relation, Recipe):
+            raise PonderaError("give numbers as its table, and a gate as its relation.")
+        relation = node.relation.bound(family)
+    return node if relation is node.relation else replace(node, relation=relation)
+
+
+def require_finished(family: Family) -> None:
+    node = family.node
+    if node.relation is not None:
+        node.relation.require_finished(family)
+    elif node.role is not Role.DECISION:
+        numbers = "utilities" if family.is_utility else "probabilities"
+        raise family.error(f"it has no {numbers} yet. Give it a table.")
+
+
+def _check_description(node: Node, criteria: Collection[str]) -> None:
+    if isinstance(node.domain, Numeric) != (node.role is Role.UTILITY):
+        raise PonderaError("a utility is a number, and any other node has states.")
+    if node.criterion is not None:
+        if node.role is not Role.UTILITY:
+            raise PonderaError("only a utility has a criterion.")
+        if node.criterion not in criteria:
+            advice = remedy(node.criterion, criteria) if criteria else "Add it to the model first."
+            raise PonderaError(f"there is no criterion {node.criterion!r}. {advice}")
+    if node.position is not None:
+        if not isinstance(node.position, tuple) or len(node.position) != 2:
+            raise PonderaError(f"its position must be (x, y), not {node.position!r}.")
+        for coordinate in node.position:
+            finite_number(coordinate, "each coordinate")
+    if node.precision is not None:
+        finite_number(node.precision, "its precision")
+    if not isinstance(node.comment, str) or not isinstance(node.unit, str):
+        raise PonderaError("its comment and its unit must be text.")
