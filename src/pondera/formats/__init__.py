@@ -11,12 +11,11 @@ from types import ModuleType
 
 from pondera.base.errors import PonderaError, PonderaWarning, listing
 from pondera.base.files import read_bytes, replacing
-from pondera.formats.base import FormatError, Written
+from pondera.formats.base import LARGEST_FILE, FormatError, Written
 from pondera.model import Model
 
 # Each module has `read(data: bytes) -> Model` and `write(model: Model) -> Written`.
 FORMATS = {".toml": "native", ".bif": "bif", ".pgmx": "pgmx"}
-LARGEST_FILE = 2**29  # bytes, once unpacked
 
 
 def load(path: str | PathLike[str]) -> Model:
@@ -47,6 +46,9 @@ def save(model: Model, path: str | PathLike[str]) -> None:
         data = written.text.encode("utf-8")
     except (PonderaError, UnicodeEncodeError) as error:
         raise PonderaError(f"{path} was not saved: {error}") from None
+    if len(data) > LARGEST_FILE:  # `load` would refuse it
+        limit = f"the limit of {LARGEST_FILE >> 20} MiB"
+        raise PonderaError(f"{path} was not saved: it would pass {limit}. Use smaller tables.")
     if path.suffix.lower() == ".gz":
         data = gzip.compress(data, compresslevel=6, mtime=0)
     with replacing(path) as file:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from pondera.base.errors import PonderaError
 
+LARGEST_FILE = 2**29  # bytes, once unpacked
+
 
 class FormatError(PonderaError):
     """A fault in a file. `load` puts the file's name and the line in front of the cause."""
@@ -18,3 +20,13 @@ class Written(NamedTuple):
 
     text: str
     dropped: tuple[str, ...] = ()
+
+
+def line_at(text: str, offset: int) -> int:
+    """Return the number of the line that holds a character, counting from 1."""
+    return text.count("\n", 0, offset) + 1
+
+
+def shortened(text: str, most: int = 40) -> str:
+    """Return as much of a file's text as a message should quote."""
+    return text if len(text) <= most else f"{text[:most]}..."

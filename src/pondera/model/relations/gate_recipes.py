@@ -66,6 +66,13 @@ def noisy_min(
     return _Graded(Law.MIN, _checked(causes), leak, grades)
 
 
+def tuning(
+    causes: Mapping[str, Cells], leak: Cells = None, grades: Sequence[str] | None = None
+) -> Recipe:
+    """Return a gate of three grades that goes the way most causes push it. See `noisy_max`."""
+    return _Graded(Law.TUNING, _checked(causes), leak, grades)
+
+
 @dataclass(frozen=True, slots=True)
 class _Graded(Recipe):
     law: Law
@@ -119,18 +126,23 @@ class _Binary(Recipe):
         chances = self.causes[parent.name]
         if isinstance(chances, Mapping):
             return {state: self._row(chance) for state, chance in chances.items()}
-        present = _present(parent)
-        if present is None:
+        acting = acting_state(self.law, parent)
+        if acting is None:
             raise family.error(
                 f"it is not clear which state of {parent.name!r} acts. Give its probability "
                 f"by state, for one or more of {listing(parent.states)}."
             )
-        acting = present if self.law is Law.MAX else 1 - present
-        return {parent.states[acting]: self._row(chances)}
+        return {acting: self._row(chances)}
 
     def _row(self, chance: Cell) -> list[Cell]:
         rest = 1 - chance if isinstance(chance, float | int) else "rest"
         return [rest, chance] if self.law is Law.MAX else [chance, rest]
+
+
+def acting_state(law: Law, parent: Node) -> str | None:
+    """Return the state in which a parent acts on an OR or an AND, if its names leave no doubt."""
+    present = _present(parent)
+    return None if present is None else parent.states[present if law is Law.MAX else 1 - present]
 
 
 def _present(node: Node) -> int | None:

@@ -1,0 +1,81 @@
+"""How each relation is spelt among its node's keys.
+
+A new relation needs an entry in `FORMS` to be read, and a case of `stated` to be written.
+"""
+
+from collections.abc import Callable
+from functools import partial, singledispatch
+from typing import Any, NamedTuple
+
+from pondera.base.errors import listing, remedy
+from pondera.formats.native import gates
+from pondera.formats.native.rows import by_position, checked_rows, rows_of
+from pondera.formats.native.schema import Text, value_of
+from pondera.formats.native.source import PlacedError, under
+from pondera.formats.native.text import Section
+from pondera.model.relations import Family, Gate, Relation, Sum, Table, Uniform, table_of
+from pondera.model.relations.table import refuse_utility_parents
+
+_PLAIN: dict[str, Relation] = {"sum": Sum(), "uniform": Uniform()}
+
+
+class Form(NamedTuple):
+    """What the key that names a relation brings with it."""
+
+    read: Callable[[Family, dict[str, Any]], Relation]  # takes all of the node's keys
+    options: tuple[str, ...] = ()
+    names_parents: bool = False  # its own keys are the parents, so `parents` is optional
+
+
+def _table(family: Family, node: dict[str, Any]) -> Table:
+    with under("table"):
+        refuse_utility_parents(family)
+        cells = checked_rows(family, node["table"], family.axes)
+        return table_of(family, by_position(cells, family.axes[: len(family.parents)]))
+
+
+def _plain(family: Family, node: dict[str, Any]) -> Relation:
+    name = value_of(node, "relation", Text)
+    with under("relation"):
+        if name not in _PLAIN:
+            raise family.error(f"there is no relation {name!r}. {remedy(name, _PLAIN)}")
+        return _PLAIN[name].bound(family)
+
+
+FORMS = {
+    "table": Form(_table),
+    "relation": Form(_plain),
+    **{k: Form(partial(gates.read_binary, k), ("leak", "present"), True) for k in gates.BINARY},
+    **{k: Form(partial(gates.read_graded, k), ("leak", "grades"), True) for k in gates.GRADED},
+}
+KEYS = (*FORMS, *dict.fromkeys(option for form in FORMS.values() for option in form.options))
+
+
+def form_key(node: dict[str, Any]) -> str | None:
+    """Return the key that names the node's relation, once its other keys are known to suit it."""
+    chosen, *others = [key for key in node if key in FORMS] or [""]
+    if others:
+        raise PlacedError(f"it has both {chosen!r} and {others[0]!r}. Keep one.", others[0])
+    for key in node:
+        if key in KEYS and key != chosen and not (chosen and key in FORMS[chosen].options):
+            owners = listing(name for name, form in FORMS.items() if key in form.options)
+            raise PlacedError(f"{key!r} only goes with one of {owners}. Remove it.", key)
+    return chosen or None
+
+
+@singledispatch
+def stated(relation: Relation, family: Family) -> dict[str, Any]:
+    """Return the keys that a relation adds to its node."""
+    for name, plain in _PLAIN.items():
+        if relation == plain:
+            return {"relation": name}
+    raise family.error(f"a {type(relation).__name__} cannot be written. Give it a table.")
+
+
+@stated.register
+def _stated_table(table: Table, family: Family) -> dict[str, Any]:
+    rows = rows_of(table, len(family.parents))
+    return {"table": Section(rows.items()) if family.parents else rows[()]}
+
+
+stated.register(Gate, gates.stated)

@@ -1,0 +1,126 @@
+"""The keys of format 1. Each description finishes the sentence "It must be ..."."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import fields
+
+from pondera.base.errors import remedy
+from pondera.formats.base import shortened
+from pondera.formats.native.source import QUOTING, PlacedError
+
+FORMAT = 1
+
+Text = Annotated[str, Meta(description="text in quotes")]
+Number = Annotated[float, Meta(description="a number")]
+Names = Annotated[tuple[str, ...], Meta(description='a list of names in quotes, like ["a", "b"]')]
+Pair = Annotated[tuple[float, float], Meta(description="a list of two numbers")]
+Amount: TypeAlias = float | tuple[float, ...]
+Sections = Annotated[dict[str, Any], Meta(description="a table with an entry for each name")]
+Notes = Annotated[
+    dict[str, str] | list[tuple[str, str]],
+    Meta(description='a table of texts, like { author = "Ann" }'),
+]
+
+
+class FileEntry(Struct):
+    format: int
+    kind: Text = ""
+    name: Text = ""
+    comment: Text = ""
+    properties: Notes = []
+    criteria: Sections = {}
+    parameters: Sections = {}
+    nodes: Sections = {}
+    cases: Sections = {}
+
+
+class NodeEntry(Struct):
+    """A node, less the keys of its relation, which `relations` reads."""
+
+    type: Text = "chance"
+    states: Names | None = None
+    edges: Annotated[tuple[float, ...], Meta(description="a list of rising numbers")] | None = None
+    belongs: Names | None = None
+    parents: Names | None = None
+    position: Pair | None = None
+    comment: Text = ""
+    unit: Text = ""
+    precision: Number | None = None
+    criterion: Text | None = None
+    properties: Notes = []
+
+
+class CriterionEntry(Struct):
+    side: Text = "effect"
+    unit: Text = ""
+    weight: Number | None = None
+    scale: Number = 1.0
+
+
+class ParameterEntry(Struct):
+    value: Annotated[Amount, Meta(description="a number or a list of numbers")]
+    distribution: (
+        Annotated[
+            dict[str, dict[str, Amount] | list[tuple[str, Amount]]],
+            Meta(
+                description="one family with its arguments, like { beta = { a = 2, b = 8 } }",
+                min_length=1,
+                max_length=1,
+            ),
+        ]
+        | None
+    ) = None
+    range: Pair | None = None
+    unit: Text = ""
+    source: Text = ""
+
+
+_Entry = TypeVar("_Entry", bound=Struct)
+
+
+def entry_of(given: object, schema: type[_Entry], also: Iterable[str] = ()) -> _Entry:
+    """Return a table as its schema. `also` names keys that someone else reads."""
+    table = as_table(given)
+    known = (*schema.__struct_fields__, *also)
+    for key, value in table.items():
+        if key not in known:
+            # [nodes.a.b] is how a node named a.b looks without its quotes.
+            hint = f" {QUOTING}" if isinstance(value, dict) else ""
+            raise PlacedError(f"there is no key {key!r} here. {remedy(key, known)}{hint}", key)
+    try:
+        return convert(table, schema)
+    except ValidationError:
+        raise _fault(table, schema) from None
+
+
+def as_table(given: object) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise PlacedError(f"it must be a table of keys and values, not {shown(given)}.")
+    return given
+
+
+def value_of(table: dict[str, Any], key: str, annotation: Any) -> Any:
+    """Return the value of one key as its type, or None if it is absent."""
+    try:
+        return convert(table[key], annotation) if key in table else None
+    except ValidationError:
+        wanted = _description(annotation)
+        raise PlacedError(f"{key!r} must be {wanted}, not {shown(table[key])}.", key) from None
+
+
+def shown(value: object) -> str:
+    return shortened(str(value).lower() if isinstance(value, bool) else repr(value))
+
+
+def _fault(table: dict[str, Any], schema: type[Struct]) -> PlacedError:
+    for field in fields(schema):
+        value_of(table, field.name, field.type)
+    missing = next(f.name for f in fields(schema) if f.required and f.name not in table)
+    return PlacedError(f"the key {missing!r} is missing. Add it.")
+
+
+def _description(annotation: Any) -> str:
+    annotated = annotation if hasattr(annotation, "__metadata__") else annotation.__args__[0]
+    return str(annotated.__metadata__[0].description)

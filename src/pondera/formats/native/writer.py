@@ -1,0 +1,85 @@
+"""A model as a native file. What has its default value is left out."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pondera.formats.base import Written
+from pondera.formats.native.relations import stated
+from pondera.formats.native.schema import FORMAT
+from pondera.formats.native.text import Section, lines
+from pondera.model import Criterion, Domain, Evidence, Intervals, Model, Node, Parameter, Role
+
+
+def write(model: Model) -> Written:
+    """Return text that reads back as an equal model."""
+    file = _section(
+        format=FORMAT,
+        kind=model.kind.value,
+        name=model.name,
+        comment=model.comment,
+        properties=_pairs(model.properties),
+        criteria=Section((name, _criterion(c)) for name, c in model.criteria.items()),
+        parameters=Section((name, _parameter(p)) for name, p in model.parameters.items()),
+        nodes=Section((node.name, _node(model, node)) for node in model),
+        cases=Section((name, _case(case)) for name, case in model.cases.items()),
+    )
+    return Written("\n".join([*lines(file), ""]))
+
+
+def _node(model: Model, node: Node) -> Section:
+    section = _section(
+        type=None if node.role is Role.CHANCE else node.role.value,
+        comment=node.comment,
+        **_domain(node.domain),
+        parents=node.parents,
+        unit=node.unit,
+        precision=node.precision,
+        criterion=node.criterion,
+        position=node.position,
+        properties=_pairs(node.properties),
+    )
+    if node.relation is not None:
+        section.update(stated(node.relation, model.family(node.name)).items())
+    return section
+
+
+def _domain(domain: Domain) -> dict[str, Any]:
+    if not isinstance(domain, Intervals):
+        return {"states": domain.states}
+    named_by_edges = domain.states == tuple(map(domain.written, range(len(domain.states))))
+    usual_sides = domain.belongs == Intervals(range(len(domain.edges))).belongs
+    return {
+        "states": None if named_by_edges else domain.states,
+        "edges": domain.edges,
+        "belongs": None if usual_sides else domain.belongs,
+    }
+
+
+def _criterion(criterion: Criterion) -> Section:
+    scale = None if criterion.scale == 1 else criterion.scale
+    return _section(side=criterion.side, unit=criterion.unit, weight=criterion.weight, scale=scale)
+
+
+def _parameter(parameter: Parameter) -> Section:
+    known = parameter.distribution
+    details = _section(
+        distribution=known and {known.family: _pairs(known.arguments)},
+        range=parameter.range,
+        unit=parameter.unit,
+        source=parameter.source,
+    )
+    return Section([("value", parameter.value), *details.items()])
+
+
+def _case(case: Evidence) -> Section:
+    return Section((node, dict(f) if isinstance(f, Mapping) else f) for node, f in case.items())
+
+
+def _pairs(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any] | list[tuple[str, Any]]:
+    """Return a table, unless a key stands twice, which only a list can hold."""
+    listed = list(pairs)
+    return dict(listed) if len(dict(listed)) == len(listed) else listed
+
+
+def _section(**keys: Any) -> Section:
+    return Section((key, value) for key, value in keys.items() if value or value == 0)
