@@ -1,0 +1,62 @@
+"""The distributions that an uncertain cell can have, in the file's terms and in the model's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pondera.base.errors import PonderaError, listing
+from pondera.formats.pgmx.elements import Element, Fault, attribute, numbers, unsupported
+from pondera.model import Distribution, Parameter
+
+EXACT, COMPLEMENT, DIRICHLET = "Exact", "Complement", "Dirichlet"
+
+# The family, and its arguments in the order in which a file gives them.
+_FORMS = {
+    EXACT: ("exact", ("value",)),
+    COMPLEMENT: ("complement", ("weight",)),
+    DIRICHLET: ("dirichlet", ("alpha",)),
+    "Beta": ("beta", ("alpha", "beta")),
+    "Gamma": ("gamma", ("shape", "scale")),
+    "Gamma-mv": ("gamma", ("mean", "sd")),
+    "LogNormal": ("lognormal", ("mu", "sigma")),
+    "Normal": ("normal", ("mean", "sd")),
+    "Range": ("uniform", ("low", "high")),
+    "Triangular": ("triangular", ("low", "high", "mode")),
+}
+
+
+def read_arguments(cell: Element) -> list[float]:
+    kind = attribute(cell, "distribution")
+    if kind not in _FORMS:
+        raise unsupported(cell, f"the distribution {kind!r}", f"Use one of: {listing(_FORMS)}.")
+    names, values = _FORMS[kind][1], numbers(cell)
+    if len(values) != len(names):
+        raise Fault(cell, f"{kind!r} takes {listing(names)}. Give one number for each.")
+    return list(values.tolist())
+
+
+def read_distribution(cells: Sequence[Element]) -> Distribution:
+    """Return the distribution of one cell, or that which the cells of a Dirichlet share."""
+    rows, kind = [read_arguments(cell) for cell in cells], attribute(cells[0], "distribution")
+    family, names = _FORMS[kind]
+    values = list(zip(*rows, strict=True)) if kind == DIRICHLET else rows[0]
+    return Distribution(family, tuple(zip(names, values, strict=True)))
+
+
+def form_of(parameter: Parameter, component: int | None) -> tuple[str, list[float]]:
+    """Return the name and the numbers that stand in the cell of an uncertain parameter."""
+    assert parameter.distribution is not None
+    family, given = parameter.distribution.family, dict(parameter.distribution.arguments)
+    for kind, (known, names) in _FORMS.items():
+        fits = all(np.shape(value) == np.shape(parameter.value) for value in given.values())
+        is_vector = component is not None
+        if (
+            (known, set(names)) == (family, set(given))
+            and fits
+            and is_vector == (kind == DIRICHLET)
+        ):
+            return kind, [float(np.ravel(given[name])[component or 0]) for name in names]
+    raise PonderaError(
+        f"ProbModelXML has no {family!r} distribution with {listing(given) or 'no arguments'}, "
+        f"as parameter {parameter.name!r} needs. Save it as .toml."
+    )

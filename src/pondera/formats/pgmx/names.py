@@ -1,0 +1,34 @@
+"""How a file refers to variables, where a name such as `Age [1]` means a time slice."""
+
+import re
+from collections.abc import Collection
+
+from pondera.formats.pgmx.elements import Element, attribute
+
+_SLICE = re.compile(r" \[-?\d+\]\Z")
+_GUARD = "_"
+
+
+def full_name(reference: Element) -> str:
+    name, time = attribute(reference, "name"), reference.get("timeSlice")
+    return name if time is None or name.endswith(f" [{time}]") else f"{name} [{time}]"
+
+
+def spellings(names: Collection[str]) -> dict[str, str]:
+    """Return the name that each node has in a file.
+
+    >>> spellings(["Dose [1]", "Dose [1]_"])
+    {'Dose [1]': 'Dose [1]__', 'Dose [1]_': 'Dose [1]_'}
+    """
+    return {name: _guarded(name, names) if _SLICE.search(name) else name for name in names}
+
+
+def restored(spelling: str, original: str) -> str:
+    """Undo `spellings`, unless another program has renamed the variable since."""
+    return original if original and spelling.rstrip(_GUARD) == original else spelling
+
+
+def _guarded(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += _GUARD
+    return name

@@ -1,0 +1,123 @@
+"""A whole file."""
+
+from collections.abc import Callable
+
+from lxml import etree
+
+from pondera.base.errors import PonderaError, listing
+from pondera.formats.base import FormatError, Written
+from pondera.formats.pgmx import criteria, evidence, links, notes, potentials, variables
+from pondera.formats.pgmx.context import Reading, Writing
+from pondera.formats.pgmx.elements import (
+    Element,
+    Fault,
+    add,
+    attribute,
+    child,
+    line_of,
+    located,
+    parse,
+    serialised,
+    tag_of,
+    unsupported,
+)
+from pondera.model import Kind, Model, Node, Role, rules
+
+KINDS = {"BayesianNetwork": Kind.BAYESIAN_NETWORK, "InfluenceDiagram": Kind.INFLUENCE_DIAGRAM}
+
+_TYPES = {kind: name for name, kind in KINDS.items()}
+_ROOT = "ProbModelXML"
+_VERSIONS = ("0.0.1", "0.2.0", "1.0.0")
+_WRITTEN_VERSION = "0.2.0"  # the one whose utility tables OpenMarkov evaluates
+
+
+def read(data: bytes) -> Model:
+    """Return the model in a file, or raise `FormatError` with the line at fault."""
+    root = parse(data)
+    try:
+        with located(root):
+            return _model(root, _net(root))
+    except Fault as fault:
+        raise FormatError(str(fault), line_of(fault.element, data)) from None
+
+
+def _net(root: Element) -> Element:
+    if root.tag != _ROOT:
+        raise Fault(root, f"the file starts with {tag_of(root)}, not <{_ROOT}>. Check its format.")
+    if (version := attribute(root, "formatVersion")) not in _VERSIONS:
+        raise unsupported(root, f"version {version!r}", f"Save it as one of {listing(_VERSIONS)}.")
+    net = child(root, "ProbNet")
+    if (kind := attribute(net, "type")) not in KINDS:
+        raise unsupported(net, f"a network of type {kind!r}", f"Use one of: {listing(KINDS)}.")
+    return net
+
+
+def _model(root: Element, net: Element) -> Model:
+    outcomes = criteria.read_criteria(root, net)
+    reading = Reading(variables.read_variables(net, [criterion.name for criterion in outcomes]))
+    nodes = potentials.read_nodes(root, net, reading)
+    name, properties = notes.read_properties(net)
+    return Model(
+        name,
+        nodes,
+        kind=KINDS[attribute(net, "type")],
+        parameters=reading.parameters.values(),
+        criteria=outcomes,
+        cases=evidence.read_cases(root, reading),
+        comment=notes.read_comment(net),
+        properties=criteria.with_options(root, properties),
+    )
+
+
+def write(model: Model) -> Written:
+    """Return a model's file, or raise `PonderaError` if that would mean something else."""
+    writing = Writing(model)
+    root = etree.Element(_ROOT, formatVersion=_WRITTEN_VERSION)
+    _write_net(add(root, "ProbNet", type=_TYPES[model.kind]), writing)
+    criteria.write_options(root, model)
+    evidence.write_cases(root, writing)
+    if imposed := [node for node in model if node.role is Role.DECISION and node.relation]:
+        _write_each(add(root, "Policies"), imposed, potentials.write_potential, writing)
+    return Written(serialised(root), _dropped(writing))
+
+
+def _write_net(net: Element, writing: Writing) -> None:
+    model = writing.model
+    notes.write_comment(net, model.comment, showWhenOpeningNetwork="false")
+    criteria.write_criteria(net, model)
+    notes.write_properties(net, model.name, model.properties)
+    _write_each(add(net, "Variables"), list(model), variables.write_variable, writing)
+    links.write_links(net, writing)
+    owners = [node for node in model if node.role is not Role.DECISION]
+    _write_each(add(net, "Potentials"), owners, potentials.write_potential, writing)
+
+
+def _write_each(
+    group: Element,
+    nodes: list[Node],
+    write_one: Callable[[Element, Node, Writing], None],
+    writing: Writing,
+) -> None:
+    """Write every node, or name all those that cannot be written."""
+    refused: dict[str, PonderaError] = {}
+    for node in nodes:
+        try:
+            with rules.blaming(node.name):
+                write_one(group, node, writing)
+        except PonderaError as error:
+            refused[node.name] = error
+    if refused:
+        first, *others = refused
+        more = f" Nor can {listing(others)} be saved." if others else ""
+        raise PonderaError(f"{refused[first]}{more}")
+
+
+def _dropped(writing: Writing) -> tuple[str, ...]:
+    model = writing.model
+    for name in model.parameters:
+        if name not in writing.homes:
+            writing.drop("the parameters", name)
+    for holder in (model, *model):
+        if not notes.survives(holder.comment):
+            writing.drop("the words SymbolLT and SymbolGT in the comment of", holder.name)
+    return tuple(f"{what} {listing(names)}" for what, names in writing.dropped.items())

@@ -1,0 +1,133 @@
+"""`Potentials` and `Policies`: which reader and which writer serves each type of relation."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from pondera.base.errors import ModelError, listing
+from pondera.formats.pgmx import gates, notes, tables
+from pondera.formats.pgmx.context import Reading, Writing
+from pondera.formats.pgmx.elements import (
+    Element,
+    Fault,
+    add,
+    attribute,
+    listed,
+    located,
+    unsupported,
+)
+from pondera.formats.pgmx.links import Links
+from pondera.formats.pgmx.tables import Potential
+from pondera.model import Node, Role, rules
+from pondera.model.relations import Family, Gate, Relation, Sum, Table, Uniform
+
+Reader = Callable[[Potential, Family, Reading], Relation | None]
+Writer = Callable[[Element, Any, Family, Writing], None]
+
+
+def _read_uniform(potential: Potential, family: Family, reading: Reading) -> Uniform | None:
+    return None if family.is_utility else Uniform()  # on a utility: not filled in yet
+
+
+def _read_sum(potential: Potential, family: Family, reading: Reading) -> Sum:
+    return Sum().bound(family)
+
+
+def _write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
+    element.set("type", "Sum" if isinstance(relation, Sum) else "Uniform")
+    tables.write_scope(element, family.node, family.node.parents, writing)
+
+
+READERS: dict[str, Reader] = {
+    **dict.fromkeys(tables.TABLE_TYPES, tables.read_table),
+    "Exact": tables.read_exact,
+    "UnivariateDistr": tables.read_univariate,
+    "Delta": tables.read_delta,
+    "Uniform": _read_uniform,
+    "Sum": _read_sum,
+    "ICIModel": gates.read_gate,
+}
+# Any other relation is saved as its table.
+WRITERS: dict[type[Relation], Writer] = {
+    Table: tables.write_compact,
+    Uniform: _write_bare,
+    Sum: _write_bare,
+    Gate: gates.write_gate,
+}
+_ROLES = {Role.CHANCE: "conditionalProbability", Role.UTILITY: "utility", Role.DECISION: "policy"}
+
+
+def read_nodes(root: Element, net: Element, reading: Reading) -> list[Node]:
+    """Return the variables with their parents and relations."""
+    links = Links(net, reading)
+    owned: dict[str, Potential] = {}
+    for potential in _potentials(root, net, reading):
+        _require_same(owned.setdefault(potential.owner.name, potential), potential)
+        if potential.owner.role is Role.DECISION:
+            _require_known(potential, links)
+        links.join(potential.named, potential.owner, potential.element)
+    links.refuse_cycle()
+    return [_node(n, owned.get(n.name), links, reading) for n in reading.variables.values()]
+
+
+def _potentials(root: Element, net: Element, reading: Reading) -> Iterator[Potential]:
+    for element in listed(net, "Potentials", "Potential"):
+        potential = tables.read_scope(element, reading)
+        if potential.owner.role is not Role.DECISION or element.get("role") == "policy":
+            yield potential
+        elif element.get("type") != "Uniform":  # which old files give to every free decision
+            cause = f"{potential.owner.name!r} is a decision. Move its potential to <Policies>."
+            raise Fault(element, cause)
+    for element in listed(root, "Policies", "Potential"):
+        potential = tables.read_scope(element, reading)
+        if potential.owner.role is not Role.DECISION:
+            cause = f"{potential.owner.name!r} is not a decision. Move its policy to <Potentials>."
+            raise Fault(element, cause)
+        yield potential
+
+
+def _require_same(first: Potential, again: Potential) -> None:
+    if first is not again and _content(first.element) != _content(again.element):
+        cause = f"node {first.owner.name!r} already has another potential. Remove one."
+        raise Fault(again.element, cause)
+
+
+def _content(element: Element) -> list[object]:
+    return [(part.tag, dict(part.attrib), (part.text or "").split()) for part in element.iter()]
+
+
+def _require_known(policy: Potential, links: Links) -> None:
+    """Refuse a policy whose parents would tell later decisions more than the links do."""
+    known = links.known_at(policy.owner)
+    if hidden := [parent.name for parent in policy.named if parent.name not in known]:
+        raise Fault(
+            policy.element,
+            f"the policy of {policy.owner.name!r} depends on {listing(hidden)}, which the "
+            "decision does not know. Add the links, or change the policy.",
+        )
+
+
+def _node(variable: Node, potential: Potential | None, links: Links, reading: Reading) -> Node:
+    parents = links.parents(variable, potential.named if potential else ())
+    node = replace(variable, parents=tuple(parent.name for parent in parents))
+    if potential is None:
+        return node
+    element, kind = potential.element, attribute(potential.element, "type")
+    if kind not in READERS:
+        raise unsupported(element, f"the {kind!r} potential of {node.name!r}", "Give it a table.")
+    with located(element):
+        relation = READERS[kind](potential, Family(node, parents, reading.draws), reading)
+    comment = "\n\n".join(filter(None, (node.comment, notes.read_comment(element))))
+    return replace(node, relation=relation, comment=comment)
+
+
+def write_potential(group: Element, node: Node, writing: Writing) -> None:
+    family = writing.model.family(node.name)
+    if node.relation is not None or not family.is_utility:
+        try:
+            rules.require_finished(family)
+        except ModelError as error:
+            raise ModelError(f"{error} ProbModelXML has no blanks, but .toml does.") from None
+    relation = node.relation or Uniform()
+    element = add(group, "Potential", type="", role=_ROLES[node.role])
+    WRITERS.get(type(relation), tables.write_tabulated)(element, relation, family, writing)

@@ -1,0 +1,196 @@
+"""`UncertainValues`: each uncertain cell is a parameter, and `Values` gives its base value."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import isclose
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pondera.base.arrays import Floats
+from pondera.base.errors import PonderaError, listing
+from pondera.formats.pgmx.context import Reading, Writing
+from pondera.formats.pgmx.distributions import (
+    COMPLEMENT,
+    DIRICHLET,
+    EXACT,
+    form_of,
+    read_arguments,
+    read_distribution,
+)
+from pondera.formats.pgmx.elements import Element, Fault, add, located, numbers, spelled, text_of
+from pondera.model import Model, Node, Parameter, Role
+from pondera.model.formula import Formula, Rest, Use
+
+Formulas: TypeAlias = NDArray[np.object_]
+_Column: TypeAlias = Sequence[Formula | None]
+
+_NOISE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
+
+
+def read_cells(table: Element, values: Floats, node: Node, reading: Reading) -> Formulas | None:
+    """Define a parameter for each uncertain cell, and return the formulas that use them."""
+    group = table.find("UncertainValues")
+    cells = [] if group is None else list(group.iterchildren("Value"))
+    if group is None or not cells:
+        return None
+    if len(cells) != values.size:
+        raise Fault(
+            group,
+            f"node {node.name!r} has {values.size} values, and {len(cells)} uncertain ones. "
+            "Give a <Value> for each, and leave it empty where the number is certain.",
+        )
+    height = _height(node)
+    formulas = [
+        _read_column(cells[at * height : (at + 1) * height], column, node, reading)
+        for at, column in enumerate(values.reshape(-1, height).tolist())
+    ]
+    return np.array(formulas, dtype=object).reshape(values.shape)
+
+
+def _height(node: Node) -> int:
+    """Return how many cells make a column. Each utility is one of its own."""
+    return len(node.states) or 1
+
+
+def _read_column(cells: list[Element], base: list[float], node: Node, reading: Reading) -> _Column:
+    kinds = [_kind(cell, node) for cell in cells]
+    formulas: list[Formula | None] = [None] * len(cells)
+    if kinds[0] is None:  # the format's rule: such a column is certain throughout
+        return formulas
+    rests = _rests(cells, kinds, base)
+    shares = [at for at, kind in enumerate(kinds) if kind == DIRICHLET]
+    for at, (cell, kind) in enumerate(zip(cells, kinds, strict=True)):
+        if at in rests:
+            formulas[at] = rests[at]
+        elif kind not in (None, DIRICHLET) and (cell.get("name") or not _is_fixed(cell, base[at])):
+            formulas[at] = Use(_define([cell], base[at], node, reading))
+    if shares:
+        name = _define([cells[i] for i in shares], tuple(base[i] for i in shares), node, reading)
+        for component, at in enumerate(shares):
+            formulas[at] = Use(name, component)
+    return formulas
+
+
+def _kind(cell: Element, node: Node) -> str | None:
+    kind = cell.get("distribution")
+    if kind is None and text_of(cell).strip():
+        raise Fault(cell, "this <Value> has numbers but no 'distribution'. Name one, or empty it.")
+    if node.role is Role.UTILITY and kind in (COMPLEMENT, DIRICHLET):
+        raise Fault(cell, f"the utility {node.name!r} cannot be a {kind!r}. Use another family.")
+    return kind
+
+
+def _is_fixed(cell: Element, base: float | tuple[float, ...]) -> bool:
+    return cell.get("distribution") == EXACT and read_arguments(cell) == [base]
+
+
+def _rests(cells: list[Element], kinds: list[str | None], base: list[float]) -> dict[int, Rest]:
+    """Return the complements as formulas, unless those would change the base values."""
+    weights = {at: read_arguments(cells[at])[0] for at, k in enumerate(kinds) if k == COMPLEMENT}
+    left = 1 - sum(value for at, value in enumerate(base) if at not in weights)
+    total = sum(weights.values())
+    agree = total > 0 and all(
+        weight >= 0 and isclose(base[at], left * weight / total, rel_tol=1e-12, abs_tol=_NOISE)
+        for at, weight in weights.items()
+    )
+    return {at: Rest(weight) for at, weight in weights.items()} if agree else {}
+
+
+def _define(
+    cells: list[Element], base: float | tuple[float, ...], node: Node, reading: Reading
+) -> str:
+    """Make a parameter. A label that cannot be its name is kept as its source."""
+    first = cells[0]
+    labels = list(dict.fromkeys(label for cell in cells if (label := cell.get("name"))))
+    stem = _identifier(labels[0] if labels else node.name)
+    with located(first):
+        parameter = Parameter(
+            "unnamed",
+            base,
+            None if _is_fixed(first, base) else read_distribution(cells),
+            range=tuple(numbers(first, "range").tolist()) if first.get("range") else None,
+            unit=first.get("unit", ""),
+            source=first.get("source", "" if labels == [stem] else "; ".join(labels)),
+        )
+    return reading.define(stem, parameter)
+
+
+def _identifier(label: str) -> str:
+    """Return the nearest name that a cell can use.
+
+    >>> _identifier("cost of therapy 1"), _identifier("21-gene (risk)")
+    ('cost_of_therapy_1', 'p_21_gene_risk')
+    """
+    name = "_".join(
+        re.findall(r"\w+", "".join(c if f"_{c}".isidentifier() else " " for c in label))
+    )
+    return name if name.isidentifier() else f"p_{name}".rstrip("_")
+
+
+def uncertain_among(parameters: Iterable[str], model: Model) -> list[str]:
+    return sorted(name for name in parameters if model.parameters[name].distribution)
+
+
+def write_cells(
+    table: Element, values: Floats, formulas: Formulas, node: Node, writing: Writing
+) -> None:
+    group, shape = add(table, "UncertainValues"), (-1, _height(node))
+    for base, column in zip(values.reshape(shape), formulas.reshape(shape), strict=True):
+        _claim([cell for cell in column if isinstance(cell, Use)], node, writing)
+        is_plain = not any(column)
+        for value, formula in zip(base, column, strict=True):
+            if is_plain:
+                add(group, "Value")
+            else:
+                _write_cell(group, value, formula, writing.model)
+
+
+def _claim(uses: list[Use], node: Node, writing: Writing) -> None:
+    """Refuse a column whose cells a file would not draw as the model does."""
+    vectors = []
+    for name in dict.fromkeys(use.parameter for use in uses):
+        parameter = writing.model.parameters[name]
+        components = sorted(use.component or 0 for use in uses if use.parameter == name)
+        is_vector = isinstance(parameter.value, tuple)
+        if parameter.distribution is None and is_vector:
+            continue  # saved as plain numbers
+        if parameter.distribution is not None:
+            if name in writing.homes or components != list(range(np.size(parameter.value))):
+                raise _drawn_apart(name, writing.homes.get(name, node.name))
+            vectors += [name] if is_vector else []
+        writing.homes.setdefault(name, node.name)
+    if len(vectors) > 1:
+        raise PonderaError(f"a file would draw {listing(vectors)} as one. Save it as .toml.")
+
+
+def _drawn_apart(parameter: str, home: str) -> PonderaError:
+    return PonderaError(
+        f"the uncertain parameter {parameter!r}, first used by {home!r}, must fill just one cell "
+        "with each of its values, all in one column, as ProbModelXML cannot share a draw. "
+        "Save it as .toml."
+    )
+
+
+def _write_cell(group: Element, base: float, formula: Formula | None, model: Model) -> None:
+    kind, arguments, details = EXACT, [base], {}
+    if isinstance(formula, Rest):
+        kind, arguments = COMPLEMENT, [formula.weight]
+    elif isinstance(formula, Use):
+        parameter = model.parameters[formula.parameter]
+        if parameter.distribution is not None:
+            kind, arguments = form_of(parameter, formula.component)
+        if parameter.distribution is not None or formula.component is None:
+            details = _details(parameter)
+    add(group, "Value", spelled(*arguments), distribution=kind, **details)
+
+
+def _details(parameter: Parameter) -> dict[str, str]:
+    details = {
+        "name": parameter.name,
+        "range": spelled(*parameter.range or ()),
+        "unit": parameter.unit,
+        "source": parameter.source,
+    }
+    return {key: text for key, text in details.items() if text}

@@ -1,0 +1,126 @@
+"""`Variable`: a node, apart from its parents and its relation."""
+
+from collections.abc import Collection
+
+from pondera.base.errors import ModelError
+from pondera.formats.pgmx import notes
+from pondera.formats.pgmx.context import Writing
+from pondera.formats.pgmx.criteria import DEFAULT
+from pondera.formats.pgmx.elements import (
+    Element,
+    add,
+    attribute,
+    chosen,
+    listed,
+    located,
+    number,
+    numbers,
+    spelled,
+    text_of,
+    unsupported,
+)
+from pondera.formats.pgmx.names import full_name, restored
+from pondera.model import Domain, Intervals, Labelled, Node, Numeric, Role, rules
+from pondera.model.domain import Side
+
+_ROLES = {role.value: role for role in Role}
+_TYPES = {"finiteStates": Labelled, "discretized": Intervals, "numeric": Numeric}
+_TYPE_NAMES = {domain: name for name, domain in _TYPES.items()}
+_SIDES: dict[str, Side] = {"left": "left", "right": "right"}
+
+
+def read_variables(net: Element, criteria: Collection[str]) -> dict[str, Node]:
+    """Return the nodes by the names under which the file refers to them."""
+    variables: dict[str, Node] = {}
+    for element in listed(net, "Variables", "Variable"):
+        name = full_name(element)
+        with located(element), rules.blaming(name):
+            if name in variables:
+                raise ModelError.at(name, "it is defined twice. Remove or rename one.")
+            variables[name] = rules.checked(_node(element, criteria), {}, {}, criteria)
+    return variables
+
+
+def _node(element: Element, criteria: Collection[str]) -> Node:
+    role = chosen(element, "role", attribute(element, "role"), _ROLES)
+    original, properties = notes.read_properties(element)
+    if (observed := element.find("AlwaysObserved")) is not None:
+        what = f"the always-observed node {full_name(element)!r}"
+        raise unsupported(observed, what, "Link it to the first decision instead.")
+    return Node(
+        restored(full_name(element), original),
+        role,
+        Numeric() if role is Role.UTILITY else _domain(element),
+        position=_position(element.find("Coordinates")),
+        comment=notes.read_comment(element),
+        unit=element.findtext("Unit", ""),
+        precision=_precision(element.find("Precision")),
+        criterion=_criterion(element, criteria) if role is Role.UTILITY else None,
+        properties=properties,
+    )
+
+
+def _domain(element: Element) -> Domain:
+    domain = chosen(element, "type of variable", attribute(element, "type"), _TYPES)
+    if domain is Numeric:
+        what = f"the numeric {element.get('role')} variable {full_name(element)!r}"
+        raise unsupported(element, what, "Cut its range into states.")
+    states = [attribute(state, "name") for state in listed(element, "States", "State")]
+    if domain is Labelled:
+        return Labelled(states)
+    cuts = listed(element, "Thresholds", "Threshold")
+    sides = [chosen(cut, "side", attribute(cut, "belongsTo"), _SIDES) for cut in cuts]
+    return Intervals([number(cut, "value") for cut in cuts], states, sides)
+
+
+def _position(element: Element | None) -> tuple[float, float] | None:
+    if element is None:
+        return None
+    position = number(element, "x"), number(element, "y")
+    exact = numbers(element, "exact").tolist() if element.get("exact") else []
+    return (exact[0], exact[1]) if tuple(map(round, exact)) == position else position
+
+
+def _precision(element: Element | None) -> float | None:
+    return number(element) if element is not None and text_of(element).strip() else None
+
+
+def _criterion(element: Element, criteria: Collection[str]) -> str | None:
+    named = next(element.iterchildren("Criterion", "DecisionCriteria"), None)
+    if named is None or (not criteria and attribute(named, "name") == DEFAULT):
+        return None
+    return attribute(named, "name")
+
+
+def write_variable(group: Element, node: Node, writing: Writing) -> None:
+    name = writing.names[node.name]
+    kind = _TYPE_NAMES[type(node.domain)]
+    element = add(group, "Variable", name=name, type=kind, role=node.role.value)
+    notes.write_comment(element, node.comment)
+    if node.position is not None:
+        _write_position(element, *node.position)
+    notes.write_properties(element, "" if name == node.name else node.name, node.properties)
+    if node.unit:
+        add(element, "Unit", node.unit)
+    if node.precision is not None:
+        add(element, "Precision", spelled(node.precision))
+    if node.criterion is not None:
+        add(element, "Criterion", name=node.criterion)
+    _write_domain(element, node.domain)
+
+
+def _write_position(element: Element, x: float, y: float) -> None:
+    coordinates = add(element, "Coordinates", x=str(round(x)), y=str(round(y)))
+    if (x, y) != (round(x), round(y)):
+        coordinates.set("exact", spelled(x, y))
+
+
+def _write_domain(element: Element, domain: Domain) -> None:
+    if domain.states:
+        states = add(element, "States")
+        for state in domain.states:
+            add(states, "State", name=state)
+    if isinstance(domain, Intervals):
+        cuts = add(element, "Thresholds")
+        for edge, side in zip(domain.edges, domain.belongs, strict=True):
+            add(cuts, "Threshold", value=spelled(edge), belongsTo=side)
