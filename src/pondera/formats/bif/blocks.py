@@ -150,7 +150,7 @@ def _states(text: str, count: int) -> States:
         raise PonderaError(
             f"it declares {count} states and lists {len(spellings)}. Make the two agree."
         )
-    return States(Labelled(map(unquoted, spellings)), spellings)
+    return States(Labelled(tuple(map(unquoted, spellings))), spellings)
 
 
 def _decoded(data: bytes) -> str:

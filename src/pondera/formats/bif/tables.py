@@ -67,13 +67,13 @@ class Entries:
         return self._block.at if default is None else self._offset(default)
 
     def _usual_rows(self) -> bytes | None:
-        """Read a faultless block with one row for each key, without a Python step per row."""
+        """Read a faultless block that spells each key once in the usual way, by look-ups alone."""
         if len(self._entries) != self._size:
             return None
         texts = {head: text for head, text, _, _ in self._entries}
-        keys = map("({})".format, map(", ".join, product(*[p.spellings for p in self._parents])))
+        keys, numbers = product(*[parent.spellings for parent in self._parents]), self._numbers
         try:
-            rows = [self._numbers[texts[key]] for key in (keys if self._parents else ["table"])]
+            rows = [numbers[texts[f"({', '.join(key)})" if key else "table"]] for key in keys]
         except KeyError:
             return None
         return b"".join(rows) if set(map(len, rows)) == {self._width * _DOUBLE} else None

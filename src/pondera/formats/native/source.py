@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from itertools import takewhile
-from operator import eq
 from typing import Any, TypeAlias
 
 import tomli
 
 from pondera.base.errors import ModelError, PonderaError
 from pondera.formats.base import FormatError, line_at, shortened
+from pondera.model.relations.cells import ANY_OTHER
 
 Keys: TypeAlias = tuple[str, ...]
 
@@ -83,14 +83,16 @@ def line_of(keys: Keys, text: str) -> int:
     >>> line_of(("a", "b", "c"), '[a]\\nc = 1\\nb."c" = 2')
     3
     """
-    best, offset = 0, 0
-    for found, at in _keys(text):
-        shared = sum(takewhile(bool, map(eq, found, keys)))
-        if shared > best:
-            best, offset = shared, at
-        if best == len(keys):
-            break
-    return line_at(text, offset)
+    _, offset = max(_keys(text), key=lambda found: _likeness(found[0], keys), default=((), 0))
+    return line_at(text, offset if keys else 0)
+
+
+def _likeness(found: Keys, keys: Keys) -> tuple[int, int]:
+    """Count the leading keys that agree, and then those that agree without a wildcard."""
+    shared = [
+        *takewhile(lambda pair: pair[0] in (pair[1], ANY_OTHER), zip(found, keys, strict=False))
+    ]
+    return len(shared), sum(ours == theirs for ours, theirs in shared)
 
 
 def _keys(text: str) -> Iterator[tuple[Keys, int]]:
