@@ -12,7 +12,7 @@ _listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def reported_to(listener: Listener) -> Iterator[None]:
+def reported_to(listener: Listener | None) -> Iterator[None]:
     """Have `listener(title, total)` open each task that starts inside this block."""
     token = _listener.set(listener)
     try:

@@ -1,6 +1,6 @@
 """Numbers, bars and tables as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from unicodedata import combining, east_asian_width
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -55,3 +55,17 @@ def _padded(cell: str, width: int, align: str) -> str:
 
 def _width(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def omitted(rows: int) -> str:
+    """Return a last line for a table that was cut short, or nothing."""
+    return f"\n... and {rows:,} more rows" if rows > 0 else ""
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """Return a name for a column of ours that is not also one of the user's.
+
+    >>> unused("probability", ["probability"])
+    'probability_'
+    """
+    return unused(name + "_", taken) if name in taken else name

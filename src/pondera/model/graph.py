@@ -5,17 +5,19 @@ d-separation follows Shachter (1998), "Bayes-Ball: the rational pastime", UAI 14
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from types import MappingProxyType
+from typing import TypeVar
 
 from pondera.base.errors import ModelError, UnknownName, remedy
 from pondera.model.names import as_names
 from pondera.model.node import Link, Node
 
-Neighbours = Callable[[str], Iterable[str]]
+_Vertex = TypeVar("_Vertex")
+Neighbours = Callable[[_Vertex], Iterable[_Vertex]]
 
 
-def reachable(starts: Iterable[str], neighbours: Neighbours) -> set[str]:
+def reachable(starts: Iterable[_Vertex], neighbours: Neighbours[_Vertex]) -> set[_Vertex]:
     """Return the nodes that lie one or more steps from any start."""
-    found: set[str] = set()
+    found: set[_Vertex] = set()
     frontier = list(starts)
     while frontier:
         for name in neighbours(frontier.pop()):
@@ -26,10 +28,13 @@ def reachable(starts: Iterable[str], neighbours: Neighbours) -> set[str]:
 
 
 def connected(
-    starts: Iterable[str], given: Collection[str], parents: Neighbours, children: Neighbours
-) -> set[str]:
+    starts: Iterable[_Vertex],
+    given: Collection[_Vertex],
+    parents: Neighbours[_Vertex],
+    children: Neighbours[_Vertex],
+) -> set[_Vertex]:
     """Return the nodes, given ones too, that an active trail joins to any start."""
-    from_child, from_parent = set(starts), set[str]()
+    from_child, from_parent = set(starts), set[_Vertex]()
     frontier = [(name, True) for name in from_child]
     while frontier:
         name, came_from_child = frontier.pop()
@@ -45,7 +50,7 @@ def connected(
     return from_child | from_parent
 
 
-def parents_first(names: Iterable[str], parents: Neighbours) -> list[str]:
+def parents_first(names: Iterable[str], parents: Neighbours[str]) -> list[str]:
     """Order the nodes as given, but each after its parents. A cycle is a `ModelError`."""
     order: dict[str, None] = {}
     for start in names:

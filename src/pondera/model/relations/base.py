@@ -96,8 +96,12 @@ class Relation(Recipe):
         There is one draw unless a parameter that it uses has more.
         """
 
-    def decompose(self, family: Family) -> Decomposition:
-        """Return conditional distributions whose product, less auxiliaries, is the table."""
+    def decompose(self, family: Family, rank: Mapping[str, int]) -> Decomposition:
+        """Return conditional distributions whose product, less auxiliaries, is the table.
+
+        Relations that take in their parents one by one all do so in the order of `rank`, so that
+        chains over the same parents run side by side and do not tangle.
+        """
         scope = tuple(axis.name for axis in family.axes)
         return Decomposition([Piece(scope, self.tabulate(family))])
 

@@ -27,8 +27,8 @@ def table_of(family: Family, cells: Cells) -> Table:
     """Return the checked table that `cells` describes.
 
     `cells` maps each parent's state, by nesting or in a tuple, to a row. A row is a utility,
-    or the node's probabilities as a list or by state. Nested lists go by position, with the
-    first parent outermost.
+    the node's probabilities as a list or by state, or the one state that is certain. Nested lists
+    go by position, with the first parent outermost.
     """
     refuse_utility_parents(family)
     grid = _Grid(family)
@@ -163,6 +163,8 @@ class _Grid:
         node = self.family.node
         if row is None or (isinstance(row, str) and row == BLANK):
             return [None] * len(node.states)
+        if isinstance(row, str):  # a state that is certain
+            row = {row: 1.0}
         if isinstance(row, Mapping):
             by_position = {node.index(state): cell for state, cell in row.items()}
             return [_cell(by_position.get(at, 0.0)) for at in range(len(node.states))]

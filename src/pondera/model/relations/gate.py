@@ -7,7 +7,7 @@ with its parents and no probability is ever the difference of two others.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
@@ -95,7 +95,11 @@ class Gate(Relation):
         for table, part in self._parts(family):
             table.require_finished(part)
 
-    def decompose(self, family: Family) -> Decomposition:
+    def decompose(self, family: Family, rank: Mapping[str, int]) -> Decomposition:
+        parents = sorted(family.parents, key=lambda parent: rank[parent.name])
+        return self._chain(family._replace(parents=tuple(parents)))
+
+    def _chain(self, family: Family) -> Decomposition:
         *effects, leak = (table.tabulate(part) for table, part in self._parts(family))
         name, states = family.node.name, family.node.states
         place = np.array([states.index(grade) for grade in self.grades])
@@ -121,7 +125,7 @@ class Gate(Relation):
 
     def tabulate(self, family: Family) -> Floats:
         shape = whole_shape(family)
-        first, *others = (piece.values for piece in self.decompose(family).pieces)
+        first, *others = (piece.values for piece in self._chain(family).pieces)
         table = first.reshape(len(first), -1, first.shape[-1])
         for values in others:
             table = table @ values.reshape(*values.shape[:2], -1)

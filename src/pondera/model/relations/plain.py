@@ -1,5 +1,6 @@
 """Relations that hold no numbers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
 from typing import Self
@@ -25,7 +26,7 @@ class Uniform(Relation):
         shape = whole_shape(family)
         return np.full((1, *shape), 1 / shape[-1])
 
-    def decompose(self, family: Family) -> Decomposition:
+    def decompose(self, family: Family, rank: Mapping[str, int]) -> Decomposition:
         count = len(family.node.states)
         return Decomposition([Piece((family.node.name,), np.full((1, count), 1 / count))])
 

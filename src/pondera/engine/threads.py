@@ -1,0 +1,54 @@
+"""Threads for large work. Kernels are serial and release the interpreter's lock."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pondera.base.errors import PonderaError
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+_chosen: int | None = None
+
+
+def set_threads(count: int | None) -> None:
+    """Limit the threads that one job uses. None means one for each core that it may run on.
+
+    No result depends on it.
+    """
+    global _chosen
+    if count is not None and (not isinstance(count, int) or count < 1):
+        raise PonderaError(f"the number of threads must be 1 or more, not {count!r}.")
+    _chosen = count
+
+
+def available() -> int:
+    if _chosen:
+        return _chosen
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def share_out(work: Callable[[int], object], shares: int) -> None:
+    """Call `work(share)` for each share at once, and return when all have finished."""
+    if shares == 1:
+        work(0)
+        return
+    from concurrent.futures import wait
+
+    others = [_pool(os.getpid()).submit(work, share) for share in range(1, shares)]
+    try:
+        work(0)
+    finally:
+        wait(others)  # even on an interrupt, as they write to memory that the caller owns
+    for other in others:
+        other.result()
+
+
+@cache
+def _pool(process: int) -> "ThreadPoolExecutor":
+    """Return this process's pool. A forked child does not inherit its parent's threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(max_workers=256, thread_name_prefix="pondera")

@@ -1,0 +1,70 @@
+"""What the results of all queries on a network share."""
+
+from collections.abc import Mapping
+from math import exp
+from typing import Any
+
+from pondera.base import text
+from pondera.base.errors import assignments
+from pondera.base.result import Result
+from pondera.lowering.observations import Observations
+from pondera.model import Evidence, Model
+from pondera.model.findings import settled
+
+
+class Answer(Result):
+    """A result that keeps its model and its findings."""
+
+    __slots__ = ("_log_evidence", "_observations")
+
+    def __init__(self, observations: Observations, log_evidence: float | None = None) -> None:
+        self._observations, self._log_evidence = observations, log_evidence
+
+    @property
+    def model(self) -> Model:
+        """The model as it was when it was asked."""
+        return self._observations.model
+
+    @property
+    def evidence(self) -> Evidence:
+        return self._labelled(self._observations.evidence)
+
+    @property
+    def do(self) -> Evidence:
+        """The interventions."""
+        return self._labelled(self._observations.do)
+
+    @property
+    def log_evidence(self) -> float:
+        """The natural logarithm of the probability of the findings, after any interventions."""
+        if self._log_evidence is None:  # the query skipped what its targets did not need
+            self._log_evidence = self._observations.log_evidence()
+        # Rounding leaves a total of 1 a little off.
+        return self._log_evidence if self._observations.evidence else 0.0
+
+    @property
+    def evidence_probability(self) -> float:
+        """The probability of the findings. With thousands, use `log_evidence`."""
+        return exp(min(self.log_evidence, 709))
+
+    def _labelled(self, findings: Evidence) -> Evidence:
+        return {name: settled(self.model[name], finding) for name, finding in findings.items()}
+
+    def _conditions(self) -> dict[str, Any]:
+        return {"evidence": self.evidence, "do": self.do, "log_evidence": self.log_evidence}
+
+    def _heading(self) -> str:
+        """Say what was known, with a blank line after it if anything was."""
+        lines = []
+        if self.do:
+            lines.append(f"Set: {_brief(self.do)}")
+        if self.evidence:
+            lines.append(f"Findings: {_brief(self.evidence)}")
+            chance = self.evidence_probability
+            figure = f"{chance:.4g} " if chance > 1e-300 else ""
+            lines.append(f"Probability of the findings: {figure}(log {self.log_evidence:.4f})")
+        return "".join(f"{text.printable(line)}\n" for line in lines) + "\n" * bool(lines)
+
+
+def _brief(findings: Mapping[str, object]) -> str:
+    return assignments(findings) if len(findings) <= 12 else f"{len(findings):,} nodes"

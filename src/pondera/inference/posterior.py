@@ -1,0 +1,131 @@
+"""The posterior distribution of each node."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NoReturn
+
+from pondera.base import text
+from pondera.base.arrays import Floats
+from pondera.base.errors import UnknownName, listing
+from pondera.engine.codes import EVALUATE_SEPARATED, OBSERVED, TARGET, VERIFY_SEPARATED
+from pondera.engine.planner import Query
+from pondera.inference.answer import Answer
+from pondera.lowering.observations import Observations
+from pondera.model import Evidence, Model, Node
+from pondera.model.names import as_names
+
+# Maps each role to itself plus TARGET, unless the variable is observed.
+_ALL_TARGETS = bytes(role if role & OBSERVED else role | TARGET for role in range(256))
+
+
+def infer(
+    model: Model,
+    evidence: Evidence | None = None,
+    *,
+    targets: str | Iterable[str] | None = None,
+    do: Evidence | None = None,
+) -> "Posterior":
+    """Return the exact probability of each state of each node, or only of `targets`.
+
+    A finding is a state, a number for a node with intervals, or a likelihood: for every state,
+    how probable the observation would be. `do` sets nodes by intervention, which tells nothing
+    of their causes. Raises `ImpossibleEvidence` if the findings have probability zero.
+
+    >>> import pondera
+    >>> post = pondera.infer(pondera.example("disease-test"), {"Test": "positive"})
+    >>> round(post["Disease"]["present"], 4), round(post.evidence_probability, 4)
+    (0.6198, 0.0968)
+    """
+    return posterior(Observations(model, evidence, do), targets)
+
+
+def posterior(known: Observations, targets: str | Iterable[str] | None) -> "Posterior":
+    lowered = known.lowered
+    if targets is None:
+        known.require_decided(None)
+        count = len(lowered.nodes)
+        roles = bytes(known.roles[:count].translate(_ALL_TARGETS) + known.roles[count:])
+        out, total = known.ask(Query(roles, EVALUATE_SEPARATED), lowered.starts[-1])
+        return Posterior(known, lowered.variables, out, total)
+    wanted = {name: known.variable(name) for name in as_names(targets)}
+    known.require_decided(wanted)
+    query = Query(known.with_role(TARGET, wanted.values()), VERIFY_SEPARATED)
+    return Posterior(known, wanted, known.ask(query, lowered.starts[-1])[0], None)
+
+
+class Marginal(dict[str, float]):
+    """One node's probabilities by state. A number stands for the interval that holds it."""
+
+    __slots__ = ("node",)
+
+    node: Node
+
+    def __missing__(self, state: object) -> float:
+        return self[self.node.states[self.node.index(state)]]
+
+
+class Posterior(Answer, Mapping[str, Marginal]):
+    """Probabilities by node and state: `post["lung"]["yes"]`."""
+
+    __slots__ = ("_cells", "_variables")
+
+    def __init__(
+        self,
+        observations: Observations,
+        variables: Mapping[str, int],
+        cells: Floats,
+        log_evidence: float | None,
+    ) -> None:
+        self._observations, self._log_evidence = observations, log_evidence
+        self._variables, self._cells = variables, cells
+
+    def __getitem__(self, name: str) -> Marginal:
+        known = self._observations
+        variable = self._variables.get(name)
+        if variable is None:
+            self._refuse(name)
+        node, starts = known.lowered.nodes[variable], known.lowered.starts
+        states = node.domain.states
+        if known.roles[variable] & OBSERVED:
+            marginal = Marginal(dict.fromkeys(states, 0.0))
+            marginal[states[known.values[variable]]] = 1.0
+        else:
+            cells = self._cells[starts[variable] : starts[variable + 1]].tolist()
+            marginal = Marginal(zip(states, cells))  # noqa: B905  (strict= doubles the time)
+        marginal.node = node
+        return marginal
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._variables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._variables)
+
+    def __len__(self) -> int:
+        return len(self._variables)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self._conditions(), "posteriors": {name: dict(m) for name, m in self.items()}}
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        marginals = self.items()
+        return {
+            "node": [name for name, marginal in marginals for _ in marginal],
+            "state": [state for _, marginal in marginals for state in marginal],
+            "probability": [p for _, marginal in marginals for p in marginal.values()],
+        }
+
+    def __str__(self) -> str:
+        known = self._observations
+        rows = []
+        for name, marginal in self.items():
+            mark = " (set)" if name in known.do else " (finding)" if name in known.evidence else ""
+            for at, (state, p) in enumerate(marginal.items()):
+                rows.append(["" if at else name + mark, state, text.probability(p), text.bar(p)])
+        return (self._heading() + text.columns(rows, "<<><")).rstrip()
+
+    def _refuse(self, name: str) -> NoReturn:
+        if name in self.model and name in self._observations.lowered.variables:
+            raise UnknownName(
+                f"node {name!r} is not among the targets, {listing(self)}. Add it to them."
+            )
+        raise UnknownName(f"node {self.model[name].name!r} is a utility, which has no posterior.")

@@ -1,0 +1,79 @@
+"""The posterior of one node for each case in a table."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from pondera.base import memory
+from pondera.base.arrays import Codes, Floats
+from pondera.data.frames import BLANK, Frame, row_named
+from pondera.data.headings import node_columns
+from pondera.engine.batch import joint_by_row
+from pondera.engine.codes import OBSERVED, SET
+from pondera.lowering.observations import Observations
+from pondera.model import Model
+
+_Frame = TypeVar("_Frame")
+
+
+def predict(model: Model, frame: _Frame, target: str) -> _Frame:
+    """Return the probability of each state of `target`: a row per case, a column per state.
+
+    `frame` is a Polars, pandas or Arrow table with a column for each observed node, and the
+    result is of the same kind. A cell is a state, or a number for a node with intervals; a blank
+    one is unknown. The target's own column is left out, so labelled cases can be scored.
+
+    >>> import pondera, polars
+    >>> cases = polars.DataFrame({"Test": ["positive", None]})
+    >>> predict(pondera.example("disease-test"), cases, "Disease")["present"].round(4).to_list()
+    [0.6198, 0.08]
+    """
+    return cast("_Frame", predict_rows(model, frame, target, row_named))
+
+
+def predict_rows(model: Model, frame: Any, target: str, name_row: Callable[[int], str]) -> Any:
+    """Do as `predict`, with `name_row` to say where an impossible case came from."""
+    known = Observations(model, None)
+    lowered, wanted, cases = known.lowered, known.variable(target), Frame(frame)
+    columns = node_columns(cases.columns, lowered.variables)
+    columns.pop(target, None)
+    memory.require(8 * len(known.roles) * cases.rows, "the table", "Predict fewer rows at a time.")
+    values = np.zeros((len(known.roles), cases.rows), dtype=np.int32)
+    given = {name: lowered.variables[name] for name in columns}
+    cases.read(model, columns, {name: values[variable] for name, variable in given.items()})
+
+    def findings(row: int) -> Observations:
+        states = {name: values[variable, row] for name, variable in given.items()}
+        return Observations(model, {n: model[n].states[s] for n, s in states.items() if s != BLANK})
+
+    out: Floats = np.empty((lowered.sizes[wanted], 0))
+    if cases.rows:
+        if lowered.open_decisions:
+            _require_decided(known, values, given, target)
+        varying = [*given.values(), *_settle_auxiliaries(known, values, set(given.values()))]
+        out, logs = joint_by_row(lowered.network, values, varying, [wanted], bytes(known.roles))
+        if logs[row := int(logs.argmin())] == -np.inf:
+            raise findings(row).impossible(f"{name_row(row)}: ")
+    return cases.like_this(dict(zip(model[target].states, out, strict=True)))
+
+
+def _require_decided(
+    known: Observations, values: Codes, given: dict[str, int], target: str
+) -> None:
+    """Refuse a decision that matters and is not given in every row."""
+    for name in known.lowered.open_decisions:
+        if name in given and values[given[name]].min() != BLANK:
+            known.roles[given[name]] = OBSERVED | SET
+    seen = [name for name, variable in given.items() if values[variable].max() != BLANK]
+    known.require_decided([target, *seen])
+
+
+def _settle_auxiliaries(known: Observations, values: Codes, given: set[int]) -> list[int]:
+    """Observe a gate's auxiliaries in the rows where its node's state leaves them no choice."""
+    settled_ones = []
+    for (variable, state), (auxiliaries, settled) in known.lowered.settled.items():
+        if variable in given:
+            values[auxiliaries] = np.where(values[variable] == state, settled, BLANK)
+            settled_ones += auxiliaries
+    return settled_ones

@@ -1,0 +1,50 @@
+"""Cases drawn at random from a model."""
+
+from numbers import Integral
+
+import numpy as np
+import polars as pl
+
+from pondera.base import memory
+from pondera.base.errors import PonderaError
+from pondera.data.frames import column_types
+from pondera.engine import sampling
+from pondera.engine.network import Network
+from pondera.lowering.network import lowered
+from pondera.lowering.observations import Observations
+from pondera.model import Evidence, Model
+
+
+def sample(
+    model: Model, n: int, *, seed: int | None = None, do: Evidence | None = None
+) -> pl.DataFrame:
+    """Return `n` independent cases: a column of state names for each node.
+
+    One seed always gives the same cases. `do` sets nodes by intervention.
+
+    >>> import pondera
+    >>> pondera.sample(pondera.example("disease-test"), 1000, seed=1).shape
+    (1000, 2)
+    """
+    known = Observations(model, None, do)
+    known.require_decided(None)
+    rows = _whole_number(n, "the number of cases")
+    seed = None if seed is None else _whole_number(seed, "the seed")
+    network, kinds = model.derived(_cumulative), model.derived(column_types)
+    size = 2 * rows * len(known.roles) * np.dtype(sampling.code_type(network)).itemsize
+    memory.require(size, f"a sample of {rows:,} cases", "Draw fewer at a time.")
+    fixed = {known.variable(name): int(known.values[known.variable(name)]) for name in known.do}
+    codes = sampling.draw(network, rows, seed, fixed)
+    frame = pl.DataFrame(dict(zip(kinds, codes, strict=False)))  # auxiliaries are left out
+    return frame.select(pl.nth(at).cat.to(kind) for at, kind in enumerate(kinds.values()))
+
+
+def _cumulative(model: Model) -> Network:
+    return sampling.cumulative(lowered(model).sizes, lowered(model).factors)
+
+
+def _whole_number(value: object, what: str) -> int:
+    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not is_whole or int(value) < 0:  # type: ignore[call-overload]
+        raise PonderaError(f"{what} must be a whole number, 0 or more, not {value!r}.")
+    return int(value)  # type: ignore[call-overload, no-any-return]

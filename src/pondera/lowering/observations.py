@@ -1,0 +1,220 @@
+"""Findings and interventions as the engine's roles and values, and the queries made with them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import inf, log
+from typing import Any
+
+import numpy as np
+
+from pondera.base.arrays import Floats
+from pondera.base.errors import ImpossibleEvidence, PonderaError, TooLarge, assignments, listing
+from pondera.engine.codes import (
+    EVALUATE_SEPARATED,
+    OBSERVED,
+    SET,
+    VERIFY_SEPARATED,
+    WEIGHED,
+)
+from pondera.engine.execution import Job, execute
+from pondera.engine.network import Network
+from pondera.engine.planner import Query, plan
+from pondera.lowering.network import Lowered, lowered
+from pondera.model import Evidence, Finding, Model
+from pondera.model.findings import as_evidence, likelihood
+
+_MOST_CONFLICT_TESTS = 120
+_MOST_FINDINGS_SHOWN = 12
+
+
+class Observations:
+    """What is known in one query. `evidence` and `do` are checked copies of the user's."""
+
+    __slots__ = (
+        "do",
+        "evidence",
+        "likelihoods",
+        "log_scale",
+        "lowered",
+        "model",
+        "roles",
+        "values",
+    )
+
+    def __init__(
+        self,
+        model: Model,
+        evidence: Evidence | None,
+        do: Evidence | None = None,
+        factors: Lowered | None = None,
+    ) -> None:
+        self.lowered = factors or lowered(require_model(model))
+        self.model = model.snapshot()
+        self.roles = bytearray(len(self.lowered.sizes))
+        self.values = np.zeros(len(self.roles), dtype=np.int32)
+        self.likelihoods: dict[int, Floats] = {}
+        self.log_scale = 0.0  # by which the likelihoods were divided
+        self.evidence, self.do = dict(as_evidence(evidence)), dict(as_evidence(do, "do"))
+        self._observe()
+        for name, finding in self.do.items():
+            self._intervene(name, finding)
+
+    def variable(self, name: str) -> int:
+        try:
+            return self.lowered.variables[name]
+        except (KeyError, TypeError):
+            raise PonderaError(
+                f"node {self.model[name].name!r} is a utility, which has no states. "
+                "Name a chance or decision node, or use solve."
+            ) from None
+
+    def state(self, variable: int) -> int | None:
+        """Return the variable's known state, if it has one."""
+        return int(self.values[variable]) if self.roles[variable] & OBSERVED else None
+
+    def with_role(self, role: int, variables: Iterable[int]) -> bytes:
+        """Return the roles, with one more for those of these variables that are not known."""
+        roles = self.roles.copy()
+        for variable in variables:
+            if not roles[variable] & OBSERVED:
+                roles[variable] |= role
+        return bytes(roles)
+
+    def require_decided(self, wanted: Iterable[str] | None) -> None:
+        """Refuse a query whose answer depends on a choice that nobody has made."""
+        if not self.lowered.open_decisions:
+            return
+        names = self.lowered.variables if wanted is None else [*wanted, *self.evidence]
+        variables = [self.variable(name) for name in names]
+        above = self.lowered.ancestors(variables, cut=[self.variable(name) for name in self.do])
+        if undecided := [
+            name
+            for name in self.lowered.open_decisions
+            if self.variable(name) in above and not self.roles[self.variable(name)] & OBSERVED
+        ]:
+            raise PonderaError(
+                f"the answer depends on what is decided at {listing(undecided)}. "
+                "Give each an option as a finding, or use solve to find the best."
+            )
+
+    def ask(
+        self, query: Query, outputs: int, *, wide: bool = False, network: Network | None = None
+    ) -> tuple[Floats, float]:
+        """Return the output and the log of the total, or raise `ImpossibleEvidence`.
+
+        `network` stands in for the model's own, over the same variables.
+        """
+        out, total = self._run(network or self.lowered.network, query, outputs, wide)
+        if total == -inf:
+            raise self.impossible()
+        return out, total
+
+    def log_evidence(self) -> float:
+        return self.ask(Query(bytes(self.roles), EVALUATE_SEPARATED), 0)[1]
+
+    def impossible(self, place: str = "") -> ImpossibleEvidence:
+        """Return the error for these findings, with as few of them as still conflict."""
+        names = _Conflict(self).among([], list(self.evidence), is_tested=True)
+        conflict = {name: self.evidence[name] for name in names}
+        shown = assignments({name: conflict[name] for name in names[:_MOST_FINDINGS_SHOWN]})
+        if len(names) > _MOST_FINDINGS_SHOWN:
+            shown += f" and {len(names) - _MOST_FINDINGS_SHOWN} more"
+        subject = f"the findings {shown} together have" if names[1:] else f"the finding {shown} has"
+        setting = f" once {assignments(self.do)} is set" if self.do else ""
+        return ImpossibleEvidence(
+            f"{place}{subject} probability zero{setting}. "
+            f"Remove or change {'one of them' if names[1:] else 'it'}, or check the model's zeros.",
+            conflict,
+        )
+
+    def is_impossible(self) -> bool:
+        query = Query(bytes(self.roles), VERIFY_SEPARATED)
+        return self._run(self.lowered.network, query, 0, wide=False)[1] == -inf
+
+    def _run(
+        self, network: Network, query: Query, outputs: int, wide: bool
+    ) -> tuple[Floats, float]:
+        if self.log_scale == -inf:
+            return np.empty(0), -inf
+        job = Job(network, self.values[:, None], self.likelihoods)
+        out, logs = execute(plan(network.structure, query), job, outputs, wide=wide)
+        return out[:, 0], float(logs[0]) + self.log_scale
+
+    def _observe(self) -> None:
+        codes, roles, values = self.lowered.codes, self.roles, self.values
+        for name, finding in self.evidence.items():
+            try:  # the usual case, a state by its name, as directly as it can be done
+                variable, states = codes[name]
+                values[variable] = states[finding]  # type: ignore[index]
+                roles[variable] = OBSERVED
+            except (KeyError, TypeError):
+                self._observe_other(name, finding)
+        for name in self.lowered.open_decisions:  # a choice is no evidence of anything
+            if roles[self.variable(name)] == OBSERVED:
+                roles[self.variable(name)] |= SET
+        for (variable, state), (auxiliaries, settled) in self.lowered.settled.items():
+            if roles[variable] and self.state(variable) == state:
+                values[auxiliaries] = settled
+                for auxiliary in auxiliaries:
+                    roles[auxiliary] = OBSERVED
+
+    def _observe_other(self, name: str, finding: Finding) -> None:
+        variable, node = self.variable(name), self.model[name]
+        if not isinstance(finding, Mapping):
+            self.values[variable], self.roles[variable] = node.index(finding), OBSERVED
+            return
+        weights = likelihood(node, finding)
+        self.evidence[name] = dict(finding)
+        largest = float(weights.max())
+        self.log_scale += log(largest) if largest else -inf
+        if np.count_nonzero(weights) == 1:
+            self.values[variable], self.roles[variable] = weights.argmax(), OBSERVED
+        else:
+            self.likelihoods[variable], self.roles[variable] = weights / (largest or 1), WEIGHED
+
+    def _intervene(self, name: str, finding: Any) -> None:
+        variable = self.variable(name)
+        if name in self.evidence:
+            raise PonderaError(f"node {name!r} is both observed and set. Remove one of the two.")
+        if isinstance(finding, Mapping):
+            raise PonderaError(f"node {name!r} can be set to one state, but not to a likelihood.")
+        self.values[variable] = self.model[name].index(finding)
+        self.roles[variable] = OBSERVED | SET
+
+
+class _Conflict:
+    """Halves a set of impossible findings down to a minimal one (Junker, 2004, QuickXplain)."""
+
+    def __init__(self, observations: Observations) -> None:
+        self.observations = observations
+        self.tests_left = _MOST_CONFLICT_TESTS
+
+    def among(self, held: list[str], open_: Sequence[str], *, is_tested: bool) -> list[str]:
+        """Return the part of `open_` that conflicts with `held`, as all of it does."""
+        if not is_tested and self._conflicts(held):
+            return []
+        if len(open_) <= 1:
+            return list(open_)
+        first, second = open_[: len(open_) // 2], open_[len(open_) // 2 :]
+        later = self.among([*held, *first], second, is_tested=False)
+        return [*self.among([*held, *later], first, is_tested=not later), *later]
+
+    def _conflicts(self, names: Sequence[str]) -> bool:
+        """Say whether these are shown to be impossible. If in doubt, the answer only grows."""
+        self.tests_left -= 1
+        whole = self.observations
+        evidence = {name: whole.evidence[name] for name in names}
+        try:
+            return self.tests_left > 0 and (
+                Observations(whole.model, evidence, whole.do, whole.lowered).is_impossible()
+            )
+        except TooLarge:
+            return False
+
+
+def require_model(model: Model) -> Model:
+    if not isinstance(model, Model):
+        raise PonderaError(
+            f"give a model first, not {model!r:.60}. "
+            "pondera.load opens a file, and pondera.example an example."
+        )
+    return model
