@@ -116,6 +116,11 @@ def test_any_network_comes_back_equal(model):
     assert read(written.text) == model
 
 
+def test_a_comment_holds_no_mark_at_which_other_readers_would_stop():
+    text = bif.write(Model(comment='a; "b"')).text
+    assert r'property comment = "a\u003b \u0022b\u0022";' in text
+
+
 def test_what_loses_only_its_form_keeps_its_numbers_and_is_listed():
     model = pondera.example("noisy-or")
     model.set_parameter("p", 0.3)

@@ -15,7 +15,7 @@ PROPERTY = r"property\b(?P<property>" + up_to(r";\n") + r")\s*+;"
 
 _LISTED = re.compile(rf'{QUOTED}|[^\s,"]+')
 _BARE = re.compile(r'(?!.*/[/*])[^\s",;(){}|]+')
-_SPECIAL = re.compile(r'[\x00-\x1f"\\]')
+_SPECIAL = re.compile(r'[\x00-\x1f";\\]')
 _ESCAPE = re.compile(r'\\(u00[0-9a-fA-F]{2}|["\\n])')
 _SHORT_ESCAPES = {"\n": r"\n", "\\": r"\\"}
 _WHOLLY_QUOTED = re.compile(QUOTED)
@@ -39,7 +39,7 @@ def spelt(name: str) -> str:
 
 
 def quoted(text: str) -> str:
-    # A quote is written by its code, since other readers end the text at \" too.
+    # Quotes and semicolons go by their codes, since other readers end the text at either.
     escaped = _SPECIAL.sub(lambda m: _SHORT_ESCAPES.get(m[0], rf"\u{ord(m[0]):04x}"), text)
     return f'"{escaped}"'
 

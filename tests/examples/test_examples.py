@@ -1,0 +1,103 @@
+from itertools import combinations, product
+
+import pytest
+
+import pondera
+from pondera.examples import example, names
+
+
+def test_the_examples_that_ship():
+    first = {"asia", "decide-test", "decide-therapy", "disease-test", "milk-test", "noisy-or"}
+    assert first <= set(names())
+
+
+@pytest.mark.parametrize("name", names())
+def test_each_is_finished_described_and_laid_out(name):
+    model = example(name)
+    assert (model.name, model.problems(), len(model.comment.splitlines())) == (name, [], 1)
+    for (x, y), (u, v) in combinations((node.position for node in model), 2):
+        assert abs(x - u) >= 200 or abs(y - v) >= 120
+
+
+def test_each_call_gives_a_fresh_model():
+    example("asia").remove_node("xray")
+    assert "xray" in example("asia")
+
+
+def test_an_unknown_name_suggests_the_nearest():
+    with pytest.raises(pondera.PonderaError, match="Did you mean 'decide-test'"):
+        example("decide_test")
+
+
+def test_disease_test():
+    model = example("disease-test")
+    positive, negative = (pondera.infer(model, {"Test": s}) for s in ("positive", "negative"))
+    assert positive["Disease"]["present"] == pytest.approx(0.6198, abs=5e-5)
+    assert negative["Disease"]["absent"] == pytest.approx(0.9779, abs=5e-5)
+    assert pondera.infer(model)["Test"]["positive"] == pytest.approx(0.0968)
+
+
+def test_milk_test():
+    posterior = pondera.infer(example("milk-test"), {"Test": "positive"})
+    assert posterior["Infected"]["yes"] == pytest.approx(0.064851, abs=5e-7)
+
+
+@pytest.mark.parametrize(("a", "b", "c"), list(product([0, 1], repeat=3)))
+def test_noisy_or_gives_its_whole_table(a, b, c):
+    model, absent = example("noisy-or"), 0.99 * 0.05**a * 0.2**b * 0.4**c
+    causes = {name: ("absent", "present")[on] for name, on in zip("ABC", (a, b, c), strict=True)}
+    assert model.table("E")[a, b, c] == pytest.approx([absent, 1 - absent])
+    assert pondera.infer(model, causes)["E"]["absent"] == pytest.approx(absent)
+
+
+def test_asia():
+    prior = pondera.infer(example("asia"))
+    expected = {"asia": 0.01, "tub": 0.0104, "smoke": 0.5, "lung": 0.055, "bronc": 0.45}
+    expected |= {"either": 0.064828, "xray": 0.11029004, "dysp": 0.4359706}
+    assert {name: prior[name]["yes"] for name in expected} == pytest.approx(expected)
+    lung = pondera.infer(example("asia"), {"xray": "yes"})["lung"]["yes"]
+    assert lung == pytest.approx(0.055 * 0.98 / 0.11029004)
+
+
+def test_decide_therapy():
+    best = pondera.solve(example("decide-therapy"))
+    assert best.utility == pytest.approx(9.7032)
+    assert best.policy("Therapy")[{"Test": "positive"}] == "yes"
+    assert best.policy("Therapy")[{"Test": "negative"}] == "no"
+
+
+@pytest.mark.parametrize(
+    ("result", "treated", "untreated"), [("positive", 83.80, 56.61), ("negative", 89.78, 98.45)]
+)
+def test_decide_therapy_with_utilities_out_of_100(result, treated, untreated):
+    diagram = example("decide-therapy")
+    payoffs = {"present": {"yes": 80, "no": 30}, "absent": {"yes": 90, "no": 100}}
+    diagram.set_table("Effectiveness", payoffs)
+    disease = pondera.infer(example("disease-test"), {"Test": result})["Disease"]
+    diagram.set_table("Disease", [disease["absent"], disease["present"]])
+    for option, expected in {"yes": treated, "no": untreated}.items():
+        diagram.set_table("Therapy", {"*": {option: 1}})
+        assert pondera.solve(diagram).utility == pytest.approx(expected, abs=0.005)
+
+
+def test_decide_test():
+    best = pondera.solve(example("decide-test"))
+    assert best.utility == pytest.approx(9.5032)
+    assert best.policy("Dec:Test")[{}] == "yes"
+    assert best.policy("Therapy")[{"Dec:Test": "yes", "Test": "positive"}] == "yes"
+    assert best.policy("Therapy")[{"Dec:Test": "yes", "Test": "negative"}] == "no"
+
+
+def test_decide_test_without_the_test():
+    model = example("decide-test")
+    model.set_table("Dec:Test", {"no": 1})
+    assert pondera.solve(model).utility == pytest.approx(9.44)
+
+
+def test_a_dearer_test_is_not_worth_doing():
+    model = example("decide-test")
+    model.set_column("Cost of test", {"Dec:Test": "yes"}, -0.4)
+    best = pondera.solve(model)
+    assert best.utility == pytest.approx(9.44)
+    assert best.policy("Dec:Test")[{}] == "no"
+    assert best.policy("Therapy")[{"Dec:Test": "no", "Test": "not done"}] == "no"
