@@ -22,6 +22,8 @@ class ModelError(PonderaError):
     def at(cls, node: str, cause: str, given: Mapping[str, str] | None = None) -> "ModelError":
         """Return an error that opens with the node and the parents' states."""
         column = f", given {assignments(given)}" if given else ""
+        if cause.startswith(subject := f"node {node!r} "):
+            cause = f"it {cause.removeprefix(subject)}"
         return cls(f"node {node!r}{column}: {cause}", node, given)
 
 

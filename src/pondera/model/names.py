@@ -21,6 +21,8 @@ def as_names(names: str | Iterable[str]) -> tuple[str, ...]:
 
 def distinct_names(names: str | Iterable[str], what: str) -> tuple[str, ...]:
     """Return names whose order matters, each of which stands once."""
+    if type(names) is tuple and len({n for n in names if type(n) is str and n}) == len(names):
+        return names  # the usual case, without the slow tests against abstract classes
     if isinstance(names, Set):
         raise PonderaError(f"a set has no order. Give each {what} in a list.")
     listed = tuple(checked_name(name, f"a {what}") for name in as_names(names))

@@ -1,7 +1,6 @@
 """The rules that each node obeys in every model, finished or not."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from pondera.base.errors import ModelError, PonderaError, remedy
@@ -12,15 +11,18 @@ from pondera.model.parameter import Draws
 from pondera.model.relations.base import Family, Recipe
 
 
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
+class blaming:  # noqa: N801 (a class, as a generator would cost more than most checks)
     """Name the node in any error that does not name one yet."""
-    try:
-        yield
-    except ModelError:
-        raise
-    except PonderaError as error:
-        raise ModelError.at(name, str(error)) from None
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, PonderaError) and not isinstance(error, ModelError):
+            raise ModelError.at(self._name, str(error)) from None
 
 
 def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws) -> Family:
@@ -35,7 +37,7 @@ def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws) -> Family:
                 f"its parent {parent!r} is a utility, which can only feed other utilities. "
                 "Remove the link.",
             )
-    return Family(node, tuple(nodes[parent] for parent in node.parents), draws)
+    return Family(node, tuple([nodes[parent] for parent in node.parents]), draws)
 
 
 def checked(node: Node, nodes: Mapping[str, Node], draws: Draws, criteria: Collection[str]) -> Node:

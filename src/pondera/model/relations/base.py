@@ -28,7 +28,7 @@ class Family(NamedTuple):
     def axes(self) -> tuple[Axis, ...]:
         """The axes of the whole table: the parents, then the node unless it is a utility."""
         members = self.parents if self.is_utility else (*self.parents, self.node)
-        return tuple(member.axis for member in members)
+        return tuple([Axis(member.name, member.domain.states) for member in members])
 
     def error(self, cause: str, given: Mapping[str, str] | None = None) -> ModelError:
         return ModelError.at(self.node.name, cause, given)

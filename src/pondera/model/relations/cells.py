@@ -124,7 +124,8 @@ class _Grid:
     def _rows(self, cells: Cells, key: _Key) -> Iterator[tuple[_Key, Cells]]:
         parents = self.family.parents
         if len(key) == len(parents):
-            yield key, cells
+            is_keyed = isinstance(cells, Mapping) and list(cells) == [()]  # as product() makes it
+            yield key, cells[()] if is_keyed else cells  # type: ignore[call-overload, index]
         elif isinstance(cells, Mapping):
             for labels, inner in cells.items():
                 yield from self._rows(inner, self._extended(key, labels))

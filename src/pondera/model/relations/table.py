@@ -17,6 +17,7 @@ from pondera.model.relations.plain import whole_shape
 
 TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
 _NOISE = 1e-9  # of floating-point arithmetic, as in 0.33 + 0.33 + 0.33 or 1 - 0.7 - 0.3
+_FEW_CELLS = 48
 
 
 class Table(Relation):
@@ -100,7 +101,8 @@ class Table(Relation):
                     f"{_described(axes)}."
                 )
             table = self._over(axes)
-        table._check(table._evaluated(family), family)
+        if family.is_utility or not _is_small_and_sound(table.values):
+            table._check(table._evaluated(family), family)
         return table
 
     def tabulate(self, family: Family) -> Floats:
@@ -226,6 +228,16 @@ def refuse_utility_parents(family: Family) -> None:
                 f"a table cannot depend on the utility {parent.name!r}. "
                 "To add utilities, link them to a node whose relation is a sum."
             )
+
+
+def _is_small_and_sound(values: Floats) -> bool:
+    """Pass most tables without NumPy, whose calls cost more than their few cells. NaN fails."""
+    if values.size > _FEW_CELLS:
+        return False
+    for column in values.reshape(-1, values.shape[-1]).tolist():
+        if not abs(sum(column) - 1) <= TOLERANCE or min(column) < 0:
+            return False
+    return True
 
 
 def _column_sums(numbers: Floats) -> Floats:
