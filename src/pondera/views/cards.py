@@ -1,0 +1,166 @@
+"""What one node shows, how large that is, and its SVG."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil, fsum
+from typing import Literal, NamedTuple
+
+from pondera.base.text import probability
+from pondera.model import Node, Role
+from pondera.views.layout import Point, Size
+from pondera.views.lettering import elided, markup, plain, told_apart, width, wrapped
+from pondera.views.style import SMALL_SIZE, TITLE_SIZE
+
+MOST_ROWS = 8
+
+_TITLE_ROOM, _LABEL_ROOM, _LINE_ROOM = 170.0, 120.0, 400.0
+_LINE, _PAD_X, _PAD_Y, _BELOW_TITLE = 17.0, 14.0, 9.0, 4.0
+_LEAST_WIDTH, _LEAST_BAR, _COLUMN_GAP = 56.0, 56.0, 8.0
+_ROUNDING, _POINT = 17.5, 13.0  # of a chance node's corners, and of a utility's two tips
+
+
+class Bar(NamedTuple):
+    label: str
+    share: float
+
+
+class Mark(NamedTuple):
+    """What the user said about a node: a finding, an intervention or a policy."""
+
+    kind: Literal["observed", "forced", "imposed"]
+    text: str
+
+
+def bars_of(distribution: Mapping[str, float], most: int = MOST_ROWS) -> list[Bar]:
+    """Return a bar for each state, or for the most probable and one for all the others.
+
+    >>> bars_of({"a": 0.125, "b": 0.5, "c": 0.125, "d": 0.25}, most=3)
+    [Bar(label='b', share=0.5), Bar(label='d', share=0.25), Bar(label='2 others', share=0.25)]
+    """
+    bars = [Bar(state, share) for state, share in distribution.items()]
+    if len(bars) <= most:
+        return bars
+    rest = set(sorted(bars, key=lambda bar: -bar.share)[most - 1 :])
+    others = Bar(f"{len(rest)} others", min(fsum(bar.share for bar in rest), 1.0))
+    return [*(bar for bar in bars if bar not in rest), others]
+
+
+def shortened(states: Sequence[str]) -> list[str]:
+    return told_apart(states, _LABEL_ROOM, SMALL_SIZE)
+
+
+@dataclass(frozen=True)
+class Card:
+    """A node's name, then any mark, then lines of text, then bars."""
+
+    node: Node
+    mark: Mark | None = None
+    lines: Sequence[str] = ()
+    bars: Sequence[Bar] = ()
+
+    @cached_property
+    def size(self) -> Size:
+        widths = [width(line, TITLE_SIZE, bold=True) for line in self._title]
+        widths += [width(line, SMALL_SIZE, bold=True) for line in self._marks]
+        widths += [width(line, SMALL_SIZE) for line in self._lines]
+        if self.bars:
+            widths.append(sum(self._columns) + _LEAST_BAR)
+        tips = _POINT if self.node.role is Role.UTILITY else 0.0
+        rows = len(self._title) + len(self._marks) + len(self.lines) + len(self.bars)
+        height = 2 * _PAD_Y + rows * _LINE + (_BELOW_TITLE if self.lines or self.bars else 0.0)
+        return Size(max(_LEAST_WIDTH, 2 * ceil((max(widths) + tips) / 2 + _PAD_X)), height)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether an intervention has taken the place of its parents."""
+        return self.mark is not None and self.mark.kind == "forced"
+
+    def holds(self, offset: Point) -> bool:
+        """Say whether the shape covers the point that lies `offset` from its centre."""
+        half = self.size.half
+        x, y = half.real - abs(offset.real), half.imag - abs(offset.imag)  # inwards from a corner
+        if x < 0 or y < 0 or self.node.role is Role.DECISION:
+            return x >= 0 and y >= 0
+        if self.node.role is Role.UTILITY:
+            return x >= _POINT * (1 - y / half.imag)
+        return max(x, y) >= _ROUNDING or abs(complex(x - _ROUNDING, y - _ROUNDING)) <= _ROUNDING
+
+    def svg(self, centre: Point) -> str:
+        """Return a group whose origin is the node's centre, so that one transform moves it."""
+        kinds = f"pd-node pd-{self.node.role}" + (f" pd-{self.mark.kind}" if self.mark else "")
+        return (
+            f'<g class="{kinds}" data-node="{markup(self.node.name)}" '
+            f'transform="translate({centre.real:.1f} {centre.imag:.1f})">'
+            f"<title>{markup(plain(self.node.name))}</title>"
+            f"{self._shape()}{''.join(self._rows())}</g>"
+        )
+
+    @cached_property
+    def _title(self) -> list[str]:
+        return wrapped(plain(self.node.name), _TITLE_ROOM, TITLE_SIZE)
+
+    @cached_property
+    def _marks(self) -> list[str]:
+        return [elided(plain(self.mark.text), _TITLE_ROOM, SMALL_SIZE)] if self.mark else []
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [elided(plain(line), _LINE_ROOM, SMALL_SIZE) for line in self.lines]
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return shortened([bar.label for bar in self.bars])
+
+    @cached_property
+    def _columns(self) -> tuple[float, float]:
+        """The room taken by the states on the left, and by the numbers on the right."""
+        labels = max(width(label, SMALL_SIZE) for label in self._labels)
+        numbers = max(width(probability(bar.share), SMALL_SIZE) for bar in self.bars)
+        return labels + _COLUMN_GAP, numbers + _COLUMN_GAP
+
+    def _shape(self) -> str:
+        x, y = self.size.width / 2, self.size.height / 2
+        if self.node.role is Role.UTILITY:
+            flat = x - _POINT
+            outline = f"M{-x:g} 0L{-flat:g} {-y:g}H{flat:g}L{x:g} 0L{flat:g} {y:g}H{-flat:g}Z"
+            return f'<path class="pd-shape" d="{outline}"/>'
+        rounding = _ROUNDING if self.node.role is Role.CHANCE else 1
+        return _rect("pd-shape", complex(-x, -y), self.size, rounding)
+
+    def _rows(self) -> Iterator[str]:
+        y = _PAD_Y - self.size.height / 2 + 13  # the first baseline
+        for kind, lines in ("pd-title", self._title), ("pd-mark", self._marks):
+            for line in lines:
+                yield text(line, 1j * y, kind, "middle")
+                y += _LINE
+        y += _BELOW_TITLE - 1
+        for line in self._lines:
+            yield text(line, 1j * y, "pd-note", "middle")
+            y += _LINE
+        for at, bar in enumerate(self.bars):
+            yield self._bar(bar, self._labels[at], y + at * _LINE)
+
+    def _bar(self, bar: Bar, label: str, y: float) -> str:
+        edge, (labels, numbers) = self.size.width / 2 - _PAD_X, self._columns
+        corner, length = complex(labels - edge, y - 7), 2 * edge - labels - numbers
+        whole = f"<title>{markup(bar.label)}</title>" if label != bar.label else ""
+        return (
+            f'<g class="pd-state">{whole}{text(label, complex(-edge, y), "pd-muted")}'
+            f"{_rect('pd-track', corner, Size(length, 6), 2)}"
+            f"{_rect('pd-bar', corner, Size(length * bar.share, 6), 2)}"
+            f"{text(probability(bar.share), complex(edge, y), 'pd-number', 'end')}</g>"
+        )
+
+
+def text(content: str, at: Point, kind: str, anchor: str = "") -> str:
+    anchoring = f' text-anchor="{anchor}"' if anchor else ""
+    place = f'x="{at.real:g}" y="{at.imag:g}"{anchoring}'
+    return f'<text class="{kind}" {place}>{markup(content)}</text>'
+
+
+def _rect(kind: str, corner: Point, size: Size, rounding: float) -> str:
+    return (
+        f'<rect class="{kind}" x="{corner.real:.1f}" y="{corner.imag:.1f}" '
+        f'width="{size.width:.1f}" height="{size.height:.1f}" rx="{rounding:g}"/>'
+    )

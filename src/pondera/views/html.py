@@ -1,0 +1,66 @@
+"""Small pieces of HTML. Styles are inline and take the page's colours, so they suit any theme."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pondera.views.lettering import markup
+from pondera.views.style import BAR_COLOUR, FONT
+
+_GREY = "rgba(128,138,158,.25)"
+_CELL = "padding:3px 10px;background:none;border:0;max-width:24em;overflow-wrap:anywhere"
+
+
+class Cell(NamedTuple):
+    html: str
+    align: str = "left"
+
+
+def words(text: object) -> Cell:
+    return Cell(markup(str(text)))
+
+
+def figure(text: str) -> Cell:
+    return Cell(markup(text), "right")
+
+
+def bar(share: float) -> Cell:
+    filled = f'<div style="width:{share:.1%};height:6px;background:{BAR_COLOUR}"></div>'
+    track = f"width:90px;border-radius:3px;overflow:hidden;background:{_GREY}"
+    return Cell(f'<div style="{track}">{filled}</div>')
+
+
+def table(rows: Iterable[Sequence[Cell]], header: Sequence[Cell] = ()) -> str:
+    head = _row(header, "th", f";border-bottom:1px solid {_GREY}") if header else ""
+    style = "border-collapse:collapse;margin:0;font-size:inherit;color:inherit;table-layout:auto"
+    return f'<table style="{style}">{head}{"".join(_row(row, "td") for row in rows)}</table>'
+
+
+def line(text: str, style: str = "") -> str:
+    return f'<div style="padding:3px 10px;overflow-wrap:anywhere;{style}">{markup(text)}</div>'
+
+
+def heading(text: str) -> str:
+    return line(text, "font-weight:600")
+
+
+def aside(text: str) -> str:
+    return line(text, "opacity:.75")
+
+
+def panels(contents: Iterable[str]) -> str:
+    """Set framed pieces side by side, on as many lines as they need."""
+    frame = f"border:1px solid {_GREY};border-radius:10px;padding:6px 2px;overflow-x:auto"
+    framed = "".join(f'<div style="{frame}">{content}</div>' for content in contents)
+    flow = "display:flex;flex-wrap:wrap;align-items:flex-start;gap:10px;margin:6px 0"
+    return f'<div style="{flow}">{framed}</div>'
+
+
+def block(*parts: str) -> str:
+    style = markup(f"font:13px/1.4 {FONT};font-variant-numeric:tabular-nums;overflow-x:auto")
+    # The classes keep MathJax from typesetting a name such as "$5 to $10".
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(parts)}</div>'
+
+
+def _row(cells: Sequence[Cell], tag: str, more: str = "") -> str:
+    inner = (f'<{tag} style="{_CELL};text-align:{c.align}{more}">{c.html}</{tag}>' for c in cells)
+    return f'<tr style="background:none">{"".join(inner)}</tr>'

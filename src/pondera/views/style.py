@@ -1,0 +1,94 @@
+"""Colours and type, for light and dark pages.
+
+A style sheet inside an SVG applies to the whole page. Every rule is therefore scoped to its
+theme's class and is the same in every picture, and no picture has an id.
+"""
+
+import re
+from typing import Literal, TypeAlias, get_args
+
+Theme: TypeAlias = Literal["auto", "light", "dark"]
+THEMES: tuple[Theme, ...] = get_args(Theme)
+
+TITLE_SIZE, SMALL_SIZE = 13.0, 11.5
+FONT = '"Segoe UI","Helvetica Neue",Helvetica,Arial,"Liberation Sans",sans-serif'
+
+_COLOURS = {  # light, dark
+    "paper": ("#fafbfc", "#15181e"),
+    "ink": ("#1b2230", "#e8ebf1"),
+    "muted": ("#586275", "#a3acbc"),
+    "link": ("#8a94a6", "#707b8f"),
+    "track": ("#e7eaf0", "#343b49"),
+    "bar": ("#4f6bed", "#8098ff"),
+    "chance": ("#ffffff", "#222732"),
+    "chance-edge": ("#b4bccb", "#505a6d"),
+    "decision": ("#edf2ff", "#1e2a4a"),
+    "decision-edge": ("#4f6bed", "#8098ff"),
+    "utility": ("#e8f8f0", "#16322a"),
+    "utility-edge": ("#1f9468", "#4cc79a"),
+    "observed": ("#fff8e8", "#352b18"),
+    "observed-edge": ("#b26a00", "#f0b24a"),
+    "forced": ("#f8f0ff", "#2f2240"),
+    "forced-edge": ("#8a43cf", "#c499f5"),
+}
+BAR_COLOUR = _COLOURS["bar"][0]
+_DARK_PAGES = ("[data-jp-theme-light=false]", ".vscode-dark", "[data-theme=dark]", "[theme=dark]")
+_LIGHT_PAGES = ("[data-jp-theme-light=true]", ".vscode-light", "[data-theme=light]")
+
+# Each $name is one of the colours.
+_PICTURE = {
+    "text": f"font-family:{FONT};font-size:{SMALL_SIZE}px;fill:$ink",
+    ".pd-paper": "fill:$paper",
+    ".pd-title": f"font-size:{TITLE_SIZE}px;font-weight:600",
+    ".pd-muted": "fill:$muted",
+    ".pd-number": "font-variant-numeric:tabular-nums",
+    ".pd-line": "fill:none;stroke:$link;stroke-width:1.3",
+    ".pd-head": "fill:$link",
+    ".pd-informs .pd-line": "stroke:$decision-edge;stroke-dasharray:5 4",
+    ".pd-informs .pd-head": "fill:$decision-edge",
+    ".pd-cut": "opacity:.75",
+    ".pd-cut .pd-line": "stroke-dasharray:.1 4;stroke-linecap:round;stroke-width:1.6",
+    ".pd-shape": "stroke-width:1.2;stroke-linejoin:round",
+    ".pd-track": "fill:$track",
+    ".pd-bar": "fill:$bar",
+    **{
+        f".pd-{kind} .pd-shape": f"fill:${kind};stroke:${kind}-edge"
+        for kind in ("chance", "decision", "utility", "observed")
+    },
+    ".pd-observed .pd-shape,.pd-forced .pd-shape,.pd-imposed .pd-shape": "stroke-width:2.4",
+    ".pd-forced .pd-shape,.pd-imposed .pd-shape": (
+        "fill:$forced;stroke:$forced-edge;stroke-dasharray:9 3"
+    ),
+    ".pd-observed .pd-bar,.pd-observed .pd-mark": "fill:$observed-edge",
+    ".pd-forced .pd-bar,.pd-forced .pd-mark,.pd-imposed .pd-mark": "fill:$forced-edge",
+    ".pd-mark": "font-weight:600",
+}
+
+
+def sheet(theme: Theme) -> str:
+    """Return a picture's CSS. A page can change any colour through `--pd-<name>`."""
+    scope = f".pd-{theme}"
+    rules = [
+        f"{scope} {selector.replace(',', f',{scope} ')}{{{_coloured(body, theme)}}}"
+        for selector, body in _PICTURE.items()
+    ]
+    if theme == "auto":
+        rules.append(f"@media (prefers-color-scheme:dark){{{scope}{{{_variables(1)}}}}}")
+        # A notebook's own theme outranks the system's.
+        for shade, pages in enumerate((_LIGHT_PAGES, _DARK_PAGES)):
+            rules.append(f"{','.join(f'{page} {scope}' for page in pages)}{{{_variables(shade)}}}")
+    return "\n".join(rules)
+
+
+def _coloured(body: str, theme: Theme) -> str:
+    def twice(found: re.Match[str]) -> str:
+        # The plain colour is for programs that know no CSS variables.
+        key, name = found.groups()
+        colour = _COLOURS[name][theme == "dark"]
+        return f"{key}:{colour};{key}:var(--pd-{name},{colour})"
+
+    return re.sub(r"(\w+):\$([\w-]+)", twice, body)
+
+
+def _variables(shade: int) -> str:
+    return ";".join(f"--pd-{name}:{pair[shade]}" for name, pair in _COLOURS.items())
