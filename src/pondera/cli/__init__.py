@@ -1,1 +1,47 @@
-"""The command line."""
+"""The command line: parse, call, print.
+
+Start-up is most of a short command's time, so each command imports what it needs itself.
+"""
+
+import atexit
+import gc
+import os
+import sys
+from collections.abc import Sequence
+
+_USER_ERROR, _INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command and exit: with 0 if it worked, and with 2 after a user's error."""
+    if arguments is None:
+        _spare_the_collector()
+    try:
+        _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        # Or Python would complain once more when it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def _spare_the_collector() -> None:
+    """Keep the process from searching its imports for garbage, at the start and at the end."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
+def _run(arguments: Sequence[str]) -> None:
+    from pondera.base.errors import PonderaError
+    from pondera.base.progress import reported_to
+    from pondera.cli import console, progress
+    from pondera.cli.app import app_for
+
+    try:
+        with console.plain_warnings(), reported_to(progress.Display().task):
+            app = app_for(arguments[0] if arguments else "")
+            app(args=arguments, prog_name="pondera", windows_expand_args=False)
+    except PonderaError as error:
+        console.complain(str(error))
+        sys.exit(_USER_ERROR)

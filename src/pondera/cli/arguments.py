@@ -1,0 +1,106 @@
+"""From the words on the command line to models, findings and safe places to write."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pondera
+from pondera.base import progress
+from pondera.base.errors import PonderaError, UnknownName, listing, remedy
+from pondera.model import Finding, Model, Node
+from pondera.model.findings import settled
+
+_WEIGHT = re.compile(r"(.+?):\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:,|$)", re.DOTALL)
+
+
+def open_model(source: str) -> Model:
+    """Open a file or an example. A model file has an extension, and an example has none."""
+    from pondera.engine.jit import expect_few_jobs
+
+    expect_few_jobs()
+    if "." in source or os.sep in source:
+        with progress.task(f"Reading {Path(source).name}"):
+            return pondera.load(source)
+    return pondera.example(source)
+
+
+def evidence_of(
+    model: Model, texts: Iterable[str] | None, case: str | None = None
+) -> dict[str, Finding]:
+    """Return a stored case, if one is named, with the typed findings on top."""
+    if case is not None and case not in model.cases:
+        raise UnknownName(f"there is no stored case {case!r}. {remedy(case, model.cases)}")
+    return {**({} if case is None else model.cases[case]), **_assigned(model, texts, _finding)}
+
+
+def states_of(model: Model, texts: Iterable[str] | None) -> dict[str, str]:
+    """Read NODE=STATE where only one state will do, as for an intervention."""
+    return {node: str(state) for node, state in _assigned(model, texts, _state).items()}
+
+
+def refuse_overwriting(output: Path, *inputs: str | Path) -> None:
+    for source in inputs:
+        # Not Path.exists, which raises on a name that is too long.
+        if all(map(os.path.exists, (output, source))) and output.samefile(source):
+            raise PonderaError(f"{output} is also an input. Give the output another name.")
+
+
+def refuse_together(**options: object) -> None:
+    """Refuse options that exclude each other."""
+    given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
+    if len(given) > 1:
+        raise PonderaError(f"{' and '.join(given)} cannot be used together. Choose one.")
+
+
+def _assigned(
+    model: Model, texts: Iterable[str] | None, read: Callable[[Node, str], Finding]
+) -> dict[str, Finding]:
+    found: dict[str, Finding] = {}
+    for text in texts or ():
+        node, value = _assignment(model, text, read)
+        if found.setdefault(node, value) != value:
+            raise PonderaError(f"node {node!r} is given as both {found[node]!r} and {value!r}.")
+    return found
+
+
+def _assignment(
+    model: Model, text: str, read: Callable[[Node, str], Finding]
+) -> tuple[str, Finding]:
+    """Split at whichever '=' has a node before it and a finding on that node after it."""
+    cuts = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "="]
+    if not cuts:
+        raise PonderaError(f"{text!r} has no '='. Write NODE=STATE, in quotes if it has spaces.")
+    cuts = [(name if name in model else name.strip(), value) for name, value in cuts]
+    readings, errors = {}, []
+    for name, value in [cut for cut in cuts if cut[0] in model] or cuts[:1]:
+        try:
+            readings[name] = read(model[name], value)
+        except PonderaError as error:
+            errors.append(error)
+    if len(readings) > 1:
+        raise PonderaError(
+            f"{text!r} fits the nodes {listing(readings)}. Put spaces round the '=' that you mean."
+        )
+    if not readings:
+        raise errors[-1]
+    return readings.popitem()
+
+
+def _state(node: Node, text: str) -> str:
+    return node.states[node.index(_label(node, text))]
+
+
+def _finding(node: Node, text: str) -> Finding:
+    label = _label(node, text)
+    pairs = list(_WEIGHT.finditer(text))
+    if label in node.states or not pairs or pairs[-1].end() < len(text):
+        return settled(node, label)
+    weights = {_state(node, pair[1]): float(pair[2]) for pair in pairs}
+    if len(weights) < len(pairs):
+        raise PonderaError(f"node {node.name!r}: the likelihood {text!r} gives a state twice.")
+    return settled(node, weights)
+
+
+def _label(node: Node, text: str) -> str:
+    return text if text in node.states else text.strip()

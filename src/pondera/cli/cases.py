@@ -1,0 +1,106 @@
+"""The commands that read or make a table of cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import pondera
+from pondera.base import progress
+from pondera.base.errors import PonderaError
+from pondera.base.text import columns, probability
+from pondera.cli import console
+from pondera.cli.arguments import open_model, refuse_overwriting, refuse_together, states_of
+from pondera.cli.options import Do, Json, Source, TableFile
+
+if TYPE_CHECKING:
+    import polars as pl
+
+CasesFile = Annotated[
+    Path, Argument(metavar="CASES", help="A CSV, TSV or Parquet file with a column for each node.")
+]
+Target = Annotated[str, Option("--target", "-t", metavar="NODE", help="The node to predict.")]
+Keep = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Copy a column, such as an id, to the output. Repeatable."),
+]
+Count = Annotated[int | None, Argument(metavar="[COUNT]", help="How many cases: 10 by default.")]
+CountOption = Annotated[int | None, Option("--count", "-n", metavar="COUNT", help="The same.")]
+Seed = Annotated[int | None, Option(metavar="N", help="One seed always gives the same cases.")]
+
+
+def predict(
+    source: Source,
+    file: CasesFile,
+    target: Target,
+    keep: Keep = None,
+    output: TableFile = None,
+    as_json: Json = False,
+) -> None:
+    """Give a node's probabilities for each case in a file."""
+    from pondera.data.files import read_cases
+    from pondera.inference.predict import predict_rows
+
+    deliver = _destination(output, as_json, _say_predictions, source, file)
+    model = open_model(source)
+    if clash := [name for name in keep or () if name in model[target].states]:
+        raise PonderaError(f"the column {clash[0]!r} is named like a state. Rename it to keep it.")
+    with progress.task(f"Reading {file.name}"):
+        cases = read_cases(file, model, keep=keep or (), skip=[model[target].name])
+    predicted = predict_rows(
+        model, cases.findings, target, lambda at: f"{file}, row {cases.rows[at]}"
+    )
+    deliver(cases.kept.hstack(predicted) if keep else predicted)
+
+
+def sample(
+    source: Source,
+    count: Count = None,
+    count_option: CountOption = None,
+    seed: Seed = None,
+    do: Do = None,
+    output: TableFile = None,
+    as_json: Json = False,
+) -> None:
+    """Draw random cases from a model, and print them as CSV."""
+    counts = {count, count_option} - {None}
+    if len(counts) > 1:
+        raise PonderaError("the number of cases is given twice. Choose one.")
+    deliver = _destination(output, as_json, _say_csv, source)
+    model = open_model(source)
+    n = next((given for given in counts if given is not None), 10)
+    deliver(pondera.sample(model, n, seed=seed, do=states_of(model, do)))
+
+
+def _destination(
+    output: Path | None, as_json: bool, say: Callable[[pl.DataFrame], None], *inputs: str | Path
+) -> Callable[[pl.DataFrame], None]:
+    from pondera.data.files import table_writer
+
+    refuse_together(output=output, json=as_json)
+    if output is None:
+        return _say_json if as_json else say
+    refuse_overwriting(output, *inputs)
+    return table_writer(output)
+
+
+def _say_json(frame: pl.DataFrame) -> None:
+    console.say_json(frame.to_dicts())
+
+
+def _say_csv(frame: pl.DataFrame) -> None:
+    from pondera.data.files import for_spreadsheets
+
+    console.say_file(for_spreadsheets(frame).write_csv())
+
+
+def _say_predictions(frame: pl.DataFrame) -> None:
+    def written(cell: object) -> str:
+        return probability(cell) if isinstance(cell, float) else "" if cell is None else str(cell)
+
+    rows = [[str(at), *map(written, row)] for at, row in enumerate(frame.iter_rows(), 1)]
+    align = ">" + "".join(">" if kind.is_numeric() else "<" for kind in frame.dtypes)
+    console.say(columns([["case", *frame.columns], *rows], align))

@@ -1,0 +1,83 @@
+"""Printing that suits any console, and that no name in a model can steer."""
+
+import codecs
+import errno
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from pondera.base.errors import PonderaError, PonderaWarning
+from pondera.base.result import Result
+from pondera.base.text import printable
+
+_BLOCKS = "█▉▊▋▌▍▎▏"
+_ASCII_BARS = str.maketrans(_BLOCKS, "#####   ")
+
+
+def show(result: Result, *, as_json: bool) -> None:
+    if as_json:
+        say_json(result.to_dict())
+    else:
+        say(str(result))
+
+
+def say(text: str) -> None:
+    _write(sys.stdout, _legible(text, sys.stdout) + "\n")
+
+
+def say_json(value: Any) -> None:
+    import json
+
+    # All ASCII, so that it is valid in any encoding.
+    _write(sys.stdout, json.dumps(value, indent=2, allow_nan=False, default=str) + "\n")
+
+
+def say_file(content: str) -> None:
+    """Print a file's content: for the eye on a terminal, and anywhere else exactly, as UTF-8."""
+    if sys.stdout.isatty():
+        say(content.removesuffix("\n"))
+    else:
+        _write(sys.stdout, content, "utf-8")
+
+
+def complain(text: str) -> None:
+    _write(sys.stderr, _legible(text, sys.stderr) + "\n")
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Print each `PonderaWarning` as one line, without Python's file name and source."""
+    with warnings.catch_warnings():
+        usual = warnings.showwarning
+
+        def shown(message: Warning | str, category: type[Warning], *rest: Any, **more: Any) -> None:
+            if issubclass(category, PonderaWarning):
+                complain(f"Warning: {printable(str(message))}")
+            else:
+                usual(message, category, *rest, **more)
+
+        warnings.showwarning = shown
+        warnings.simplefilter("always", PonderaWarning)
+        yield
+
+
+def _legible(text: str, stream: TextIO) -> str:
+    lines = (line if line.isprintable() else printable(line) for line in text.split("\n"))
+    text = "\n".join(lines)
+    has_blocks = codecs.lookup(stream.encoding).name.startswith("utf")
+    return text if has_blocks else text.translate(_ASCII_BARS)
+
+
+def _write(stream: TextIO, text: str, encoding: str = "") -> None:
+    try:
+        if encoding:
+            stream.buffer.write(text.encode(encoding))
+        else:
+            stream.write(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding))
+        stream.flush()
+    except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL
+            raise BrokenPipeError(errno.EPIPE, "closed pipe") from None
+        raise PonderaError(f"the output was not written: {error.strerror}.") from None
