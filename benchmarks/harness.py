@@ -1,0 +1,94 @@
+"""What every benchmark shares: networks, fresh evidence, timing and the printed table."""
+
+import gzip
+import random
+import statistics
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+import pondera
+
+OBSERVED_SHARE = 0.1
+
+
+@dataclass
+class Network:
+    """A `.bif.gz` file, unpacked so that both sides read the same plain text."""
+
+    packed: Path
+    scratch: Path
+    seed: int
+
+    @property
+    def name(self):
+        return self.packed.name.removesuffix(".bif.gz")
+
+    @cached_property
+    def path(self):
+        path = self.scratch / f"{self.name}.bif"
+        path.write_bytes(gzip.decompress(self.packed.read_bytes()))
+        return path
+
+    @cached_property
+    def model(self):
+        return pondera.load(self.path)
+
+    @cached_property
+    def rng(self):
+        return random.Random(f"{self.seed} {self.name}")
+
+    def some_nodes(self, share=OBSERVED_SHARE):
+        return self.rng.sample(list(self.model.nodes), max(1, round(share * len(self.model))))
+
+    def cases(self, count):
+        return pondera.sample(self.model, count, seed=self.rng.randrange(2**32))
+
+    def findings(self, count, nodes=None):
+        """Return possible findings: on these nodes, or on other nodes each time."""
+        rows = self.cases(count).to_dicts()
+        return [{name: row[name] for name in nodes or self.some_nodes()} for row in rows]
+
+
+def timed(work, *arguments):
+    """Return the seconds that a call takes, and its result."""
+    start = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - start, result
+
+
+def median_time(work, repeats=5):
+    """Return the median seconds of a warm call, and its result."""
+    result = work()
+    return statistics.median(timed(work)[0] for _ in range(repeats)), result
+
+
+def agree(ours, theirs, tolerance):
+    """Stop the run if two lists of arrays differ: a ratio for a wrong answer means nothing."""
+    gap = max(float(np.abs(np.subtract(a, b)).max()) for a, b in zip(ours, theirs, strict=True))
+    if not gap <= tolerance:
+        raise SystemExit(f"The answers differ by {gap:g}, which is more than {tolerance:g}.")
+
+
+class Report:
+    """A Markdown table of ratios, printed as its rows come."""
+
+    def __init__(self, title, peer, unit="ms", scale=1e3):
+        self.scale, self.ratios = scale, {}
+        print(f"\n## {title}\n\n| case | Pondera, {unit} | {peer}, {unit} | ratio |")
+        print("| --- | ---: | ---: | ---: |")
+
+    def add(self, case, ours, theirs):
+        self.ratios[case] = theirs / ours
+        figures = (ours * self.scale, theirs * self.scale, theirs / ours)
+        shown = (np.format_float_positional(float(f"{x:.3g}"), trim="-") for x in figures)
+        print(f"| {case} | {' | '.join(shown)} |", flush=True)
+
+    def close(self):
+        if len(self.ratios) > 1:
+            mean = statistics.geometric_mean(self.ratios.values())
+            lowest = min(self.ratios, key=self.ratios.get)
+            print(f"\nGeometric mean {mean:.1f}x; lowest {self.ratios[lowest]:.1f}x ({lowest}).")

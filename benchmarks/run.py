@@ -1,0 +1,49 @@
+"""Time Pondera and its peers in one run, compare their answers, and print the ratios."""
+
+import argparse
+import os
+import random
+import tempfile
+from pathlib import Path
+
+JOBS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
+
+
+def arguments():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds the bnlearn repository's .bif.gz files")
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    parser.add_argument("--only", nargs="+", metavar="NETWORK")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: fresh")
+    return parser.parse_args()
+
+
+def main():
+    options = arguments()
+    os.environ["POLARS_MAX_THREADS"] = str(options.threads)  # read when Polars is imported
+    import processes
+    import pyagrum
+    import queries
+    from harness import Network
+
+    import pondera
+    from pondera.engine import jit
+
+    pondera.set_threads(options.threads)
+    pyagrum.setNumberOfThreads(options.threads)
+    jit.allow(0)  # as in any process that has asked a few queries
+    pondera.infer(pondera.example("asia"), targets="lung")
+    print(f"Seed {options.seed}, {options.threads} threads a side, pyAgrum {pyagrum.__version__}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        for job in options.jobs:
+            files = sorted(options.folder.glob("*.bif.gz"))
+            if not files:
+                raise SystemExit(f"{options.folder} holds no .bif.gz files.")
+            networks = (Network(file, Path(scratch), options.seed) for file in files)
+            chosen = (n for n in networks if not options.only or n.name in options.only)
+            getattr(queries if hasattr(queries, job) else processes, job)(chosen)
+
+
+if __name__ == "__main__":
+    main()
