@@ -64,7 +64,9 @@ def start(networks):
 
 def peak_kib(program, job):
     command = [sys.executable, "-c", MEASURED.format(program)]
-    done = subprocess.run(command, input=json.dumps(job), text=True, check=True, capture_output=True)
+    done = subprocess.run(
+        command, input=json.dumps(job), text=True, check=True, capture_output=True
+    )
     return int(done.stdout)
 
 

@@ -89,7 +89,9 @@ def predict(networks):
             target, *observed = network.some_nodes(share)
             frame = network.cases(10_000).select(pl.col(observed).cast(pl.String))
             ours, answer = median_time(partial(pondera.predict, model, frame, target))
-            circuit, by_circuit = median_time(partial(peers.Circuit(model, target).predict, frame), 1)
+            circuit, by_circuit = median_time(
+                partial(peers.Circuit(model, target).predict, frame), 1
+            )
             agrum = peers.Agrum(peers.agrum_network(model), target)
             loop, by_loop = timed(agrum.predict, frame, target)
             agree([answer.to_numpy()] * 2, [by_circuit, by_loop], EXACT)

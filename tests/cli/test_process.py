@@ -55,7 +55,7 @@ def test_an_interrupt_is_quiet(run, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(pondera, "infer", interrupted)
-    assert run("infer", "asia") == (130, "", "")
+    assert run("infer", "asia") == (130, "", "\n")  # to end the line that holds ^C
 
 
 class Terminal(io.StringIO):

@@ -84,5 +84,13 @@ def assignments(states: Mapping[str, object]) -> str:
 
     >>> assignments({"smoke": "yes", "xray": "no"})
     'smoke=yes, xray=no'
+    >>> assignments({"xray": {"yes": 0.8, "no": 0.2}})
+    'xray=yes:0.8,no:0.2'
     """
-    return ", ".join(f"{node}={state}" for node, state in states.items())
+    return ", ".join(f"{node}={_typed(state)}" for node, state in states.items())
+
+
+def _typed(finding: object) -> object:
+    if isinstance(finding, Mapping):
+        return ",".join(f"{state}:{weight:g}" for state, weight in finding.items())
+    return finding

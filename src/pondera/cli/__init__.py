@@ -33,15 +33,22 @@ def _spare_the_collector() -> None:
 
 
 def _run(arguments: Sequence[str]) -> None:
+    import click
+
     from pondera.base.errors import PonderaError
     from pondera.base.progress import reported_to
     from pondera.cli import console, progress
-    from pondera.cli.app import app_for
+    from pondera.cli.app import app
 
     try:
         with console.plain_warnings(), reported_to(progress.Display().task):
-            app = app_for(arguments[0] if arguments else "")
-            app(args=arguments, prog_name="pondera", windows_expand_args=False)
+            code = app.main(arguments, "pondera", standalone_mode=False, windows_expand_args=False)
+    except click.Abort:
+        sys.exit(_INTERRUPTED)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(_USER_ERROR)
     except PonderaError as error:
         console.complain(str(error))
         sys.exit(_USER_ERROR)
+    sys.exit(code or 0)

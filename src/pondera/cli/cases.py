@@ -2,70 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option
+import click
 
 import pondera
 from pondera.base import progress
 from pondera.base.errors import PonderaError
 from pondera.base.text import columns, probability
-from pondera.cli import console
+from pondera.cli import console, options
 from pondera.cli.arguments import open_model, refuse_overwriting, refuse_together, states_of
-from pondera.cli.options import Do, Json, Source, TableFile
 
 if TYPE_CHECKING:
     import polars as pl
 
-CasesFile = Annotated[
-    Path, Argument(metavar="CASES", help="A CSV, TSV or Parquet file with a column for each node.")
-]
-Target = Annotated[str, Option("--target", "-t", metavar="NODE", help="The node to predict.")]
-Keep = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN", help="Copy a column, such as an id, to the output. Repeatable."),
-]
-Count = Annotated[int | None, Argument(metavar="[COUNT]", help="How many cases: 10 by default.")]
-CountOption = Annotated[int | None, Option("--count", "-n", metavar="COUNT", help="The same.")]
-Seed = Annotated[int | None, Option(metavar="N", help="One seed always gives the same cases.")]
 
-
+@click.command()
+@options.source
+@click.argument("file", type=options.FILE, metavar="CASES")
+@click.option("--target", "-t", required=True, metavar="NODE", help="The node to predict.")
+@click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="Copy a column, such as an id. Repeatable."
+)
+@options.table_file
+@options.as_json
 def predict(
-    source: Source,
-    file: CasesFile,
-    target: Target,
-    keep: Keep = None,
-    output: TableFile = None,
-    as_json: Json = False,
+    source: str, file: Path, target: str, keep: Sequence[str], output: Path | None, as_json: bool
 ) -> None:
-    """Give a node's probabilities for each case in a file."""
+    """Give a node's probabilities for each case in a file.
+
+    CASES is a CSV, TSV or Parquet file with a column for each observed node.
+    """
     from pondera.data.files import read_cases
     from pondera.inference.predict import predict_rows
 
     deliver = _destination(output, as_json, _say_predictions, source, file)
     model = open_model(source)
-    if clash := [name for name in keep or () if name in model[target].states]:
+    if clash := [name for name in keep if name in model[target].states]:
         raise PonderaError(f"the column {clash[0]!r} is named like a state. Rename it to keep it.")
     with progress.task(f"Reading {file.name}"):
-        cases = read_cases(file, model, keep=keep or (), skip=[model[target].name])
+        cases = read_cases(file, model, keep=keep, skip=[model[target].name])
     predicted = predict_rows(
         model, cases.findings, target, lambda at: f"{file}, row {cases.rows[at]}"
     )
     deliver(cases.kept.hstack(predicted) if keep else predicted)
 
 
+@click.command()
+@options.source
+@click.argument("count", type=int, required=False)
+@click.option("--count", "-n", "count_option", type=int, metavar="COUNT", help="The same as COUNT.")
+@click.option("--seed", type=int, metavar="N", help="One seed always gives the same cases.")
+@options.do
+@options.table_file
+@options.as_json
 def sample(
-    source: Source,
-    count: Count = None,
-    count_option: CountOption = None,
-    seed: Seed = None,
-    do: Do = None,
-    output: TableFile = None,
-    as_json: Json = False,
+    source: str,
+    count: int | None,
+    count_option: int | None,
+    seed: int | None,
+    do: Sequence[str],
+    output: Path | None,
+    as_json: bool,
 ) -> None:
-    """Draw random cases from a model, and print them as CSV."""
+    """Draw COUNT random cases, by default 10, and print them as CSV."""
     counts = {count, count_option} - {None}
     if len(counts) > 1:
         raise PonderaError("the number of cases is given twice. Choose one.")

@@ -1,38 +1,23 @@
 """The commands that list, check, convert and draw whole models."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import columns
-from pondera.cli import console
+from pondera.cli import console, options
 from pondera.cli.arguments import evidence_of, open_model, refuse_overwriting, states_of
-from pondera.cli.options import Case, Do, Findings, Json, Policies, Source, Wtp
 from pondera.model import Kind
 
-Converted = Annotated[
-    Path | None, Argument(metavar="[FILE]", help="The .toml, .bif or .pgmx file to write.")
-]
-ModelFile = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Write a .toml, .bif or .pgmx file.")
-]
-Example = Annotated[
-    str | None, Argument(metavar="[NAME]", help="Write this example out, by default as TOML.")
-]
-Picture = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Write an .svg file.")
-]
-Bars = Annotated[
-    bool, Option("--bars", help="Show probabilities, or a diagram's solution. Findings imply it.")
-]
-Layout = Annotated[str, Option(metavar="stored|auto|down|right", help="How to place the nodes.")]
-Theme = Annotated[str, Option(metavar="auto|light|dark", help="The colours.")]
 
-
-def convert(source: Source, file: Converted = None, output: ModelFile = None) -> None:
+@click.command()
+@options.source
+@click.argument("file", type=options.FILE, required=False)
+@options.model_file
+def convert(source: str, file: Path | None, output: Path | None) -> None:
     """Save a model in the format that the new file's extension names."""
     target = file or output
     if target is None or (file and output):
@@ -41,7 +26,10 @@ def convert(source: Source, file: Converted = None, output: ModelFile = None) ->
     pondera.save(open_model(source), target)
 
 
-def check(source: Source, as_json: Json = False) -> None:
+@click.command()
+@options.source
+@options.as_json
+def check(source: str, as_json: bool) -> None:
     """List what would stop an analysis. Exits with 2 if anything would."""
     from pondera.cli.checkup import checkup
 
@@ -51,20 +39,33 @@ def check(source: Source, as_json: Json = False) -> None:
     else:
         (console.complain if report.problems else console.say)(str(report))
     if report.problems:
-        raise Exit(2)
+        raise click.exceptions.Exit(2)
 
 
+@click.command()
+@options.source
+@click.option("--output", "-o", type=options.FILE, metavar="FILE", help="Write an .svg file.")
+@options.findings
+@options.case
+@options.do
+@click.option("--bars", is_flag=True, help="Show probabilities, or a solution. Findings imply it.")
+@options.policies
+@options.wtp
+@click.option(
+    "--layout", default="stored", metavar="stored|auto|down|right", help="Where nodes go."
+)
+@click.option("--theme", default="auto", metavar="auto|light|dark", help="The colours.")
 def draw(
-    source: Source,
-    output: Picture = None,
-    findings: Findings = None,
-    case: Case = None,
-    do: Do = None,
-    bars: Bars = False,
-    policies: Policies = None,
-    wtp: Wtp = None,
-    layout: Layout = "stored",
-    theme: Theme = "auto",
+    source: str,
+    output: Path | None,
+    findings: Sequence[str],
+    case: str | None,
+    do: Sequence[str],
+    bars: bool,
+    policies: Sequence[str],
+    wtp: float | None,
+    layout: str,
+    theme: str,
 ) -> None:
     """Draw a model as SVG, with probabilities or policies if asked."""
     model = open_model(source)
@@ -86,8 +87,12 @@ def draw(
         drawing.save(output)
 
 
-def examples(name: Example = None, output: ModelFile = None, as_json: Json = False) -> None:
-    """List the models that ship with Pondera, or write one out."""
+@click.command()
+@click.argument("name", required=False)
+@options.model_file
+@options.as_json
+def examples(name: str | None, output: Path | None, as_json: bool) -> None:
+    """List the models that ship with Pondera, or write out the one named."""
     from pondera.examples import names
 
     if output is not None:

@@ -1,35 +1,41 @@
 """The commands that ask a model one question."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-from typer import Option
+import click
 
 import pondera
 from pondera.base.errors import PonderaError
+from pondera.cli import options
 from pondera.cli.arguments import evidence_of, open_model, refuse_together, states_of
 from pondera.cli.console import show
-from pondera.cli.options import Case, Do, Findings, Json, Policies, Source, Wtp
-
-Targets = Annotated[
-    list[str] | None,
-    Option("--target", "-t", metavar="NODE", help="Show only this node. Repeatable."),
-]
-Joint = Annotated[bool, Option("--joint", help="Show the targets' joint distribution.")]
-Mpe = Annotated[bool, Option("--mpe", help="Show the most probable explanation.")]
-NoEvidence = Annotated[
-    bool, Option("--no-evidence", help="Ignore the pre-resolution findings in the model.")
-]
 
 
+@click.command()
+@options.source
+@options.findings
+@options.case
+@options.do
+@click.option(
+    "--target",
+    "-t",
+    "targets",
+    multiple=True,
+    metavar="NODE",
+    help="Show only this node. Repeatable.",
+)
+@click.option("--joint", is_flag=True, help="Show the targets' joint distribution.")
+@click.option("--mpe", is_flag=True, help="Show the most probable explanation.")
+@options.as_json
 def infer(
-    source: Source,
-    findings: Findings = None,
-    case: Case = None,
-    do: Do = None,
-    targets: Targets = None,
-    joint: Joint = False,
-    mpe: Mpe = False,
-    as_json: Json = False,
+    source: str,
+    findings: Sequence[str],
+    case: str | None,
+    do: Sequence[str],
+    targets: Sequence[str],
+    joint: bool,
+    mpe: bool,
+    as_json: bool,
 ) -> None:
     """Show how probable each state is, given the findings."""
     refuse_together(mpe=mpe, joint=joint)
@@ -40,20 +46,28 @@ def infer(
     evidence, forced = evidence_of(model, findings, case), states_of(model, do)
     if mpe:
         show(pondera.mpe(model, evidence, do=forced), as_json=as_json)
-    elif joint and targets:
+    elif joint:
         show(pondera.joint(model, targets, evidence, do=forced), as_json=as_json)
     else:
         show(pondera.infer(model, evidence, targets=targets or None, do=forced), as_json=as_json)
 
 
+@click.command()
+@options.source
+@options.findings
+@options.case
+@click.option("--no-evidence", is_flag=True, help="Ignore the model's pre-resolution findings.")
+@options.policies
+@options.wtp
+@options.as_json
 def solve(
-    source: Source,
-    findings: Findings = None,
-    case: Case = None,
-    no_evidence: NoEvidence = False,
-    policies: Policies = None,
-    wtp: Wtp = None,
-    as_json: Json = False,
+    source: str,
+    findings: Sequence[str],
+    case: str | None,
+    no_evidence: bool,
+    policies: Sequence[str],
+    wtp: float | None,
+    as_json: bool,
 ) -> None:
     """Find the best policies and their expected utility."""
     refuse_together(no_evidence=no_evidence, evidence=findings or case)

@@ -30,7 +30,7 @@ class Frame:
             self._frame = nw.from_native(native, eager_only=True)
         except TypeError:
             raise PonderaError(
-                f"the cases must be a Polars, pandas or Arrow frame, not a {type(native).__name__}. "
+                f"cases must be a Polars, pandas or Arrow frame, not a {type(native).__name__}. "
                 "polars.DataFrame(cases) makes one from a list or a dict."
             ) from None
         except nw.exceptions.DuplicateError as error:

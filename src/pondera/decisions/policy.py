@@ -36,6 +36,11 @@ class Rule(Relation):
     def decompose(self, family: Family, rank: Mapping[str, int]) -> Decomposition:
         return Decomposition([Piece((*self.given, family.node.name), self.tabulate(family))])
 
+    @property
+    def option(self) -> int | None:
+        """The position of the option that it always takes, if there is one."""
+        return int(self.chances.argmax()) if not self.given and self.chances.max() == 1 else None
+
     def simplified(self) -> "Rule":
         """Return the same rule without what it ignores."""
         for at, name in enumerate(self.given):
@@ -65,7 +70,7 @@ class Policy(Result):
     def is_best(self) -> Bools:
         """By scenario and option, whether no other option is better."""
         slack = _TIE * abs(self.utilities).max(axis=-1, keepdims=True)
-        return self.utilities >= self.utilities.max(axis=-1, keepdims=True) - slack
+        return np.asarray(self.utilities >= self.utilities.max(axis=-1, keepdims=True) - slack)
 
     @property
     def choices(self) -> Ints:
@@ -77,7 +82,7 @@ class Policy(Result):
 
     def __getitem__(self, scenario: Evidence) -> str:
         """Return the option to choose. Nodes that would not change it may be left out."""
-        chosen = set(self.choices[self._matching(scenario)].tolist())
+        chosen: set[int] = set(self.choices[self._matching(scenario)].tolist())
         if len(chosen) > 1:
             raise self._too_vague(scenario)
         return self.options[chosen.pop()]
@@ -127,7 +132,7 @@ class Policy(Result):
         ):
             rows.append([*scenario.values(), " or ".join(best), *map(text.amount, values)])
         table = text.columns(rows, "<" * (len(self.given) + 1) + ">" * len(self.options))
-        table += text.omitted(np.count_nonzero(self.possible) - _MOST_ROWS_SHOWN)
+        table += text.omitted(int(self.possible.sum()) - _MOST_ROWS_SHOWN)
         return text.printable(self.decision) + f"\n{table}".replace("\n", "\n  ")
 
     def _matching(self, scenario: Evidence | None) -> Bools:

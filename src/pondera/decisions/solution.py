@@ -102,5 +102,4 @@ class Solution(Result):
         rule = self.imposed[name]
         if rule.given:
             return f"(depending on {', '.join(rule.given)})"
-        is_certain = rule.chances.max() == 1
-        return self.model[name].states[rule.chances.argmax()] if is_certain else "(at random)"
+        return "(at random)" if rule.option is None else self.model[name].states[rule.option]

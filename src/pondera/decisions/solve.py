@@ -55,7 +55,7 @@ def solve(
     imposed = _imposed(model, as_evidence(policies, "policies"))  # type: ignore[arg-type]
     factors = Lowered(model, policies=imposed) if imposed else lowered(model)
     induction = _Induction(Observations(model, findings, None, factors), wtp)
-    certain = [name for name, rule in imposed.items() if not rule.given and rule.chances.max() == 1]
+    certain = [name for name, rule in imposed.items() if rule.option is not None]
     certain += [name for name, finding in findings.items() if not isinstance(finding, Mapping)]
     known = known_at_decisions(model, factors.open_decisions, certain)
     best = {}

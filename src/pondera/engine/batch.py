@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 
 from pondera.base import memory, progress
-from pondera.base.arrays import Codes, Floats
+from pondera.base.arrays import Bools, Codes, Floats
 from pondera.base.errors import TooLarge
 from pondera.engine.codes import KEPT, OBSERVED, OPTIONAL, TILE, VERIFY_SEPARATED
 from pondera.engine.execution import Job, execute
@@ -23,11 +23,11 @@ _PLANNING = 3_000  # multiplications that could be done while one step is planne
 
 def joint_by_row(
     network: Network, values: Codes, given: Sequence[int], kept: Sequence[int], roles: bytes
-) -> tuple[Floats, Floats]:
-    """Return the posterior of the `kept` variables as (cell, row), and the log of each total.
+) -> tuple[Floats, Bools]:
+    """Return the posterior of the `kept` variables as (cell, row), and which rows are possible.
 
     `values` is (variable, row), and for the `given` variables holds -1 where a row is blank.
-    `roles` holds for every row. An impossible row has a log of -inf.
+    `roles` holds for every row.
     """
     batch = _Batch(network, given, kept, roles)
     try:
@@ -44,10 +44,10 @@ def joint_by_row(
     together = len(first) * program.work / program.lanes
     apart = patterns * _PLANNING * len(program.steps)
     if patterns > 1 and (apart < together or not memory.fits(8 * program.cells)):
-        out, logs = batch.by_pattern(values)
+        out, possible = batch.by_pattern(values)
     else:
-        out, logs = batch.run(batch.program(values), values)
-    return out[:, inverse], logs[inverse]
+        out, possible = batch.run(batch.program(values), values)
+    return out[:, inverse], possible[inverse]
 
 
 class _Batch:
@@ -71,21 +71,22 @@ class _Batch:
         lanes = min(TILE, max(_FEWEST_LANES, _CACHED_CELLS // cells // 16 * 16), rows)
         return plan(self.network.structure, query._replace(lanes=lanes))[0]
 
-    def run(self, program: Program, values: Codes) -> tuple[Floats, Floats]:
-        return execute([program], Job(self.network, values, {}), self.outputs)
+    def run(self, program: Program, values: Codes) -> tuple[Floats, Bools]:
+        job = execute([program], Job(self.network, values, {}, self.outputs))
+        return job.out, job.logs > -np.inf
 
-    def by_pattern(self, values: Codes) -> tuple[Floats, Floats]:
+    def by_pattern(self, values: Codes) -> tuple[Floats, Bools]:
         """Plan apart for each set of blanks."""
         rows = values.shape[1]
-        out, logs = np.empty((self.outputs, rows)), np.empty(rows)
+        out, possible = np.empty((self.outputs, rows)), np.empty(rows, dtype=bool)
         _, patterns = _distinct(values[self.given] < 0)
         order = np.argsort(patterns, kind="stable")
         with progress.task("Evaluating", rows) as advance, progress.reported_to(None):
             for group in np.split(order, np.flatnonzero(np.diff(patterns[order])) + 1):
                 part = np.ascontiguousarray(values[:, group])
-                out[:, group], logs[group] = self.run(self.program(part), part)
+                out[:, group], possible[group] = self.run(self.program(part), part)
                 advance(len(group))
-        return out, logs
+        return out, possible
 
 
 def _distinct(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

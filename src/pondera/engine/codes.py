@@ -54,7 +54,7 @@ CONTRACT = 0  # z += x * y, summed over the variables that z lacks
 MAXIMISE = 1  # the same with max for +
 GATHER = 2  # z = x at the observed values
 INDICATE = 3  # z = 1 where it agrees with VARIABLE's value or that is blank
-TOTAL = 4  # multiply the probability of the evidence by the sum of x
+TOTAL = 4  # check the sum of x, and if VARIABLE is 1 add its log to that of the evidence
 OUTPUT = 5  # out[z:] = x / sum(y)
 TRACE = 6  # set VARIABLE to the value that maximises x * y
 

@@ -82,5 +82,6 @@ def _compiled(function: _Function, args: tuple[Any, ...]) -> Any:
         dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder, not even the user's own, can hold the cache
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher.compile(tuple(map(numba.typeof, args)))
+    if not numba.config.DISABLE_JIT:
+        dispatcher.compile(tuple(map(numba.typeof, args)))
     return dispatcher

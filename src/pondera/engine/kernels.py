@@ -9,7 +9,7 @@ a total of zero proves that the evidence is impossible.
 Indices are cast to unsigned, which spares Numba's test for negative ones and lets loops vectorise.
 """
 
-from math import log
+from math import inf, log
 
 import numpy as np
 from numpy import uint64 as at
@@ -46,8 +46,6 @@ from pondera.engine.codes import (
 from pondera.engine.jit import Kernel, helper, summing_helper
 
 TRUSTED = 1e-200
-# Rows of `totals`. The probability of a row's evidence is totals[MASS] * exp(totals[LOG]).
-MASS, LOG = 0, 1
 
 # A wide cell stands for cells[i] * _UNIT ** scales[i], with cells[i] between _LOW and _HIGH.
 _UNIT, _LOW, _HIGH = 2.0**200, 2.0**-100, 2.0**100
@@ -63,19 +61,22 @@ def run(
     offsets: Ints,
     values: Codes,
     out: Floats,
-    totals: Floats,
-    rows: tuple[int, int, int],
-    share: tuple[int, int],
+    logs: Floats,
+    start: int,
+    stop: int,
+    lanes: int,
+    thread: int,
+    threads: int,
 ) -> None:
-    """Run `steps` on each chunk of `rows`, which is (start, stop, lanes).
+    """Run `steps` on the rows from `start` to `stop`, `lanes` of them at a time.
 
     `cells` holds the tables and has room for the program. `scales` is as long for a wide run,
     and empty otherwise. `offsets` is scratch, (3, twice the longest table of offsets).
     `values` is (variable, row) with every observed value in range, and `out` is (cell, row).
-    `share` is (this thread, threads): of each step, only that share of its blocks is done.
-    A total that cannot be trusted, or that is zero, leaves the row's MASS at 0.
+    Of each step's blocks, only this `thread`'s share is done. The log of each total is added to
+    the row's place in `logs`; one that is zero or cannot be trusted makes it -inf.
     """
-    start, stop, lanes = rows
+    share = (thread, threads)
     for row in range(start, stop, lanes):
         count = min(lanes, stop - row)
         for step in range(len(steps)):
@@ -85,8 +86,8 @@ def run(
             elif operation == OUTPUT:
                 _output(steps, step, axes, cells, scales, out, row, count)
             elif operation == TOTAL:
-                _total(steps, step, axes, cells, scales, totals, row, count)
-                if count == 1 and totals[MASS, row] == 0:
+                _total(steps, step, axes, cells, scales, logs, row, count)
+                if count == 1 and logs[row] == -inf:
                     break
             elif operation == INDICATE:
                 _indicate(steps, step, axes, cells, scales, values, row, count)
@@ -310,7 +311,7 @@ def _total(
     axes: Ints,
     cells: Floats,
     scales: Ints,
-    totals: Floats,
+    logs: Floats,
     row: int,
     count: int,
 ) -> None:
@@ -318,11 +319,10 @@ def _total(
     for lane in range(count):
         start = steps[step, X] + (lane if lanes > 1 else 0)
         total, scale = _sum(cells, scales, start, steps[step, SIZE], lanes)
-        mass = totals[MASS, row + lane] * total if total >= TRUSTED else 0.0
-        if scale or 0 < mass < _LOW or mass > _HIGH:
-            totals[LOG, row + lane] += log(mass) + scale * log(_UNIT) if mass else 0.0
-            mass = 1.0 if mass else 0.0
-        totals[MASS, row + lane] = mass
+        if total < TRUSTED:
+            logs[row + lane] = -inf
+        elif steps[step, VARIABLE]:
+            logs[row + lane] += log(total) + scale * log(_UNIT)
 
 
 @helper

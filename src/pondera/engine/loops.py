@@ -62,8 +62,8 @@ def assemble(
     scopes: Ints,
     sizes: Ints,
     lanes: int,
-) -> Ints:
-    """Rewrite `steps` in place from tensors to addresses, and return their `axes`."""
+) -> tuple[Ints, float]:
+    """Rewrite `steps` in place from tensors to addresses. Return their `axes` and their work."""
     rows = len(scopes)
     for step in range(len(steps)):
         for column in range(Z, Y + 1):
@@ -74,7 +74,7 @@ def assemble(
     places = np.empty(len(sizes) + 1, np.int64)
     for variable in range(len(places)):
         places[variable] = -1
-    row = 0
+    row, work = 0, 0.0
     for step in range(len(steps)):
         count = _collect(steps, step, varies, nodes, layouts, sizes, lanes, spans, places)
         operation, free = steps[step, OPERATION], count
@@ -94,7 +94,8 @@ def assemble(
                 row = _copy(spans, span, axes, row)
                 axes[row - 1, LENGTH] = spans[span, _NAME]
         steps[step, END] = row
-    return axes[:row]
+        work += steps[step, WORK]
+    return axes[:row], work
 
 
 @helper

@@ -25,7 +25,7 @@ class Factor(NamedTuple):
 class Structure:
     """All that a plan depends on. Networks that differ only in their numbers share plans."""
 
-    __slots__ = ("_key", "factors", "first_free", "own", "scopes", "sizes", "starts")
+    __slots__ = ("_key", "factors", "first_free", "likelihoods", "own", "scopes", "sizes", "starts")
 
     def __init__(self, sizes: Ints, factors: Ints, scopes: Ints, likelihoods: int) -> None:
         self.sizes, self.factors, self.scopes = sizes, factors, scopes
@@ -34,13 +34,9 @@ class Structure:
         self.own[factors[distributions, HEAD]] = distributions
         # Where each variable's states start in a list of all states.
         self.starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+        self.likelihoods = likelihoods  # the address of a cell for every state
         self.first_free = likelihoods + int(self.starts[-1])
         self._key = (sizes.tobytes(), factors.tobytes(), scopes.tobytes())
-
-    @property
-    def likelihoods(self) -> int:
-        """The address of the cells that hold a likelihood for every state."""
-        return self.first_free - int(self.starts[-1])
 
     def __hash__(self) -> int:
         return hash(self._key)

@@ -107,7 +107,10 @@ def _eliminate(
         scores[variable] = _score(graph, roles, variable, trial) if variable < len(graph) else inf
     for match in range(len(scores) - 1, 0, -1):
         _play(scores, winners, match)
-    done, cells, width = 0, 0.0, 0
+    done, cells, width = 0, 1.0, 0
+    for variable in range(len(graph)):  # the kept ones are a clique in the end
+        if roles[variable] & KEPT:
+            cells, width = cells * sizes[variable], width + 1
     while scores[winners[1]] < inf:
         variable = winners[1]
         degree = _neighbours(graph, arcs, variable, around)

@@ -1,44 +1,39 @@
 """A flat list of steps that knows its cost before anything is allocated."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from pondera.base import memory, text
 from pondera.base.arrays import Ints
-from pondera.engine.codes import OPERATION, SIZE, WORK, X, Y, Z
+from pondera.engine.codes import GATHER, OPERATION, SIZE, WORK, X, Y, Z
 
 _OPERATIONS = ("contract", "maximise", "gather", "indicate", "total", "output", "trace")
-_WORTH_THREADS = 400_000  # multiplications in one step; waking a thread takes about 50 µs
+# In multiplications:
+_STEP_OVERHEAD = 60
+_WORTH_THREADS = 1_500_000  # below this, waking a thread and moving cells to its cache cost more
+_LONGEST_STRETCH = 2e8  # between chances to report progress or be interrupted
 
 
-@dataclass(frozen=True)
 class Program:
     """Steps and their loops, laid out as in `codes`."""
 
-    steps: Ints
-    axes: Ints
-    cells: int  # that it needs, with the network's tables
-    lanes: int  # rows that one pass does
-
-    @cached_property
-    def work(self) -> float:
-        """Multiplications in one pass."""
-        return float(np.add.reduce(self.steps[:, WORK], dtype=np.float64))
+    def __init__(self, steps: Ints, axes: Ints, cells: int, lanes: int, work: float) -> None:
+        self.steps, self.axes = steps, axes
+        self.cells = cells  # that it needs, with the network's tables
+        self.lanes = lanes  # rows that one pass does
+        self.work = work  # multiplications in one pass
+        self.effort = work + _STEP_OVERHEAD * len(steps)
 
     @cached_property
     def stretches(self) -> list[tuple[Ints, bool, float]]:
         """The steps in runs: each with whether threads should share it, and its work."""
-        is_large = (self.steps[:, WORK] >= _WORTH_THREADS) & (self.steps[:, OPERATION] <= 2)
-        cuts = sorted({cut for step in np.flatnonzero(is_large) for cut in (step, step + 1)})
-        return [
-            (steps, bool(large[0]), float(steps[:, WORK].sum()))
-            for steps, large in zip(
-                np.split(self.steps, cuts), np.split(is_large, cuts), strict=True
-            )
-            if len(steps)
-        ]
+        work = self.steps[:, WORK]
+        is_large = (work >= _WORTH_THREADS) & (self.steps[:, OPERATION] <= GATHER)
+        is_overdue = np.diff(np.cumsum(work) // _LONGEST_STRETCH) > 0
+        cuts = 1 + np.flatnonzero(is_large[:-1] | is_large[1:] | is_overdue)
+        runs = zip(np.split(self.steps, cuts), np.split(is_large, cuts), strict=True)
+        return [(steps, bool(large[0]), float(steps[:, WORK].sum())) for steps, large in runs]
 
     def __str__(self) -> str:
         rows = [["step", "z", "x", "y", "cells", "multiplications"]] + [

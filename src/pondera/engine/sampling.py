@@ -5,6 +5,8 @@ indexed by row. So threads cannot change a sample, and a longer one starts with 
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -44,13 +46,12 @@ def draw(network: Network, rows: int, seed: int | None, fixed: Mapping[int, int]
     for variable, state in fixed.items():
         codes[variable] = state
     factors = np.delete(structure.factors, structure.own[list(fixed)], axis=0)
-    keys = np.random.SeedSequence(seed).generate_state(count, np.uint64)
+    keys = np.random.SeedSequence(seed).generate_state(count, np.uint64).astype(np.uint64)
     kernel = _draw_rows.costing(8.0 * codes.size)
     shares = threads.available() if codes.size >= _WORTH_THREADS else 1
     stride = max(_BLOCK * shares, _BETWEEN_REPORTS // max(count, 1))
 
-    def draw_share(share: int) -> None:
-        first, last = (start + (stop - start) * edge // shares for edge in (share, share + 1))
+    def draw_rows(first: int, last: int) -> None:
         with np.errstate(over="ignore"):  # the generator wraps on purpose
             kernel(
                 factors, structure.scopes, structure.sizes, network.cells, keys, codes, first, last
@@ -59,7 +60,8 @@ def draw(network: Network, rows: int, seed: int | None, fixed: Mapping[int, int]
     with progress.task("Sampling", rows) as advance:
         for start in range(0, rows, stride):
             stop = min(rows, start + stride)
-            threads.share_out(draw_share, shares)
+            edges = [start + (stop - start) * edge // shares for edge in range(shares + 1)]
+            threads.at_once([partial(draw_rows, *part) for part in pairwise(edges)])
             advance(stop - start)
     return codes
 

@@ -56,12 +56,13 @@ _HOST, _PRICE = 0, 1
 
 @Kernel
 def schedule(
-    nodes: Ints, layouts: Ints, joint: int, factors: Ints, starts: Ints, is_batch: bool
+    nodes: Ints, layouts: Ints, joint: int, factors: Ints, starts: Ints, is_batch: bool, logs: bool
 ) -> tuple[Ints, Bools]:
     """Return the steps in order, and by tensor whether it differs between the rows of a batch.
 
     A marginal is written out at its variable's place in `starts`. The joint table is written
-    at 0, and its expectation straight after it. Row 0's VARIABLE counts the rows until the end.
+    at 0, and its expectation straight after it. Without `logs`, totals are only checked.
+    Row 0's VARIABLE counts the rows until the end.
     """
     steps = np.empty((4 * len(nodes) + 4, STEP_COLUMNS), np.int64)
     varies, state = np.empty(3 * len(nodes), np.bool_), np.empty((len(nodes), 5), np.int64)
@@ -69,6 +70,8 @@ def schedule(
     _forward(steps, varies, state, nodes, factors, joint, is_batch)
     _choose_hosts(state, nodes, layouts, np.empty((len(starts), 2), np.int64))
     _reverse(steps, varies, state, nodes, starts)
+    for step in range(1, steps[0, VARIABLE]):
+        steps[step, VARIABLE] += logs and steps[step, OPERATION] == TOTAL
     return steps[1 : steps[0, VARIABLE]], varies
 
 

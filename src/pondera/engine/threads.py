@@ -1,7 +1,7 @@
 """Threads for large work. Kernels are serial and release the interpreter's lock."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -30,20 +30,14 @@ def available() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def share_out(work: Callable[[int], object], shares: int) -> None:
-    """Call `work(share)` for each share at once, and return when all have finished."""
-    if shares == 1:
-        work(0)
-        return
-    from concurrent.futures import wait
-
-    others = [_pool(os.getpid()).submit(work, share) for share in range(1, shares)]
+def at_once(calls: Sequence[Callable[[], object]]) -> None:
+    """Make each call on a thread of its own, and return when all have finished."""
+    others = [_pool(os.getpid()).submit(call) for call in calls[1:]]
     try:
-        work(0)
+        calls[0]()
     finally:
-        wait(others)  # even on an interrupt, as they write to memory that the caller owns
-    for other in others:
-        other.result()
+        for other in others:  # even on an interrupt, as they write to the caller's memory
+            other.result()
 
 
 @cache

@@ -53,8 +53,8 @@ def contraction_tree(
 ) -> tuple[Ints, Ints, int]:
     """Return `nodes`, their variables in memory order, and the node of the joint table or 0.
 
-    Children come before their parent. No clique of `order`, nor the kept variables together,
-    has more than `width` variables. Until the end, node 0's SOURCE counts the nodes.
+    Children come before their parent. No clique of `order` has more than `width` variables.
+    Until the end, node 0's SOURCE counts the nodes.
     """
     most = 2 * len(factors) + 6 * len(sizes) + 2
     nodes = np.empty((most, NODE_COLUMNS), np.int64)

@@ -51,7 +51,9 @@ def reuse(size: int) -> Workspace | None:
 
 
 def release(workspace: Workspace) -> None:
-    held = len(workspace.cells) + sum([len(other.cells) for other in _idle])
+    held = len(workspace.cells)
+    for other in _idle:
+        held += len(other.cells)
     if held <= _MOST_KEPT and not len(workspace.scales):
         _idle.append(workspace)
 

@@ -53,17 +53,18 @@ class Answer(Result):
     def _conditions(self) -> dict[str, Any]:
         return {"evidence": self.evidence, "do": self.do, "log_evidence": self.log_evidence}
 
-    def _heading(self) -> str:
-        """Say what was known, with a blank line after it if anything was."""
-        lines = []
-        if self.do:
-            lines.append(f"Set: {_brief(self.do)}")
+    def summary(self) -> list[str]:
+        """Return what was known, and how probable that was, a line for each."""
+        lines = [f"Set: {_brief(self.do)}"] if self.do else []
         if self.evidence:
-            lines.append(f"Findings: {_brief(self.evidence)}")
             chance = self.evidence_probability
             figure = f"{chance:.4g} " if chance > 1e-300 else ""
+            lines.append(f"Findings: {_brief(self.evidence)}")
             lines.append(f"Probability of the findings: {figure}(log {self.log_evidence:.4f})")
-        return "".join(f"{text.printable(line)}\n" for line in lines) + "\n" * bool(lines)
+        return lines
+
+    def _below_summary(self, table: str) -> str:
+        return "\n\n".join(filter(None, ["\n".join(map(text.printable, self.summary())), table]))
 
 
 def _brief(findings: Mapping[str, object]) -> str:

@@ -72,8 +72,10 @@ class Explanation(Answer, Mapping[str, str]):
     def to_columns(self) -> dict[str, list[Any]]:
         return {"node": list(self), "state": list(self.values())}
 
-    def __str__(self) -> str:
+    def summary(self) -> list[str]:
         log_chance = self.log_joint - self.log_evidence
         chance = f"{self.probability:.4g}" if log_chance > -700 else f"exp({log_chance:.4f})"
-        title = f"Most probable explanation, with probability {chance}:\n"
-        return self._heading() + title + text.columns(list(self.items()), "<<")
+        return [*super().summary(), f"Most probable explanation, with probability {chance}"]
+
+    def __str__(self) -> str:
+        return self._below_summary(text.columns(list(self.items()), "<<"))

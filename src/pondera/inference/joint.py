@@ -93,4 +93,4 @@ class Joint(Answer, Mapping[tuple[str, ...], float]):
         shown = zip(self, self.table.ravel()[:_MOST_ROWS_SHOWN].tolist(), strict=False)
         rows = [[*states, text.probability(p), text.bar(p)] for states, p in shown]
         table = text.columns([[*self.nodes, "", ""], *rows], "<" * len(self.nodes) + "><")
-        return self._heading() + table + text.omitted(len(self) - len(rows))
+        return self._below_summary(table + text.omitted(len(self) - len(rows)))

@@ -121,7 +121,7 @@ class Posterior(Answer, Mapping[str, Marginal]):
             mark = " (set)" if name in known.do else " (finding)" if name in known.evidence else ""
             for at, (state, p) in enumerate(marginal.items()):
                 rows.append(["" if at else name + mark, state, text.probability(p), text.bar(p)])
-        return (self._heading() + text.columns(rows, "<<><")).rstrip()
+        return self._below_summary(text.columns(rows, "<<><"))
 
     def _refuse(self, name: str) -> NoReturn:
         if name in self.model and name in self._observations.lowered.variables:

@@ -52,8 +52,8 @@ def predict_rows(model: Model, frame: Any, target: str, name_row: Callable[[int]
         if lowered.open_decisions:
             _require_decided(known, values, given, target)
         varying = [*given.values(), *_settle_auxiliaries(known, values, set(given.values()))]
-        out, logs = joint_by_row(lowered.network, values, varying, [wanted], bytes(known.roles))
-        if logs[row := int(logs.argmin())] == -np.inf:
+        out, possible = joint_by_row(lowered.network, values, varying, [wanted], bytes(known.roles))
+        if not possible[row := int(possible.argmin())]:
             raise findings(row).impossible(f"{name_row(row)}: ")
     return cases.like_this(dict(zip(model[target].states, out, strict=True)))
 

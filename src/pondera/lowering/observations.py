@@ -53,7 +53,7 @@ class Observations:
         self.values = np.zeros(len(self.roles), dtype=np.int32)
         self.likelihoods: dict[int, Floats] = {}
         self.log_scale = 0.0  # by which the likelihoods were divided
-        self.evidence, self.do = dict(as_evidence(evidence)), dict(as_evidence(do, "do"))
+        self.evidence, self.do = as_evidence(evidence), as_evidence(do, "do")
         self._observe()
         for name, finding in self.do.items():
             self._intervene(name, finding)
@@ -99,9 +99,9 @@ class Observations:
     def ask(
         self, query: Query, outputs: int, *, wide: bool = False, network: Network | None = None
     ) -> tuple[Floats, float]:
-        """Return the output and the log of the total, or raise `ImpossibleEvidence`.
+        """Return the output, and the log of the total if all parts are evaluated.
 
-        `network` stands in for the model's own, over the same variables.
+        Raises `ImpossibleEvidence`. `network` stands in for the model's, on the same variables.
         """
         out, total = self._run(network or self.lowered.network, query, outputs, wide)
         if total == -inf:
@@ -135,9 +135,9 @@ class Observations:
     ) -> tuple[Floats, float]:
         if self.log_scale == -inf:
             return np.empty(0), -inf
-        job = Job(network, self.values[:, None], self.likelihoods)
-        out, logs = execute(plan(network.structure, query), job, outputs, wide=wide)
-        return out[:, 0], float(logs[0]) + self.log_scale
+        job = Job(network, self.values[:, None], self.likelihoods, outputs)
+        execute(plan(network.structure, query), job, wide=wide)
+        return job.out[:, 0], job.logs.item() + self.log_scale
 
     def _observe(self) -> None:
         codes, roles, values = self.lowered.codes, self.roles, self.values

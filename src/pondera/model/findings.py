@@ -18,14 +18,15 @@ Evidence: TypeAlias = Mapping[str, Finding]
 PRE_RESOLUTION = "pre-resolution"  # the stored case that is known before every decision
 
 
-def as_evidence(evidence: Evidence | None, argument: str = "evidence") -> Evidence:
+def as_evidence(evidence: Evidence | None, argument: str = "evidence") -> dict[str, Finding]:
+    """Return a copy of a user's findings, so that later changes to them reach no result."""
     if evidence is None:
         return {}
-    if not isinstance(evidence, Mapping):
+    if not isinstance(evidence, (dict, Mapping)):  # dict first, because it is quick
         raise PonderaError(
             f"{argument} must map nodes to states, as in {{'xray': 'yes'}}, not {evidence!r}."
         )
-    return evidence
+    return dict(evidence)
 
 
 def likelihood(node: Node, finding: Mapping[str, float]) -> Floats:

@@ -149,7 +149,8 @@ class Model(Graph):
         memory = self._derived
         if compute not in memory:
             memory[compute] = compute(self)
-        return cast("_Derived", memory[compute])
+        remembered: _Derived = memory[compute]
+        return remembered
 
     def snapshot(self) -> Model:
         """Return a copy for results to keep. Those made between two edits share one."""

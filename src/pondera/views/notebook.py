@@ -10,7 +10,6 @@ from pondera.base.text import amount, probability
 from pondera.decisions.policy import Policy
 from pondera.decisions.solution import Solution
 from pondera.inference.answer import Answer
-from pondera.inference.explanation import Explanation
 from pondera.inference.posterior import Posterior
 from pondera.model import Model
 from pondera.views import html
@@ -47,14 +46,7 @@ def result_html(result: Result) -> str:
 
 
 def _conditions(answer: Answer) -> Iterator[str]:
-    yield from map(html.aside, filter(None, answer._heading().split("\n")))
-    if isinstance(answer, Explanation):
-        yield html.heading(f"Most probable explanation, with probability {_chance(answer)}")
-
-
-def _chance(explanation: Explanation) -> str:
-    log_chance = explanation.log_joint - explanation.log_evidence
-    return f"{explanation.probability:.4g}" if explanation.probability else f"exp({log_chance:.4f})"
+    return map(html.aside, answer.summary())
 
 
 def _marginals(posterior: Posterior) -> str:

@@ -84,9 +84,9 @@ def _solution_scene(solution: Solution) -> Scene:
 
 
 def _imposed(node: Node, rule: Rule) -> Mark:
-    if rule.given or rule.chances.max() < 1:
+    if rule.option is None:
         return Mark("imposed", "imposed policy")
-    return Mark("imposed", f"imposed: {node.states[rule.chances.argmax()]}")
+    return Mark("imposed", f"imposed: {node.states[rule.option]}")
 
 
 def _as_words(finding: Finding) -> str:
