@@ -44,14 +44,17 @@ class Circuit:
     def __init__(self, model, target):
         from ck.pgm import PGM
         from ck.pgm_circuit.target_marginals_program import TargetMarginalsProgram
-        from ck.pgm_compiler import DEFAULT_PGM_COMPILER
+        from ck.pgm_compiler import NamedPGMCompiler
 
         pgm = PGM()
         variables = {node.name: pgm.new_rv(node.name, node.states) for node in model}
         for node in model:
             factor = pgm.new_factor(*(variables[name] for name in (node.name, *node.parents)))
-            factor.set_dense().set_iter(np.moveaxis(model.table(node.name), -1, 0).ravel().tolist())
-        self.program = TargetMarginalsProgram(DEFAULT_PGM_COMPILER(pgm), variables[target])
+            function = factor.set_dense()
+            for at, value in np.ndenumerate(np.moveaxis(model.table(node.name), -1, 0)):
+                function[at] = value
+        # Its default compiler gives this alarm network a total probability of 0.
+        self.program = TargetMarginalsProgram(NamedPGMCompiler.FE_MIN_FILL(pgm), variables[target])
         self.indicators = {
             name: dict(zip(variable.states, variable, strict=True))
             for name, variable in variables.items()

@@ -73,6 +73,5 @@ def peak_kib(program, job):
 def memory(networks):
     report = Report("Peak memory of a process that loads and answers", "pyAgrum", "MiB", 1 / 1024)
     for network in (network for network in networks if network.name in ("link", "munin1")):
-        for label, queries in (("5 queries", network.findings(5)), ("no findings", [{}])):
-            job = str(network.path), pondera.engine.threads.available(), queries
-            report.add(f"{network.name}, {label}", peak_kib(OURS, job), peak_kib(THEIRS, job))
+        job = str(network.path), pondera.engine.threads.available(), network.findings(5)
+        report.add(f"{network.name}, 5 queries", peak_kib(OURS, job), peak_kib(THEIRS, job))

@@ -87,7 +87,7 @@ def test_a_wide_run_agrees_with_a_plain_one(seed):
         known.with_role(codes.TARGET, range(len(model))), codes.EVALUATE_SEPARATED
     )
     (plain, total), (wide, wide_total) = (
-        known.ask(query, known.lowered.starts[-1], wide=wide) for wide in (False, True)
+        known.ask(query, known.lowered.all_states, wide=wide) for wide in (False, True)
     )
     is_free = np.repeat([not role for role in known.roles], known.lowered.sizes)
     assert wide[is_free] == pytest.approx(plain[is_free], abs=1e-13)
@@ -185,7 +185,7 @@ def test_parameter_draws_run_along_the_batch():
     roles = bytes([codes.TARGET, codes.OBSERVED, codes.OBSERVED])
     query = planner.Query(roles, codes.EVALUATE_SEPARATED, lanes=16)
     programs = planner.plan(factors.network.structure, query)
-    job = execute(programs, Job(factors.network, values, {}, factors.starts[-1]))
+    job = execute(programs, Job(factors.network, values, {}, factors.all_states))
     positive = 0.75 * prevalence + 0.04 * (1 - prevalence)
     assert job.out[1] == pytest.approx(0.75 * prevalence / positive, abs=1e-14)
     assert job.logs == pytest.approx(np.log(positive), abs=1e-14)

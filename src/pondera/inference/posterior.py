@@ -44,12 +44,12 @@ def posterior(known: Observations, targets: str | Iterable[str] | None) -> "Post
         known.require_decided(None)
         count = len(lowered.nodes)
         roles = bytes(known.roles[:count].translate(_ALL_TARGETS) + known.roles[count:])
-        out, total = known.ask(Query(roles, EVALUATE_SEPARATED), lowered.starts[-1])
+        out, total = known.ask(Query(roles, EVALUATE_SEPARATED), lowered.all_states)
         return Posterior(known, lowered.variables, out, total)
     wanted = {name: known.variable(name) for name in as_names(targets)}
     known.require_decided(wanted)
     query = Query(known.with_role(TARGET, wanted.values()), VERIFY_SEPARATED)
-    return Posterior(known, wanted, known.ask(query, lowered.starts[-1])[0], None)
+    return Posterior(known, wanted, known.ask(query, lowered.all_states)[0], None)
 
 
 class Marginal(dict[str, float]):
@@ -76,21 +76,19 @@ class Posterior(Answer, Mapping[str, Marginal]):
         log_evidence: float | None,
     ) -> None:
         self._observations, self._log_evidence = observations, log_evidence
-        self._variables, self._cells = variables, cells
+        self._variables, self._cells = variables, cells.tolist()
 
     def __getitem__(self, name: str) -> Marginal:
         known = self._observations
         variable = self._variables.get(name)
         if variable is None:
             self._refuse(name)
-        node, starts = known.lowered.nodes[variable], known.lowered.starts
-        states = node.domain.states
+        node, states, place = known.lowered.places[variable]
         if known.roles[variable] & OBSERVED:
             marginal = Marginal(dict.fromkeys(states, 0.0))
             marginal[states[known.values[variable]]] = 1.0
         else:
-            cells = self._cells[starts[variable] : starts[variable + 1]].tolist()
-            marginal = Marginal(zip(states, cells))  # noqa: B905  (strict= doubles the time)
+            marginal = Marginal(zip(states, self._cells[place]))  # noqa: B905  (strict= doubles the time)
         marginal.node = node
         return marginal
 

@@ -2,14 +2,12 @@
 
 from numbers import Integral
 
-import numpy as np
 import polars as pl
 
 from pondera.base import memory
 from pondera.base.errors import PonderaError
 from pondera.data.frames import column_types
-from pondera.engine import sampling
-from pondera.engine.network import Network
+from pondera.engine.sampling import Sampler
 from pondera.lowering.network import lowered
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model
@@ -30,17 +28,17 @@ def sample(
     known.require_decided(None)
     rows = _whole_number(n, "the number of cases")
     seed = None if seed is None else _whole_number(seed, "the seed")
-    network, kinds = model.derived(_cumulative), model.derived(column_types)
-    size = 2 * rows * len(known.roles) * np.dtype(sampling.code_type(network)).itemsize
+    sampler, kinds = model.derived(_sampler), model.derived(column_types)
+    size = 2 * rows * len(known.roles) * sampler.code_type.itemsize
     memory.require(size, f"a sample of {rows:,} cases", "Draw fewer at a time.")
     fixed = {known.variable(name): int(known.values[known.variable(name)]) for name in known.do}
-    codes = sampling.draw(network, rows, seed, fixed)
+    codes = sampler.draw(rows, seed, fixed)
     frame = pl.DataFrame(dict(zip(kinds, codes, strict=False)))  # auxiliaries are left out
     return frame.select(pl.nth(at).cat.to(kind) for at, kind in enumerate(kinds.values()))
 
 
-def _cumulative(model: Model) -> Network:
-    return sampling.cumulative(lowered(model).sizes, lowered(model).factors)
+def _sampler(model: Model) -> Sampler:
+    return Sampler(lowered(model).sizes, lowered(model).factors)
 
 
 def _whole_number(value: object, what: str) -> int:

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Container, Mapping
 from functools import cached_property
-
-import numpy as np
+from itertools import accumulate, pairwise
 
 from pondera.engine.network import Factor, Network
-from pondera.model import Model, Role, rules
+from pondera.model import Model, Node, Role, rules
 from pondera.model.graph import reachable
 from pondera.model.parameter import Draws
 from pondera.model.relations import Family, Relation, Uniform
@@ -35,6 +34,7 @@ class Lowered:
             if name in self.variables:
                 family = model.family(name, draws)
                 self._lower(family, policies.get(name, family.node.relation), rank)
+        self.all_states = sum(self.sizes)
 
     @cached_property
     def network(self) -> Network:
@@ -49,9 +49,10 @@ class Lowered:
         }
 
     @cached_property
-    def starts(self) -> list[int]:
-        """Where each variable's marginal starts in the engine's output."""
-        return [*np.cumsum([0, *self.sizes]).tolist()]
+    def places(self) -> list[tuple[Node, tuple[str, ...], slice]]:
+        """By variable, its node, its states, and where the engine writes its marginal."""
+        edges = pairwise(accumulate(self.sizes, initial=0))
+        return [(node, node.states, slice(*next(edges))) for node in self.nodes]
 
     @cached_property
     def own(self) -> dict[int, Factor]:
