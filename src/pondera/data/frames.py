@@ -78,9 +78,10 @@ def _read_pandas(column: Any, node: Node, codes: Codes) -> None:
     if all(cell in exact for cell in cells):
         positions = [exact[cell] for cell in cells]
     else:
-        is_mixed = len(set(map(type, cells))) > 1 or distinct.dtype.kind in "OM"
-        numbers = distinct.dtype.kind == "f"
-        listed = distinct.to_numpy() if numbers else [*map(str, cells)] if is_mixed else cells
+        is_plain = set(map(type, cells)) in ({bool}, {int}, {float})
+        listed = cells if is_plain else [*map(str, cells)]
+        if distinct.dtype.kind == "f":  # which keeps a float32 known for what it is
+            listed = distinct.to_numpy()
         states = _states(pl.Series(str(column.name), listed), node, which)
         positions = _positions(states.cast(pl.Enum(node.states))).tolist()
     codes[:] = np.array([*positions, BLANK], dtype=np.int32)[which]

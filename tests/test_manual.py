@@ -1,0 +1,34 @@
+"""The manual's sessions run as written, and its links lead somewhere."""
+
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+WITH_SESSIONS = [name for name, path in PAGES.items() if "```pycon" in path.read_text("utf-8")]
+
+
+@pytest.mark.parametrize("page", WITH_SESSIONS)
+def test_sessions_give_what_they_show(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```pycon\n(.*?)```", PAGES[page].read_text("utf-8"), re.DOTALL)
+    session = "\n".join(block.replace("\n\n", "\n<BLANKLINE>\n") for block in blocks)
+    outcome = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest(session, {}, page, page, 0)
+    )
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[page].read_text("utf-8"))
+    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+
+
+def test_ci_runs_the_readme_s_test_command():
+    [command] = re.findall(r"^.*/pytest$", PAGES["README.md"].read_text("utf-8"), re.MULTILINE)
+    assert command in (ROOT / ".ci" / "run").read_text("utf-8")
