@@ -3,8 +3,10 @@
 from pondera.model.criterion import Criterion
 from pondera.model.domain import Domain, Intervals, Labelled, Numeric
 from pondera.model.findings import PRE_RESOLUTION, Evidence, Finding
-from pondera.model.model import Kind, Model
-from pondera.model.node import Link, Node, Role
+from pondera.model.kind import Kind
+from pondera.model.link import Link
+from pondera.model.model import Model
+from pondera.model.node import Node, Role
 from pondera.model.parameter import Distribution, Parameter
 
 __all__ = [

@@ -8,8 +8,9 @@ from types import MappingProxyType
 from typing import TypeVar
 
 from pondera.base.errors import ModelError, UnknownName, remedy
+from pondera.model.link import Link
 from pondera.model.names import as_names
-from pondera.model.node import Link, Node
+from pondera.model.node import Node
 
 _Vertex = TypeVar("_Vertex")
 Neighbours = Callable[[_Vertex], Iterable[_Vertex]]
@@ -85,7 +86,7 @@ class Graph:
 
     @property
     def links(self) -> tuple[Link, ...]:
-        return tuple(Link(parent, node.name) for node in self for parent in node.parents)
+        return tuple(node.link_from(parent) for node in self for parent in node.parents)
 
     def __getitem__(self, name: str) -> Node:
         try:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, TypedDict, TypeVar, Unpack, cast
 
@@ -16,18 +16,14 @@ from pondera.model.criterion import Criterion
 from pondera.model.domain import Domain, Intervals, Labelled, Numeric
 from pondera.model.findings import Evidence, Finding
 from pondera.model.graph import Graph, parents_first
-from pondera.model.names import checked_name, distinct_names
+from pondera.model.kind import Kind
+from pondera.model.names import as_names, checked_name, distinct_names
 from pondera.model.node import Node, Properties, Role
 from pondera.model.parameter import Draws, Parameter
 from pondera.model.relations import Cells, Family, Recipe, Relation, Renaming, Sum, Table
 from pondera.model.relations.cells import table_of, with_column
 
 _Derived = TypeVar("_Derived")
-
-
-class Kind(StrEnum):
-    BAYESIAN_NETWORK = "bayesian-network"
-    INFLUENCE_DIAGRAM = "influence-diagram"
 
 
 class Description(TypedDict, total=False):
@@ -39,10 +35,11 @@ class Description(TypedDict, total=False):
     precision: float | None
     criterion: str | None
     properties: Properties
+    always_observed: bool
 
 
 class Model(Graph):
-    """A Bayesian network, or with a decision or a utility an influence diagram.
+    """A Bayesian network; with a decision or a utility an influence diagram, or another `Kind`.
 
     An edit that would break a rule raises `PonderaError` and changes nothing. A model may be
     unfinished; `problems` lists what is missing.
@@ -61,7 +58,7 @@ class Model(Graph):
         name: str = "",
         nodes: Iterable[Node] = (),
         *,
-        kind: Kind = Kind.BAYESIAN_NETWORK,
+        kind: Kind | str = Kind.BAYESIAN_NETWORK,
         parameters: Iterable[Parameter] = (),
         criteria: Iterable[Criterion] = (),
         cases: Mapping[str, Evidence] | None = None,
@@ -70,7 +67,7 @@ class Model(Graph):
     ) -> None:
         super().__init__()
         self.name, self.comment, self.properties = name, comment, properties
-        self._kind = Kind(kind)
+        self._kind = Kind.named(kind)
         self._parameters = _by_name(parameters, "parameter")
         self._draws = {name: parameter.as_draw for name, parameter in self._parameters.items()}
         self._criteria = _by_name(criteria, "criterion")
@@ -103,7 +100,7 @@ class Model(Graph):
     def family(self, name: str, draws: Draws | None = None) -> Family:
         """Return a node with its parents. `draws` stands in for parameters' base values."""
         values = self._draws if draws is None else {**self._draws, **draws}
-        return rules.family_of(self[name], self._nodes, values)
+        return rules.family_of(self[name], self._nodes, values, self._kind)
 
     def table(self, name: str) -> Floats:
         """Return a node's whole table as analyses use it: parents first, its own states last."""
@@ -199,12 +196,17 @@ class Model(Graph):
         *,
         parents: str | Sequence[str] = (),
         table: Cells = None,
+        relation: Recipe | None = None,
         **description: Unpack[Description],
     ) -> None:
-        """Add a payoff: a number for each state of its parents, or the sum of other utilities."""
+        """Add a payoff: a table over its parents, or a `relation`. Utilities as parents add up."""
         parents = distinct_names(parents, "parent")
-        adds_up = table is None and any(self[parent].role is Role.UTILITY for parent in parents)
-        relation = Sum() if adds_up else None
+        if (
+            table is None
+            and relation is None
+            and any(self[p].role is Role.UTILITY for p in parents)
+        ):
+            relation = Sum()
         self._add(name, Role.UTILITY, Numeric(), parents, table, relation, description)
 
     def remove_node(self, name: str) -> None:
@@ -246,6 +248,22 @@ class Model(Graph):
             node = replace(self[name], parents=distinct_names(parents, "parent"))
         self._refuse_cycle(node)
         self._commit([self._fitted(node, self._nodes)])
+
+    def restrict(self, source: str, target: str, allows: Mapping[str, str | Iterable[str]]) -> None:
+        """In a DAN, leave `target` only some states when `source` is in these. Adds the link.
+
+        `{"no": []}` leaves none, so that `target` then does not exist. `{}` lifts the restriction.
+        """
+        if not isinstance(allows, Mapping):
+            raise ModelError.at(target, f"map states of {source!r} to those that each allows.")
+        pairs = ((self._label(source, s), self._labels(target, left)) for s, left in allows.items())
+        every = frozenset(self[target].states)
+        self._set_link(source, target, allows=frozenset(p for p in pairs if p[1] != every))
+
+    def reveal(self, source: str, target: str, when: str | Iterable[str] | None = None) -> None:
+        """In a DAN, make `target` known once `source` is known to be in these states, or in any."""
+        states = self[source].states if when is None else when
+        self._set_link(source, target, reveals=self._labels(source, states))
 
     # States
 
@@ -297,7 +315,7 @@ class Model(Graph):
         draws = {**self._draws, name: parameter.as_draw}
         if name in self._parameters:
             for node in self._users(name):
-                rules.checked(node, self._nodes, draws, self._criteria)
+                rules.checked(node, self._nodes, draws, self._criteria, self._kind)
         self._parameters[name], self._draws, self._derived = parameter, draws, {}
 
     def remove_parameter(self, name: str) -> None:
@@ -315,6 +333,14 @@ class Model(Graph):
         self._criteria[criterion.name] = criterion
         self._derived = {}
 
+    def set_kind(self, kind: Kind | str) -> None:
+        """Give the links another meaning. Refused if the new kind cannot hold all that is there."""
+        with self.atomic():
+            self._kind = Kind.named(kind)
+            self._commit(list(self))
+            if self._kind != kind:
+                raise PonderaError("a Bayesian network has no decisions or utilities. Remove them.")
+
     # Stored findings
 
     def set_case(self, name: str, evidence: Evidence) -> None:
@@ -331,11 +357,37 @@ class Model(Graph):
 
     # How edits are made
 
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        """Make the edits in this block all together, or if one fails none of them."""
+        before = self.copy()
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before.__dict__
+            raise
+
+    def _label(self, name: str, state: str) -> str:
+        return self[name].states[self[name].index(state)]
+
+    def _labels(self, name: str, states: str | Iterable[str]) -> frozenset[str]:
+        return frozenset(self._label(name, state) for state in as_names(states))
+
+    def _set_link(self, source: str, target: str, **change: Any) -> None:
+        node, old = self[target], self[target].link_from(self[source].name)
+        conditions = (node.conditions - {old}) | {replace(old, **change)}
+        parents = tuple(dict.fromkeys((*node.parents, source)))
+        node = replace(node, parents=parents, conditions=conditions)
+        self._refuse_cycle(node)
+        self._commit([self._fitted(node, self._nodes)])
+
     def _commit(self, changed: Iterable[Node]) -> None:
         """Check every node against the others as they will be, and only then store them."""
         fresh = {node.name: node for node in changed}
         nodes = ChainMap(fresh, self._nodes) if self._nodes else fresh
-        passed = [rules.checked(n, nodes, self._draws, self._criteria) for n in fresh.values()]
+        passed = [
+            rules.checked(n, nodes, self._draws, self._criteria, self._kind) for n in fresh.values()
+        ]
         for node in passed:
             self._store(node)
             if node.role is not Role.CHANCE and self._kind is Kind.BAYESIAN_NETWORK:
@@ -360,7 +412,7 @@ class Model(Graph):
         if not listed and isinstance(relation, Recipe):
             listed = relation.parents
         node = _described(Node(name, role, _domain(name, states), listed), description)
-        family = rules.family_of(node, self._nodes, self._draws)
+        family = rules.family_of(node, self._nodes, self._draws, self._kind)
         recipe = relation if table is None else table_of(family, table)
         self._commit([replace(node, relation=cast("Relation | None", recipe))])
 
@@ -372,12 +424,17 @@ class Model(Graph):
         gained = set(node.parents).difference(self[node.name].parents)
         if gained and not gained.isdisjoint({node.name, *self.descendants(node.name)}):
             nodes = ChainMap({node.name: node}, self._nodes)
-            rules.family_of(node, nodes, self._draws)
+            rules.family_of(node, nodes, self._draws, self._kind)
             parents_first([node.name], lambda name: nodes[name].parents)
 
     def _fitted(self, node: Node, nodes: Mapping[str, Node]) -> Node:
-        family = rules.family_of(node, nodes, self._draws)
-        return replace(node, relation=node.relation.fitted(family)) if node.relation else node
+        family = rules.family_of(node, nodes, self._draws, self._kind)
+        links = (node.link_from(p.name).within(p.states, node.states) for p in family.parents)
+        return replace(
+            node,
+            relation=node.relation.fitted(family) if node.relation else None,
+            conditions=frozenset(link for link in links if not link.is_plain),
+        )
 
     def _refitted(self, name: str, without: str) -> Node:
         parents = tuple(parent for parent in self[name].parents if parent != without)
@@ -394,6 +451,7 @@ class Model(Graph):
                 node,
                 parents=tuple(map(renaming.name, node.parents)),
                 relation=node.relation.renamed(renaming) if node.relation else None,
+                conditions=frozenset(link.renamed(renaming) for link in node.conditions),
             )
         if old != new:  # rebuilt, so that the node keeps its place in the order
             changed = {**self._nodes, **changed}

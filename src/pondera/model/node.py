@@ -1,4 +1,4 @@
-"""Nodes and links: immutable values that copies of a model share."""
+"""Nodes: immutable values that copies of a model share."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from pondera.base.errors import UnknownName
 from pondera.model.domain import Domain
+from pondera.model.link import Link
 
 if TYPE_CHECKING:
     from pondera.model.relations.base import Relation
@@ -47,6 +48,9 @@ class Node:
     precision: float | None = None  # for display only
     criterion: str | None = None  # of a utility; None means the model's first
     properties: Properties = ()
+    # In a decision analysis network:
+    always_observed: bool = False  # known as soon as the decisions above it are made
+    conditions: frozenset[Link] = frozenset()  # its incoming links that restrict or reveal
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -56,6 +60,10 @@ class Node:
     def axis(self) -> Axis:
         return Axis(self.name, self.domain.states)
 
+    def link_from(self, parent: str) -> Link:
+        found = (link for link in self.conditions if link.source == parent)
+        return next(found, None) or Link(parent, self.name)
+
     def index(self, value: object) -> int:
         """Return the position of the state that a label or a number stands for."""
         at = self.domain.find(value)
@@ -63,11 +71,3 @@ class Node:
             advice = self.domain.remedy(value)
             raise UnknownName(f"node {self.name!r} has no state {value!r}. {advice}")
         return at
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """An arc that holds its ends by name."""
-
-    source: str
-    target: str

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from pondera.base.errors import ModelError, PonderaError, remedy
+from pondera.base.errors import ModelError, PonderaError, listing, remedy
 from pondera.model.domain import Numeric
+from pondera.model.kind import Kind
 from pondera.model.names import checked_name, distinct_names, finite_number
 from pondera.model.node import Node, Role
 from pondera.model.parameter import Draws
@@ -25,7 +26,7 @@ class blaming:  # noqa: N801 (a class, as a generator would cost more than most 
             raise ModelError.at(self._name, str(error)) from None
 
 
-def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws) -> Family:
+def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws, kind: Kind) -> Family:
     """Return the node with its parents, once its links are known to be allowed."""
     for parent in node.parents:
         if parent not in nodes:
@@ -37,16 +38,25 @@ def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws) -> Family:
                 f"its parent {parent!r} is a utility, which can only feed other utilities. "
                 "Remove the link.",
             )
-    return Family(node, tuple([nodes[parent] for parent in node.parents]), draws)
+    return Family(
+        node,
+        tuple([nodes[parent] for parent in node.parents]),
+        draws,
+        kind is Kind.DAN and node.role is Role.CHANCE,
+    )
 
 
-def checked(node: Node, nodes: Mapping[str, Node], draws: Draws, criteria: Collection[str]) -> Node:
+def checked(
+    node: Node, nodes: Mapping[str, Node], draws: Draws, criteria: Collection[str], kind: Kind
+) -> Node:
     """Return the node with its relation laid out for its family, or say what is wrong."""
     checked_name(node.name, "a node")
     with blaming(node.name):
         distinct_names(node.parents, "parent")
         _check_description(node, criteria)
-        family = family_of(node, nodes, draws)
+        family = family_of(node, nodes, draws, kind)
+        if node.conditions or node.always_observed:
+            _check_asymmetry(family, kind)
         if node.relation is None:
             return node
         if not isinstance(node.relation, Recipe):
@@ -82,3 +92,28 @@ def _check_description(node: Node, criteria: Collection[str]) -> None:
         finite_number(node.precision, "its precision")
     if not isinstance(node.comment, str) or not isinstance(node.unit, str):
         raise PonderaError("its comment and its unit must be text.")
+
+
+def _check_asymmetry(family: Family, kind: Kind) -> None:
+    node, parents = family.node, {parent.name: parent for parent in family.parents}
+    if kind is not Kind.DAN:
+        raise PonderaError(
+            "only a decision analysis network has restrictions, revelations and nodes that are "
+            "always observed. Remove them, or make the model's kind 'dan'."
+        )
+    is_revealed = node.always_observed or any(link.reveals for link in node.conditions)
+    if is_revealed and node.role is not Role.CHANCE:
+        raise PonderaError("only a chance node can be revealed or always observed.")
+    if node.conditions and family.is_utility:
+        raise PonderaError("a utility has no states to restrict. Restrict one of its parents.")
+    sources = [link.source for link in node.conditions]
+    for link in node.conditions:
+        if link.target != node.name or link.source not in parents or sources.count(link.source) > 1:
+            raise PonderaError(
+                f"a link that restricts or reveals must be one from {listing(parents)}."
+            )
+        for state in (*link.reveals, *dict(link.allows)):
+            parents[link.source].index(state)
+        for _, allowed in link.allows:
+            for state in allowed:
+                node.index(state)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pondera.base.errors import ModelError
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, Fault, add, listed, located, unsupported
-from pondera.model import Node, Role, rules
+from pondera.model import Kind, Node, Role, rules
 from pondera.model.graph import parents_first, reachable
 
 
@@ -25,7 +25,9 @@ class Links:
         for source in sources:
             if source.role is Role.UTILITY:
                 with located(element):
-                    rules.family_of(replace(target, parents=(source.name,)), self._nodes, {})
+                    rules.family_of(
+                        replace(target, parents=(source.name,)), self._nodes, {}, Kind.DAN
+                    )
             self._into[target.name].setdefault(source.name, element)
 
     def parents(self, node: Node, named: Sequence[Node] = ()) -> tuple[Node, ...]:

@@ -20,7 +20,7 @@ from pondera.formats.pgmx.elements import (
     unsupported,
 )
 from pondera.formats.pgmx.names import full_name, restored
-from pondera.model import Domain, Intervals, Labelled, Node, Numeric, Role, rules
+from pondera.model import Domain, Intervals, Kind, Labelled, Node, Numeric, Role, rules
 from pondera.model.domain import Side
 
 _ROLES = {role.value: role for role in Role}
@@ -37,7 +37,7 @@ def read_variables(net: Element, criteria: Collection[str]) -> dict[str, Node]:
         with located(element), rules.blaming(name):
             if name in variables:
                 raise ModelError.at(name, "it is defined twice. Remove or rename one.")
-            variables[name] = rules.checked(_node(element, criteria), {}, {}, criteria)
+            variables[name] = rules.checked(_node(element, criteria), {}, {}, criteria, Kind.DAN)
     return variables
 
 

@@ -4,7 +4,7 @@ from pondera.model.relations.base import Family, Recipe, Relation, Renaming
 from pondera.model.relations.cells import Cells, table_of
 from pondera.model.relations.gate import Gate, Law
 from pondera.model.relations.gate_recipes import noisy_and, noisy_max, noisy_min, noisy_or
-from pondera.model.relations.plain import Sum, Uniform
+from pondera.model.relations.plain import Product, Sum, Uniform
 from pondera.model.relations.table import Table
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Family",
     "Gate",
     "Law",
+    "Product",
     "Recipe",
     "Relation",
     "Renaming",

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError
@@ -19,6 +22,7 @@ class Family(NamedTuple):
     node: Node
     parents: tuple[Node, ...]
     draws: Draws
+    may_not_exist: bool = False  # whether a column of zeros is allowed, and means that
 
     @property
     def is_utility(self) -> bool:
@@ -104,6 +108,15 @@ class Relation(Recipe):
         """
         scope = tuple(axis.name for axis in family.axes)
         return Decomposition([Piece(scope, self.tabulate(family))])
+
+    def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
+        """Return a utility's value, given each parent's: a utility's number, or a state's position.
+
+        The arrays broadcast against each other, and their first axis is the draw.
+        """
+        table = self.tabulate(family)
+        draws = np.arange(len(table)).reshape(-1, *[1] * (parents[0].ndim - 1 if parents else 0))
+        return np.asarray(table[(draws, *parents)])
 
     def fitted(self, family: Family) -> Relation:
         """Follow states or parents that came, went or moved. New cells are left blank."""

@@ -1,11 +1,13 @@
 """Relations that hold no numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from math import prod
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pondera.base import memory
 from pondera.base.arrays import Floats
@@ -31,23 +33,41 @@ class Uniform(Relation):
         return Decomposition([Piece((family.node.name,), np.full((1, count), 1 / count))])
 
 
-@dataclass(frozen=True, slots=True)
-class Sum(Relation):
-    """A utility that adds up its parents, which are utilities."""
+class _Aggregate(Relation):
+    """A utility made of its parents, which are all utilities."""
+
+    __slots__ = ()
 
     def bound(self, family: Family) -> Self:
+        word = type(self).__name__.lower()
         if not family.is_utility:
-            raise family.error("only a utility can be a sum. Give it a table.")
+            raise family.error(f"only a utility can be a {word}. Give it a table.")
         for parent in family.parents:
             if parent.role is not Role.UTILITY:
                 raise family.error(
-                    f"a sum adds utilities, and its parent {parent.name!r} is not one. "
-                    "Give that parent a utility node of its own, and add that."
+                    f"a {word} is of utilities, and its parent {parent.name!r} is not one. "
+                    "Give that parent a utility node of its own, and link that."
                 )
         return self
 
     def tabulate(self, family: Family) -> Floats:
-        raise family.error("a sum has no table. Ask for the tables of its parents.")
+        raise family.error("it has no table of its own. Ask for the tables of its parents.")
+
+
+@dataclass(frozen=True, slots=True)
+class Sum(_Aggregate):
+    """A utility that adds up its parents, which are utilities."""
+
+    def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
+        return reduce(np.add, parents, np.zeros(1))
+
+
+@dataclass(frozen=True, slots=True)
+class Product(_Aggregate):
+    """A utility that multiplies its parents within each scenario, before any expectation."""
+
+    def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
+        return reduce(np.multiply, parents, np.ones(1))
 
 
 MOST_AXES = 60  # NumPy stops at 64

@@ -111,7 +111,10 @@ class Table(Relation):
         numbers = self._evaluated(family)
         if self.formulas is not None:  # plain numbers were checked when they were set
             self._check(numbers, family)
-        return numbers if family.is_utility else numbers / _column_sums(numbers)[..., None]
+        if family.is_utility:
+            return numbers
+        sums = _column_sums(numbers)[..., None]
+        return numbers / (np.where(sums > 0, sums, 1) if family.may_not_exist else sums)
 
     def require_finished(self, family: Family) -> None:
         blank = np.isnan(self.values)
@@ -144,6 +147,8 @@ class Table(Relation):
         """Drop a parent. Columns that do not depend on it stay as they are written."""
         others = self.axes[:at] + self.axes[at + 1 :]
         numbers = np.ma.masked_invalid(self._evaluated(family)[0])
+        if family.may_not_exist:  # averaged only over the states in which the node exists
+            numbers[(numbers == 0).filled(False).all(axis=-1)] = np.ma.masked
         means = np.ma.filled(numbers.mean(axis=at), np.nan)
         cells = self.values if self.formulas is None else self.cells()
         same = np.asarray((cells == cells.take([0], axis=at)).all(axis=at))
@@ -210,7 +215,7 @@ class Table(Relation):
         if family.is_utility:
             return
         sums = _column_sums(numbers)
-        wrong = abs(sums - 1) > TOLERANCE + _NOISE
+        wrong = (abs(sums - 1) > TOLERANCE + _NOISE) & ((sums > 0) | (not family.may_not_exist))
         if wrong.any():
             draw, *at = np.argwhere(wrong)[0].tolist()
             cause = f"the probabilities sum to {sums[(draw, *at)]:g}. Make them sum to 1."
