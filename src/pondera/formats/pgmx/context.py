@@ -7,12 +7,13 @@ from dataclasses import replace
 from pondera.base.arrays import Floats
 from pondera.formats.pgmx.elements import Element, add, chosen
 from pondera.formats.pgmx.names import full_name, spellings
-from pondera.model import Model, Node, Parameter
+from pondera.model import Kind, Model, Node, Parameter
 from pondera.model.formula import RESERVED
 
 
 class Reading:
-    def __init__(self, variables: dict[str, Node]) -> None:
+    def __init__(self, variables: dict[str, Node], kind: Kind) -> None:
+        self.kind = kind
         self.variables = variables  # by the file's names, and as yet without parents
         self.parameters: dict[str, Parameter] = {}
         self.draws: dict[str, Floats] = {}

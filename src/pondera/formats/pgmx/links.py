@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pondera.base.errors import ModelError
+from pondera.formats.pgmx import conditions
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, Fault, add, listed, located, unsupported
-from pondera.model import Kind, Node, Role, rules
+from pondera.model import Kind, Link, Node, Role, rules
 from pondera.model.graph import parents_first, reachable
 
 
@@ -16,17 +17,34 @@ class Links:
     def __init__(self, net: Element, reading: Reading) -> None:
         self._nodes = {node.name: node for node in reading.variables.values()}
         self._into: dict[str, dict[str, Element]] = {name: {} for name in self._nodes}
+        self._conditions: dict[str, dict[str, Link]] = {name: {} for name in self._nodes}
+        self._kind = reading.kind
         for link in listed(net, "Links", "Link"):
             ends = [reading.node(end) for end in link.iterchildren("Variable")]
-            _require_plain(link, ends)
+            _require_directed(link, ends)
             self.join(ends[:-1], ends[-1], link)
+            self._keep(conditions.read_link(link, ends[0], ends[-1], reading), link)
+
+    def _keep(self, link: Link, element: Element) -> None:
+        if link.is_plain:
+            return
+        if self._conditions[link.target].setdefault(link.source, link) != link:
+            between = f"from {link.source!r} to {link.target!r}"
+            raise Fault(element, f"an earlier link {between} has other conditions. Remove one.")
+        target = self._nodes[link.target]
+        node = replace(target, parents=(link.source,), conditions=frozenset([link]))
+        with located(element):
+            rules.checked(replace(node, criterion=None), self._nodes, {}, (), self._kind)
+
+    def conditions(self, node: Node) -> frozenset[Link]:
+        return frozenset(self._conditions[node.name].values())
 
     def join(self, sources: Iterable[Node], target: Node, element: Element) -> None:
         for source in sources:
             if source.role is Role.UTILITY:
                 with located(element):
                     rules.family_of(
-                        replace(target, parents=(source.name,)), self._nodes, {}, Kind.DAN
+                        replace(target, parents=(source.name,)), self._nodes, {}, self._kind
                     )
             self._into[target.name].setdefault(source.name, element)
 
@@ -51,19 +69,17 @@ class Links:
             raise
 
 
-def _require_plain(link: Element, ends: Sequence[Node]) -> None:
+def _require_directed(link: Element, ends: Sequence[Node]) -> None:
     if len(ends) < 2:
         raise Fault(link, "a link needs two variables. Give the parent, and then the child.")
     between = f"from {ends[0].name!r} to {ends[-1].name!r}"
     if link.get("directed", "true").strip().lower() != "true":
         raise unsupported(link, f"the undirected link {between}", 'Make it directed="true".')
-    for tag, what in (("Potential", "restriction"), ("RevelationCondition/*", "revelation")):
-        if (found := link.find(tag)) is not None:
-            advice = "Restate the problem as a symmetric influence diagram."
-            raise unsupported(found, f"the {what} on the link {between}", advice)
 
 
 def write_links(net: Element, writing: Writing) -> None:
     group = add(net, "Links")
     for link in writing.model.links:
-        writing.refer(add(group, "Link", directed="true"), (link.source, link.target))
+        element = add(group, "Link", directed="true")
+        writing.refer(element, (link.source, link.target))
+        conditions.write_conditions(element, link, writing)

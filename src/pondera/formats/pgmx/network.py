@@ -23,7 +23,12 @@ from pondera.formats.pgmx.elements import (
 )
 from pondera.model import Kind, Model, Node, Role, rules
 
-KINDS = {"BayesianNetwork": Kind.BAYESIAN_NETWORK, "InfluenceDiagram": Kind.INFLUENCE_DIAGRAM}
+KINDS = {
+    "BayesianNetwork": Kind.BAYESIAN_NETWORK,
+    "InfluenceDiagram": Kind.INFLUENCE_DIAGRAM,
+    "LIMID": Kind.LIMID,
+    "DAN": Kind.DAN,
+}
 
 _TYPES = {kind: name for name, kind in KINDS.items()}
 _ROOT = "ProbModelXML"
@@ -54,13 +59,14 @@ def _net(root: Element) -> Element:
 
 def _model(root: Element, net: Element) -> Model:
     outcomes = criteria.read_criteria(root, net)
-    reading = Reading(variables.read_variables(net, [criterion.name for criterion in outcomes]))
+    kind, names = KINDS[attribute(net, "type")], [criterion.name for criterion in outcomes]
+    reading = Reading(variables.read_variables(net, names, kind), kind)
     nodes = potentials.read_nodes(root, net, reading)
     name, properties = notes.read_properties(net)
     return Model(
         name,
         nodes,
-        kind=KINDS[attribute(net, "type")],
+        kind=kind,
         parameters=reading.parameters.values(),
         criteria=outcomes,
         cases=evidence.read_cases(root, reading),

@@ -18,8 +18,8 @@ from pondera.formats.pgmx.elements import (
 )
 from pondera.formats.pgmx.links import Links
 from pondera.formats.pgmx.tables import Potential
-from pondera.model import Node, Role, rules
-from pondera.model.relations import Family, Gate, Relation, Sum, Table, Uniform
+from pondera.model import Kind, Node, Role, rules
+from pondera.model.relations import Family, Gate, Product, Relation, Sum, Table, Uniform
 
 Reader = Callable[[Potential, Family, Reading], Relation | None]
 Writer = Callable[[Element, Any, Family, Writing], None]
@@ -33,8 +33,12 @@ def _read_sum(potential: Potential, family: Family, reading: Reading) -> Sum:
     return Sum().bound(family)
 
 
+def _read_product(potential: Potential, family: Family, reading: Reading) -> Product:
+    return Product().bound(family)
+
+
 def _write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
-    element.set("type", "Sum" if isinstance(relation, Sum) else "Uniform")
+    element.set("type", type(relation).__name__)
     tables.write_scope(element, family.node, family.node.parents, writing)
 
 
@@ -45,6 +49,7 @@ READERS: dict[str, Reader] = {
     "Delta": tables.read_delta,
     "Uniform": _read_uniform,
     "Sum": _read_sum,
+    "Product": _read_product,
     "ICIModel": gates.read_gate,
 }
 # Any other relation is saved as its table.
@@ -52,6 +57,7 @@ WRITERS: dict[type[Relation], Writer] = {
     Table: tables.write_compact,
     Uniform: _write_bare,
     Sum: _write_bare,
+    Product: _write_bare,
     Gate: gates.write_gate,
 }
 _ROLES = {Role.CHANCE: "conditionalProbability", Role.UTILITY: "utility", Role.DECISION: "policy"}
@@ -63,7 +69,8 @@ def read_nodes(root: Element, net: Element, reading: Reading) -> list[Node]:
     owned: dict[str, Potential] = {}
     for potential in _potentials(root, net, reading):
         _require_same(owned.setdefault(potential.owner.name, potential), potential)
-        if potential.owner.role is Role.DECISION:
+        # Only in an influence diagram would a new link tell later decisions anything.
+        if potential.owner.role is Role.DECISION and reading.kind not in (Kind.LIMID, Kind.DAN):
             _require_known(potential, links)
         links.join(potential.named, potential.owner, potential.element)
     links.refuse_cycle()
@@ -109,14 +116,18 @@ def _require_known(policy: Potential, links: Links) -> None:
 
 def _node(variable: Node, potential: Potential | None, links: Links, reading: Reading) -> Node:
     parents = links.parents(variable, potential.named if potential else ())
-    node = replace(variable, parents=tuple(parent.name for parent in parents))
+    names = tuple(parent.name for parent in parents)
+    node = replace(variable, parents=names, conditions=links.conditions(variable))
     if potential is None:
         return node
     element, kind = potential.element, attribute(potential.element, "type")
     if kind not in READERS:
         raise unsupported(element, f"the {kind!r} potential of {node.name!r}", "Give it a table.")
     with located(element):
-        relation = READERS[kind](potential, Family(node, parents, reading.draws), reading)
+        family = rules.family_of(
+            node, dict(zip(names, parents, strict=True)), reading.draws, reading.kind
+        )
+        relation = READERS[kind](potential, family, reading)
     comment = "\n\n".join(filter(None, (node.comment, notes.read_comment(element))))
     return replace(node, relation=relation, comment=comment)
 

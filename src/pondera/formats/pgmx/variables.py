@@ -29,7 +29,7 @@ _TYPE_NAMES = {domain: name for name, domain in _TYPES.items()}
 _SIDES: dict[str, Side] = {"left": "left", "right": "right"}
 
 
-def read_variables(net: Element, criteria: Collection[str]) -> dict[str, Node]:
+def read_variables(net: Element, criteria: Collection[str], kind: Kind) -> dict[str, Node]:
     """Return the nodes by the names under which the file refers to them."""
     variables: dict[str, Node] = {}
     for element in listed(net, "Variables", "Variable"):
@@ -37,16 +37,13 @@ def read_variables(net: Element, criteria: Collection[str]) -> dict[str, Node]:
         with located(element), rules.blaming(name):
             if name in variables:
                 raise ModelError.at(name, "it is defined twice. Remove or rename one.")
-            variables[name] = rules.checked(_node(element, criteria), {}, {}, criteria, Kind.DAN)
+            variables[name] = rules.checked(_node(element, criteria), {}, {}, criteria, kind)
     return variables
 
 
 def _node(element: Element, criteria: Collection[str]) -> Node:
     role = chosen(element, "role", attribute(element, "role"), _ROLES)
     original, properties = notes.read_properties(element)
-    if (observed := element.find("AlwaysObserved")) is not None:
-        what = f"the always-observed node {full_name(element)!r}"
-        raise unsupported(observed, what, "Link it to the first decision instead.")
     return Node(
         restored(full_name(element), original),
         role,
@@ -57,6 +54,7 @@ def _node(element: Element, criteria: Collection[str]) -> Node:
         precision=_precision(element.find("Precision")),
         criterion=_criterion(element, criteria) if role is Role.UTILITY else None,
         properties=properties,
+        always_observed=element.find("AlwaysObserved") is not None,
     )
 
 
@@ -100,6 +98,8 @@ def write_variable(group: Element, node: Node, writing: Writing) -> None:
     if node.position is not None:
         _write_position(element, *node.position)
     notes.write_properties(element, "" if name == node.name else node.name, node.properties)
+    if node.always_observed:
+        add(element, "AlwaysObserved")
     if node.unit:
         add(element, "Unit", node.unit)
     if node.precision is not None:
