@@ -130,7 +130,7 @@ def test_a_byte_order_mark_and_other_line_endings_change_nothing(full, ending):
 
 
 def test_the_samples_of_the_manual_make_one_finished_model():
-    samples = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+    samples = re.findall(r"```toml\n(.*?)```", MANUAL.split("## Decision analysis")[0], re.DOTALL)
     model = native.read("\n".join(samples).encode())
     assert model.problems() == []
     assert model.column("Fever", {"Disease": "present", "Age": "old"})["no"] == pytest.approx(0.171)

@@ -47,6 +47,6 @@ class Link:
         allows = frozenset(
             (state, allowed.intersection(target_states))
             for state, allowed in self.allows
-            if state in source_states
+            if state in source_states and not allowed.issuperset(target_states)
         )
         return replace(self, allows=allows, reveals=self.reveals.intersection(source_states))

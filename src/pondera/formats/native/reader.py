@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from pondera.base.errors import ModelError, remedy
 from pondera.formats.base import FormatError
-from pondera.formats.native import schema
+from pondera.formats.native import asymmetry, schema
 from pondera.formats.native.relations import FORMS, KEYS, form_key
 from pondera.formats.native.schema import FORMAT, NodeEntry, as_table, entry_of, shown
 from pondera.formats.native.source import QUOTING, PlacedError, decoded, line_of, parsed, under
@@ -27,6 +27,8 @@ from pondera.model import (
     Parameter,
     Role,
 )
+from pondera.model.branches import from_tree
+from pondera.model.forks import BranchError
 from pondera.model.names import checked_name
 
 _Value = TypeVar("_Value")
@@ -57,7 +59,7 @@ def _require_format(number: object) -> None:
 
 
 def _model(file: schema.FileEntry) -> Model:
-    model = _graph(file)
+    model = _graph(file) if file.tree is None else _tree(file, file.tree)
     for name, given in file.nodes.items():
         with _entry("nodes", "node", name):
             _complete(model, name, given)
@@ -86,6 +88,22 @@ def _graph(file: schema.FileEntry) -> Model:
         node = file.nodes[error.node]
         key = "parents" if "parents" in node else form_key(node) or ""
         raise PlacedError(str(error), "nodes", error.node, key) from None
+
+
+def _tree(file: schema.FileEntry, tree: dict[str, Any]) -> Model:
+    if file.nodes:
+        raise PlacedError("it has both a tree and nodes. Keep one of them.", "nodes")
+    if file.kind not in ("", Kind.DAN):
+        raise PlacedError("a tree is of the kind 'dan'. Write that, or leave the kind out.", "kind")
+    head = _graph(file)
+    try:
+        model = from_tree(
+            tree, head.name, parameters=head.parameters.values(), criteria=head.criteria.values()
+        )
+    except BranchError as error:
+        raise PlacedError(str(error), "tree", *error.keys) from None
+    model.comment, model.properties = head.comment, head.properties
+    return model
 
 
 def _entry(section: str, noun: str, name: str) -> AbstractContextManager[None]:
@@ -134,12 +152,14 @@ def _domain(role: Role, entry: NodeEntry) -> Domain:
 def _complete(model: Model, name: str, given: dict[str, Any]) -> None:
     """Set all that the model checks of a node besides its links, one key at a time."""
     entry = entry_of(given, NodeEntry, also=KEYS)
-    for key in ("position", "precision", "criterion"):
+    for key in ("position", "precision", "criterion", "always_observed"):
         if key in given:
             with under(key):
                 model.describe(name, **{key: getattr(entry, key)})
+    asymmetry.read(model, name, entry)
     if form := form_key(given):
-        model.set_relation(name, FORMS[form].read(model.family(name), given))
+        family = model.family(name)
+        model.set_relation(name, FORMS[form].read(family, asymmetry.with_void_rows(family, given)))
 
 
 def _parameter(name: str, given: Any) -> Parameter:

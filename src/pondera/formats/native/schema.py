@@ -15,6 +15,8 @@ FORMAT = 1
 Text = Annotated[str, Meta(description="text in quotes")]
 Number = Annotated[float, Meta(description="a number")]
 Names = Annotated[tuple[str, ...], Meta(description='a list of names in quotes, like ["a", "b"]')]
+States = Annotated[str | tuple[str, ...], Meta(description="a state in quotes, or a list of them")]
+ByParent = Annotated[dict[str, Any], Meta(description='a table by parent, like { Test = "yes" }')]
 Pair = Annotated[tuple[float, float], Meta(description="a list of two numbers")]
 Amount: TypeAlias = float | tuple[float, ...]
 Sections = Annotated[dict[str, Any], Meta(description="a table with an entry for each name")]
@@ -33,6 +35,7 @@ class FileEntry(Struct):
     criteria: Sections = {}
     parameters: Sections = {}
     nodes: Sections = {}
+    tree: Annotated[dict[str, Any], Meta(description="a table: the first fork")] | None = None
     cases: Sections = {}
 
 
@@ -50,6 +53,10 @@ class NodeEntry(Struct):
     precision: Number | None = None
     criterion: Text | None = None
     properties: Notes = []
+    always_observed: Annotated[bool, Meta(description="true or false, without quotes")] = False
+    only_if: ByParent = {}
+    allowed: ByParent = {}
+    revealed_by: ByParent = {}
 
 
 class CriterionEntry(Struct):

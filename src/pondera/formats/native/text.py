@@ -38,6 +38,8 @@ def _word(name: str) -> str:
 
 
 def _value(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, float | Real):
         text = repr(float(value))
         return text if text == "-0.0" else text.removesuffix(".0")  # the integer has no sign

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pondera.formats.base import Written
+from pondera.formats.native import asymmetry
 from pondera.formats.native.relations import stated
 from pondera.formats.native.schema import FORMAT
 from pondera.formats.native.text import Section, lines
@@ -27,11 +28,13 @@ def write(model: Model) -> Written:
 
 
 def _node(model: Model, node: Node) -> Section:
+    family = model.family(node.name)
     section = _section(
         type=None if node.role is Role.CHANCE else node.role.value,
         comment=node.comment,
         **_domain(node.domain),
         parents=node.parents,
+        **asymmetry.stated(family),
         unit=node.unit,
         precision=node.precision,
         criterion=node.criterion,
@@ -39,7 +42,7 @@ def _node(model: Model, node: Node) -> Section:
         properties=_pairs(node.properties),
     )
     if node.relation is not None:
-        section.update(stated(node.relation, model.family(node.name)).items())
+        section.update(asymmetry.without_void_rows(family, stated(node.relation, family)).items())
     return section
 
 
