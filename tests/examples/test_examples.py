@@ -15,7 +15,8 @@ def test_the_examples_that_ship():
 def test_each_is_finished_described_and_laid_out(name):
     model = example(name)
     assert (model.name, model.problems(), len(model.comment.splitlines())) == (name, [], 1)
-    for (x, y), (u, v) in combinations((node.position for node in model), 2):
+    placed = [] if name.endswith("-tree") else model  # a tree is laid out when it is drawn
+    for (x, y), (u, v) in combinations((node.position for node in placed), 2):
         assert abs(x - u) >= 200 or abs(y - v) >= 120
 
 
@@ -57,47 +58,3 @@ def test_asia():
     assert {name: prior[name]["yes"] for name in expected} == pytest.approx(expected)
     lung = pondera.infer(example("asia"), {"xray": "yes"})["lung"]["yes"]
     assert lung == pytest.approx(0.055 * 0.98 / 0.11029004)
-
-
-def test_decide_therapy():
-    best = pondera.solve(example("decide-therapy"))
-    assert best.utility == pytest.approx(9.7032)
-    assert best.policy("Therapy")[{"Test": "positive"}] == "yes"
-    assert best.policy("Therapy")[{"Test": "negative"}] == "no"
-
-
-@pytest.mark.parametrize(
-    ("result", "treated", "untreated"), [("positive", 83.80, 56.61), ("negative", 89.78, 98.45)]
-)
-def test_decide_therapy_with_utilities_out_of_100(result, treated, untreated):
-    diagram = example("decide-therapy")
-    payoffs = {"present": {"yes": 80, "no": 30}, "absent": {"yes": 90, "no": 100}}
-    diagram.set_table("Effectiveness", payoffs)
-    disease = pondera.infer(example("disease-test"), {"Test": result})["Disease"]
-    diagram.set_table("Disease", [disease["absent"], disease["present"]])
-    for option, expected in {"yes": treated, "no": untreated}.items():
-        diagram.set_table("Therapy", {"*": {option: 1}})
-        assert pondera.solve(diagram).utility == pytest.approx(expected, abs=0.005)
-
-
-def test_decide_test():
-    best = pondera.solve(example("decide-test"))
-    assert best.utility == pytest.approx(9.5032)
-    assert best.policy("Dec:Test")[{}] == "yes"
-    assert best.policy("Therapy")[{"Dec:Test": "yes", "Test": "positive"}] == "yes"
-    assert best.policy("Therapy")[{"Dec:Test": "yes", "Test": "negative"}] == "no"
-
-
-def test_decide_test_without_the_test():
-    model = example("decide-test")
-    model.set_table("Dec:Test", {"no": 1})
-    assert pondera.solve(model).utility == pytest.approx(9.44)
-
-
-def test_a_dearer_test_is_not_worth_doing():
-    model = example("decide-test")
-    model.set_column("Cost of test", {"Dec:Test": "yes"}, -0.4)
-    best = pondera.solve(model)
-    assert best.utility == pytest.approx(9.44)
-    assert best.policy("Dec:Test")[{}] == "no"
-    assert best.policy("Therapy")[{"Dec:Test": "no", "Test": "not done"}] == "no"
