@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from pondera.model import Criterion as Criterion
     from pondera.model import Intervals as Intervals
     from pondera.model import Model as Model
+    from pondera.model.relations import Delta as Delta
+    from pondera.model.relations import Function as Function
+    from pondera.model.relations import Product as Product
+    from pondera.model.relations import Sum as Sum
+    from pondera.model.relations import Tree as Tree
     from pondera.model.relations import Uniform as Uniform
     from pondera.model.relations import noisy_and as noisy_and
     from pondera.model.relations import noisy_max as noisy_max
@@ -41,7 +46,18 @@ _EXPORTS = {
     "inference.predict": ("predict",),
     "inference.sample": ("sample",),
     "model": ("Criterion", "Intervals", "Model"),
-    "model.relations": ("Uniform", "noisy_and", "noisy_max", "noisy_min", "noisy_or"),
+    "model.relations": (
+        "Delta",
+        "Function",
+        "Product",
+        "Sum",
+        "Tree",
+        "Uniform",
+        "noisy_and",
+        "noisy_max",
+        "noisy_min",
+        "noisy_or",
+    ),
     "views.drawing": ("draw",),
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}

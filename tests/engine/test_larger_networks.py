@@ -96,7 +96,8 @@ def test_a_wide_run_agrees_with_a_plain_one(seed):
 
 @pytest.mark.parametrize("apart", [False, True])
 def test_rows_with_blanks_match_single_queries(apart, monkeypatch):
-    monkeypatch.setattr(batch, "_PLANNING", 0 if apart else 1e30)
+    monkeypatch.setattr(batch, "_LIGHT", 0)
+    monkeypatch.setattr(batch, "_ANOTHER_GROUP", -1e30 if apart else 1e30)
     model, rng = dense_network(7, nodes=18), np.random.default_rng(0)
     rows = [
         {name: state if rng.random() < 0.6 else None for name, state in row.items()}
@@ -189,3 +190,11 @@ def test_parameter_draws_run_along_the_batch():
     positive = 0.75 * prevalence + 0.04 * (1 - prevalence)
     assert job.out[1] == pytest.approx(0.75 * prevalence / positive, abs=1e-14)
     assert job.logs == pytest.approx(np.log(positive), abs=1e-14)
+
+
+def test_an_answer_shows_itself_even_if_its_evidence_is_too_dense_to_total():
+    model = two_layers()
+    model.add_chance("apart", {"no": 0.25, "yes": 0.75})
+    post = pondera.infer(model, {f"e{at}": "a" for at in range(150)}, targets="apart")
+    assert "0.7500" in str(post)
+    assert post.to_dict()["log_evidence"] is None

@@ -37,7 +37,7 @@ def test_the_best_state_of_one_node_is_not_read_off_the_explanation():
     model.add_chance("B", ["b0", "b1"], parents="A", table=[[0.95, 0.05], [0.5, 0.5]])
     best, alone = pondera.mpe(model), pondera.joint(model, ["A"])
     assert (dict(best), best.probability) == ({"A": "a0", "B": "b0"}, close(0.38))
-    assert (max(alone, key=alone.get), alone["a1"]) == (("a1",), close(0.6))
+    assert (alone.most_probable(), alone["a1"]) == ({"A": "a1"}, close(0.6))
 
 
 @pytest.mark.parametrize("targets", [None, "A", "B", []])
@@ -218,3 +218,18 @@ def test_names_that_polars_reads_as_patterns_are_only_names():
     assert set(cases.rows()) == {("^a$", "*"), ("*", "b")}
     texts = pl.DataFrame({"^.*$": ["b", "*"]})
     assert pondera.predict(model, texts, "*").rows() == [(0, 1), (1, 0)]
+
+
+def test_the_model_that_results_share_cannot_be_edited(net):
+    kept = pondera.infer(net).model
+    with pytest.raises(PonderaError, match=r"Edit a copy\(\)"):
+        kept.set_states("A", ["no", "yes"])
+    kept.copy().set_states("A", ["no", "yes"])
+    assert pondera.infer(net, do={"A": "yes"})["B"]["yes"] == close(0.9)
+
+
+def test_predict_reads_an_index_that_is_a_node_and_ignores_a_likeness_of_the_target(measured):
+    frame = pd.DataFrame({"B": ["yes", "no"], "Fever2": [0, 0]}).set_index("B")
+    with pytest.warns(PonderaWarning, match="ignored 'Fever2'"):
+        predicted = pondera.predict(measured, frame, "Fever")
+    assert predicted.loc["yes", "high"] == close(0.658537 * 0.9 + 0.341463 * 0.2)

@@ -199,3 +199,19 @@ def test_an_edge_lies_on_the_side_that_owns_it():
     numbers = [-1e300, -1e-320, 0, 1e-320, 4.999, 5]
     assert [domain.find(number) for number in numbers] == [0, 0, 1, 2, 2, None]
     assert domain.find_all([*numbers, float("nan")]).tolist() == [0, 0, 1, 2, 2, -1, -1]
+
+
+def test_computed_edges_agree_with_their_labels():
+    domain = Intervals([0.1 * step for step in range(11)])
+    assert [domain.states[domain.find(x)] for x in (0.3, 0.7)] == ["[0.3, 0.4)", "[0.7, 0.8)"]
+
+
+def test_a_column_of_a_gate_can_be_read_but_not_changed():
+    model = Model()
+    for at in range(100):
+        model.add_chance(f"c{at}", {"no": 0.9, "yes": 0.1})
+    given = {name: "yes" if name in ("c3", "c70") else "no" for name in model.nodes}
+    model.add_chance("e", ["no", "yes"], relation=pondera.noisy_or(dict.fromkeys(given, 0.3)))
+    assert model.column("e", given)["no"] == pytest.approx(0.49)
+    with pytest.raises(PonderaError, match="come from a rule"):
+        model.set_column("e", given, "no")

@@ -1,5 +1,6 @@
 """Numbers, bars and tables as plain text."""
 
+import sys
 from collections.abc import Container, Sequence
 from unicodedata import combining, east_asian_width
 
@@ -32,6 +33,8 @@ def bar(share: float, width: int = 20) -> str:
     >>> bar(0.625, width=4)
     '██▌'
     """
+    if not (getattr(sys.stdout, "encoding", None) or "utf").lower().startswith("utf"):
+        return "#" * round(share * width)  # or printing it would fail
     whole, part = divmod(round(share * width * 8), 8)
     return ("█" * whole + _EIGHTHS[part]).rstrip()
 

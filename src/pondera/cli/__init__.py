@@ -17,13 +17,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if arguments is None:
         _spare_the_collector()
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
+        _run([*map(_as_typed, sys.argv[1:])] if arguments is None else arguments)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except BrokenPipeError:
         # Or Python would complain once more when it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+
+
+def _as_typed(word: str) -> str:
+    """Recover UTF-8 that an ASCII locale could not decode, unless it names a file."""
+    return (
+        word
+        if os.path.lexists(word)
+        else word.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    )
 
 
 def _spare_the_collector() -> None:

@@ -1,6 +1,5 @@
 """Printing that suits any console, and that no name in a model can steer."""
 
-import codecs
 import errno
 import sys
 import warnings
@@ -12,9 +11,6 @@ from pondera.base.errors import PonderaError, PonderaWarning
 from pondera.base.result import Result
 from pondera.base.text import printable
 
-_BLOCKS = "█▉▊▋▌▍▎▏"
-_ASCII_BARS = str.maketrans(_BLOCKS, "#####   ")
-
 
 def show(result: Result, *, as_json: bool) -> None:
     if as_json:
@@ -24,7 +20,7 @@ def show(result: Result, *, as_json: bool) -> None:
 
 
 def say(text: str) -> None:
-    _write(sys.stdout, _legible(text, sys.stdout) + "\n")
+    _write(sys.stdout, _legible(text) + "\n")
 
 
 def say_json(value: Any) -> None:
@@ -43,7 +39,7 @@ def say_file(content: str) -> None:
 
 
 def complain(text: str) -> None:
-    _write(sys.stderr, _legible(text, sys.stderr) + "\n")
+    _write(sys.stderr, _legible(text) + "\n")
 
 
 @contextmanager
@@ -63,11 +59,8 @@ def plain_warnings() -> Iterator[None]:
         yield
 
 
-def _legible(text: str, stream: TextIO) -> str:
-    lines = (line if line.isprintable() else printable(line) for line in text.split("\n"))
-    text = "\n".join(lines)
-    has_blocks = codecs.lookup(stream.encoding).name.startswith("utf")
-    return text if has_blocks else text.translate(_ASCII_BARS)
+def _legible(text: str) -> str:
+    return "\n".join(line if line.isprintable() else printable(line) for line in text.split("\n"))
 
 
 def _write(stream: TextIO, text: str, encoding: str = "") -> None:

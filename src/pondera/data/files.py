@@ -46,7 +46,7 @@ def read_cases(
     try:
         sheet = _sheet(data, nodes)
         kept = {name: _column_named(sheet, name) for name in keep}
-        columns = _node_columns(sheet, nodes, kept.values())
+        columns = _node_columns(sheet, nodes, kept.values(), skip)
         copies = [as_text(sheet.columns[at]).alias(name) for name, at in kept.items()]
         findings = [_findings(sheet, at, model, n) for n, at in columns.items() if n not in skip]
     except CellError as error:
@@ -95,7 +95,9 @@ def _sheet(data: bytes, nodes: Names) -> Sheet:
     return Sheet(frame.columns, frame.get_columns(), pl.int_range(1, len(frame) + 1, eager=True))
 
 
-def _node_columns(sheet: Sheet, nodes: Names, kept: Collection[int]) -> dict[str, int]:
+def _node_columns(
+    sheet: Sheet, nodes: Names, kept: Collection[int], skip: Sequence[str]
+) -> dict[str, int]:
     """Return the position of each node's column. One that is only kept needs no node."""
     places: dict[str, int] = {}
     for at, heading in enumerate(sheet.header):
@@ -108,7 +110,7 @@ def _node_columns(sheet: Sheet, nodes: Names, kept: Collection[int]) -> dict[str
         raise CellError(f"no column is named after a node. The model has {listing(nodes.names)}.")
     _refuse_garbled(sheet, nodes, places)
     try:
-        return {n: places[h] for n, h in node_columns(list(places), nodes.names).items()}
+        return {n: places[h] for n, h in node_columns(list(places), nodes.names, skip).items()}
     except PonderaError as error:
         raise CellError(str(error)) from None
 

@@ -1,6 +1,6 @@
 """Polars, pandas and Arrow frames: their cells as positions of states, and results in kind."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 import narwhals as nw
@@ -23,7 +23,7 @@ def column_types(model: Model) -> dict[str, pl.Enum]:
 class Frame:
     """A user's table of cases, of whichever library."""
 
-    def __init__(self, native: Any) -> None:
+    def __init__(self, native: Any, nodes: Container[str]) -> None:
         if isinstance(native, pl.LazyFrame):
             native = native.collect()
         try:
@@ -35,6 +35,10 @@ class Frame:
             ) from None
         except nw.exceptions.DuplicateError as error:
             raise PonderaError(f"the frame repeats a column. Remove one. {error}") from None
+        self._index = nw.maybe_get_index(self._frame)
+        levels = [] if self._index is None else self._index.names
+        if levels := [name for name in levels if name in nodes and name not in native.columns]:
+            self._frame = nw.from_native(native.reset_index(levels), eager_only=True)
         self.columns: list[Any] = self._frame.columns
         self.rows = len(self._frame)
 
@@ -61,8 +65,8 @@ class Frame:
     def like_this(self, columns: Mapping[str, Floats]) -> Any:
         """Return a frame of the same library, and with the same index if it has one."""
         result = nw.from_dict(dict(columns), backend=self._frame.implementation).to_native()
-        if (index := nw.maybe_get_index(self._frame)) is not None:
-            result.index = index
+        if self._index is not None:
+            result.index = self._index
         return result
 
 
@@ -72,7 +76,10 @@ def _positions(states: pl.Series) -> Any:
 
 
 def _read_pandas(column: Any, node: Node, codes: Codes) -> None:
-    which, distinct = column.factorize()
+    try:
+        which, distinct = column.factorize()
+    except TypeError:
+        raise PonderaError(f"column {column.name!r} holds lists. Give states or numbers.") from None
     cells = distinct.tolist()
     exact = {state: at for at, state in enumerate(node.states)}
     if all(cell in exact for cell in cells):

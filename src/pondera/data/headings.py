@@ -11,8 +11,13 @@ from pondera.data.spelling import Names
 _LIKELY_A_SLIP = 0.8  # similarity of a heading to a node's name
 
 
-def node_columns(headings: Sequence[Any], nodes: Collection[str]) -> dict[str, Any]:
-    """Return each node's heading. A heading that nearly names a node with none is an error."""
+def node_columns(
+    headings: Sequence[Any], nodes: Collection[str], unused: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return each node's heading. A heading that nearly names a node with none is an error.
+
+    The nodes in `unused` are not read, so nothing is lost by a heading that resembles one.
+    """
     if all(heading in nodes for heading in headings):
         return {heading: heading for heading in headings}
     names = Names(list(nodes))
@@ -25,7 +30,8 @@ def node_columns(headings: Sequence[Any], nodes: Collection[str]) -> dict[str, A
             raise PonderaError(
                 f"the columns {columns[node]!r} and {heading!r} are both node {node!r}. Remove one."
             )
-    _account_for(others, [node for node in nodes if node not in columns], any_found=bool(columns))
+    absent = [node for node in nodes if node not in columns and node not in unused]
+    _account_for(others, absent, any_found=bool(columns))
     return columns
 
 

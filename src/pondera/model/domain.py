@@ -172,8 +172,11 @@ def _checked_states(states: Iterable[str]) -> tuple[str, ...]:
 
 
 def _checked_edges(edges: Iterable[float]) -> tuple[float, ...]:
-    given = list(edges)
-    numbers = tuple(number for edge in given if (number := as_number(edge)) is not None)
+    given = list(edges) if isinstance(edges, Iterable) else [edges]
+    # To the digits that a label shows, or 0.3 would lie below an edge computed as 3 * 0.1.
+    numbers = tuple(
+        float(f"{number:.15g}") for edge in given if (number := as_number(edge)) is not None
+    )
     if len(numbers) < max(2, len(given)) or any(a > b for a, b in pairwise(numbers)):
         raise PonderaError(f"the edges must be two or more rising numbers, not {listing(given)}.")
     return numbers

@@ -1,42 +1,23 @@
-"""Cells that are not plain numbers: a parameter, or what the rest of a column leaves."""
+"""Cells that are not plain numbers: an expression over parameters, or the rest of a column."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError, UnknownName, remedy
+import numpy as np
 
-RESERVED = ("rest",)
+from pondera.base.arrays import Floats
+from pondera.base.errors import PonderaError
+from pondera.model import expressions
+from pondera.model.expressions import KEYWORDS, Expression, Name, Parent
+from pondera.model.expressions import Use as Use
+from pondera.model.expressions.evaluation import NOT_FINITE
+from pondera.model.expressions.terms import Quoted
+
+RESERVED = ("rest", *KEYWORDS)
 
 _REST = re.compile(r"rest(?:\((\d+\.?\d*(?:e[-+]?\d{1,2})?)\))?")
-_USE = re.compile(r"([^\W\d]\w*)(?:\[(\d{1,9})\])?")
-
-
-@dataclass(frozen=True, slots=True)
-class Use:
-    """The value of a parameter, or of one of its components."""
-
-    parameter: str
-    component: int | None = None
-
-    def evaluate(self, draws: Mapping[str, Floats]) -> Floats:
-        """Return one value for each draw."""
-        if self.parameter not in draws:
-            advice = remedy(self.parameter, draws) if draws else "Define it, or give a number."
-            raise UnknownName(f"there is no parameter {self.parameter!r}. {advice}")
-        values = draws[self.parameter]
-        if self.component is None and values.ndim == 1:
-            return values
-        if self.component is not None and values.ndim == 2 and self.component < values.shape[1]:
-            return values[:, self.component]
-        name = self.parameter
-        valid = name if values.ndim == 1 else f"{name}[0] to {name}[{values.shape[1] - 1}]"
-        raise PonderaError(f"{self} does not exist. Write {valid}.")
-
-    def __str__(self) -> str:
-        return self.parameter if self.component is None else f"{self.parameter}[{self.component}]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +30,7 @@ class Rest:
         return "rest" if self.weight == 1 else f"rest({self.weight!r})"
 
 
-Formula: TypeAlias = Use | Rest
+Formula: TypeAlias = Expression | Rest
 
 
 def parse(text: str) -> Formula:
@@ -60,8 +41,21 @@ def parse(text: str) -> Formula:
     """
     if match := _REST.fullmatch(text.strip()):
         return Rest(float(match[1] or 1))
-    if match := _USE.fullmatch(text.strip()):
-        return Use(match[1], int(match[2]) if match[2] else None)
-    raise PonderaError(
-        f"{text!r} is not a cell. Write a number without quotes, a parameter's name, or 'rest'."
-    )
+    return expressions.parse(text).rewritten(_in_cell)
+
+
+def _in_cell(term: Expression) -> Expression:
+    if isinstance(term, Parent | Quoted):
+        raise term.place.error("a cell can use only numbers and parameters. Remove this name.")
+    if term == Name("rest"):
+        raise term.place.error("'rest' must fill its cell alone. Give it a weight as in 'rest(2)'.")
+    return Use(term.name, place=term.place) if isinstance(term, Name) else term
+
+
+def values_of(cell: Expression, draws: Mapping[str, Floats]) -> Floats:
+    """Return a cell's value in each draw."""
+    values = expressions.evaluate(cell, draws)
+    if (missing := np.isnan(values)).any():
+        draw = f" in draw {missing.argmax()}" if len(values) > 1 else ""
+        raise PonderaError(f"{cell} is not a finite number{draw}. {NOT_FINITE}")
+    return values

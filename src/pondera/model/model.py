@@ -20,7 +20,7 @@ from pondera.model.kind import Kind
 from pondera.model.names import as_names, checked_name, distinct_names
 from pondera.model.node import Node, Properties, Role
 from pondera.model.parameter import Draws, Parameter
-from pondera.model.relations import Cells, Family, Recipe, Relation, Renaming, Sum, Table
+from pondera.model.relations import Cells, Family, Gate, Recipe, Relation, Renaming, Sum, Table
 from pondera.model.relations.cells import table_of, with_column
 
 _Derived = TypeVar("_Derived")
@@ -66,7 +66,12 @@ class Model(Graph):
         properties: Properties = (),
     ) -> None:
         super().__init__()
-        self.name, self.comment, self.properties = name, comment, properties
+        if not isinstance(name, str) or not isinstance(comment, str):
+            raise PonderaError(
+                "a model's name and comment are text. Add its nodes with add_chance."
+            )
+        self.name, self.comment, self.properties = name, comment, _pairs(properties)
+        self._is_snapshot = False
         self._kind = Kind.named(kind)
         self._parameters = _by_name(parameters, "parameter")
         self._draws = {name: parameter.as_draw for name, parameter in self._parameters.items()}
@@ -117,10 +122,14 @@ class Model(Graph):
         if set(given) != set(family.node.parents):
             parents = listing(family.node.parents) or "it has none"
             raise family.error(f"give one state for each of its parents: {parents}.")
-        cells = self.table(name)[tuple(p.index(given[p.name]) for p in family.parents)]
-        if family.is_utility:
-            return float(cells)
-        return dict(zip(family.node.states, cells.tolist(), strict=True))
+        at = {parent.name: parent.index(given[parent.name]) for parent in family.parents}
+        if family.is_utility or family.node.relation is None:
+            return float(self.table(name)[tuple(at.values())])
+        chances = None  # piece by piece, as a gate's whole table may be vast
+        for scope, values in family.node.relation.decompose(family, at).pieces:
+            cells = values[0][tuple(at.get(member, slice(None)) for member in scope)]  # type: ignore[arg-type]
+            chances = cells if chances is None else chances @ cells
+        return dict(zip(family.node.states, cast("Floats", chances).tolist(), strict=True))
 
     def problems(self) -> list[str]:
         """Return what is missing before the model can be analysed."""
@@ -137,6 +146,7 @@ class Model(Graph):
         twin = object.__new__(type(self))
         twin.__dict__ = {k: dict(v) if isinstance(v, dict) else v for k, v in vars(self).items()}
         twin._children = {name: dict(children) for name, children in self._children.items()}
+        twin._is_snapshot = False
         return twin
 
     __copy__ = copy
@@ -150,10 +160,14 @@ class Model(Graph):
         return remembered
 
     def snapshot(self) -> Model:
-        """Return a copy for results to keep. Those made between two edits share one."""
-        kept = self.derived(Model.copy)
-        if (kept.name, kept.comment, kept.properties) != (self.name, self.comment, self.properties):
-            kept = self._derived[Model.copy] = self.copy()
+        """Return a copy that cannot be edited. Results made between two edits share one."""
+        if self._is_snapshot:
+            return self
+        kept: Model | None = self._derived.get(Model.snapshot)
+        about = self.name, self.comment, self.properties
+        if kept is None or (kept.name, kept.comment, kept.properties) != about:
+            kept = self._derived[Model.snapshot] = self.copy()
+            kept._is_snapshot = True
         return kept
 
     # Adding and removing nodes
@@ -295,6 +309,11 @@ class Model(Graph):
         family = self.family(name)
         start = family.node.relation
         if start is not None and not isinstance(start, Table):
+            if start.parameters or isinstance(start, Gate):
+                raise family.error(
+                    "its numbers come from a rule, which one changed column would undo. Use "
+                    "set_relation, or first make it a table with set_table(name, table(name))."
+                )
             start = Table(family.axes, self.table(name))
         given = findings.as_evidence(given, "given")
         self.set_relation(name, with_column(family, start, given, row))
@@ -316,7 +335,8 @@ class Model(Graph):
         if name in self._parameters:
             for node in self._users(name):
                 rules.checked(node, self._nodes, draws, self._criteria, self._kind)
-        self._parameters[name], self._draws, self._derived = parameter, draws, {}
+        self._start_edit()
+        self._parameters[name], self._draws = parameter, draws
 
     def remove_parameter(self, name: str) -> None:
         _require_known(name, self._parameters, "parameter")
@@ -324,14 +344,18 @@ class Model(Graph):
             raise PonderaError(
                 f"parameter {name!r} is used by {listing(users)}. Change them first."
             )
+        self._start_edit()
         del self._parameters[name]
         self._draws = {known: self._draws[known] for known in self._parameters}
-        self._derived = {}
 
     def set_criterion(self, criterion: Criterion) -> None:
         """Add a criterion, or replace the one of the same name."""
+        if not isinstance(criterion, Criterion):
+            raise PonderaError(
+                f"give a criterion as Criterion('cost', side='cost'), not {criterion!r}."
+            )
+        self._start_edit()
         self._criteria[criterion.name] = criterion
-        self._derived = {}
 
     def set_kind(self, kind: Kind | str) -> None:
         """Give the links another meaning. Refused if the new kind cannot hold all that is there."""
@@ -347,25 +371,31 @@ class Model(Graph):
         """Store findings under a name. `solve` uses the case named "pre-resolution"."""
         given = findings.as_evidence(evidence)
         case = {node: findings.settled(self[node], finding) for node, finding in given.items()}
+        self._start_edit()
         self._cases[checked_name(name, "a case")] = case
-        self._derived = {}
 
     def remove_case(self, name: str) -> None:
         _require_known(name, self._cases, "case")
+        self._start_edit()
         del self._cases[name]
-        self._derived = {}
 
     # How edits are made
 
     @contextmanager
     def atomic(self) -> Iterator[None]:
         """Make the edits in this block all together, or if one fails none of them."""
+        self._start_edit()
         before = self.copy()
         try:
             yield
         except BaseException:
             self.__dict__ = before.__dict__
             raise
+
+    def _start_edit(self) -> None:
+        if self._is_snapshot:
+            raise PonderaError("this is the model that a result keeps. Edit a copy() of it.")
+        self._derived = {}
 
     def _label(self, name: str, state: str) -> str:
         return self[name].states[self[name].index(state)]
@@ -388,11 +418,11 @@ class Model(Graph):
         passed = [
             rules.checked(n, nodes, self._draws, self._criteria, self._kind) for n in fresh.values()
         ]
+        self._start_edit()
         for node in passed:
             self._store(node)
             if node.role is not Role.CHANCE and self._kind is Kind.BAYESIAN_NETWORK:
                 self._kind = Kind.INFLUENCE_DIAGRAM
-        self._derived = {}
 
     def _add(
         self,
@@ -453,12 +483,12 @@ class Model(Graph):
                 relation=node.relation.renamed(renaming) if node.relation else None,
                 conditions=frozenset(link.renamed(renaming) for link in node.conditions),
             )
+        self._start_edit()
         if old != new:  # rebuilt, so that the node keeps its place in the order
             changed = {**self._nodes, **changed}
             self._nodes, self._children = {}, {}
         for node in changed.values():
             self._store(node)
-        self._derived = {}
         self._carry_findings(
             old, new, lambda f: findings.with_states(f, renaming.states, self[new])
         )
@@ -506,6 +536,8 @@ _Named = TypeVar("_Named", Node, Parameter, Criterion)
 def _by_name(items: Iterable[_Named], what: str) -> dict[str, _Named]:
     named: dict[str, _Named] = {}
     for item in items:
+        if not isinstance(item, Node | Parameter | Criterion):
+            raise PonderaError(f"{item!r} is not a {what}. Make an empty model, and add to it.")
         if item.name in named:
             message = f"the {what} {item.name!r} is defined twice. Remove or rename one."
             raise ModelError(message, item.name if isinstance(item, Node) else "")
@@ -530,4 +562,13 @@ def _described(node: Node, description: Description) -> Node:
             raise ModelError.at(node.name, f"{key!r} cannot be set here. {remedy(key, known)}")
     if isinstance(position := description.get("position"), list):
         description["position"] = tuple(position)
+    if "properties" in description:
+        description["properties"] = _pairs(description["properties"])
     return replace(node, **description) if description else node
+
+
+def _pairs(properties: Properties | Mapping[str, str]) -> Properties:
+    pairs = tuple(properties.items() if isinstance(properties, Mapping) else properties)
+    if not all(len(pair) == 2 and all(isinstance(text, str) for text in pair) for pair in pairs):
+        raise PonderaError(f"properties map text to text, and these do not: {properties!r}.")
+    return tuple((key, value) for key, value in pairs)

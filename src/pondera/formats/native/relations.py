@@ -8,15 +8,29 @@ from functools import partial, singledispatch
 from typing import Any, NamedTuple
 
 from pondera.base.errors import listing, remedy
-from pondera.formats.native import gates
+from pondera.formats.native import gates, trees
 from pondera.formats.native.rows import by_position, checked_rows, rows_of
-from pondera.formats.native.schema import Text, value_of
+from pondera.formats.native.schema import Number, Text, as_table, entry_of, value_of
 from pondera.formats.native.source import PlacedError, under
 from pondera.formats.native.text import Section
-from pondera.model.relations import Family, Gate, Relation, Sum, Table, Uniform, table_of
+from pondera.model.expressions import parse
+from pondera.model.names import distinct_names
+from pondera.model.relations import (
+    Delta,
+    Family,
+    Function,
+    Gate,
+    Product,
+    Relation,
+    Sum,
+    Table,
+    Tree,
+    Uniform,
+    table_of,
+)
 from pondera.model.relations.table import refuse_utility_parents
 
-_PLAIN: dict[str, Relation] = {"sum": Sum(), "uniform": Uniform()}
+_PLAIN: dict[str, Relation] = {"sum": Sum(), "product": Product(), "uniform": Uniform()}
 
 
 class Form(NamedTuple):
@@ -42,9 +56,48 @@ def _plain(family: Family, node: dict[str, Any]) -> Relation:
         return _PLAIN[name].bound(family)
 
 
+def _delta(family: Family, node: dict[str, Any]) -> Relation:
+    value = value_of(node, "delta", Number if family.is_utility else Text)
+    with under("delta"):
+        return Delta(value).bound(family)
+
+
+def _function(family: Family, node: dict[str, Any]) -> Relation:
+    text = value_of(node, "function", Text)
+    with under("function"):
+        return Function(text).bound(family)
+
+
+def _tree(family: Family, node: dict[str, Any]) -> Relation:
+    tree = trees.read(_leaf, family, node)
+    with under("tree"):
+        return tree.bound(family)
+
+
+def _leaf(family: Family, keys: dict[str, Any]) -> Relation:
+    """Read a branch's keys, which are those of a node's relation."""
+    entry, key = entry_of(keys, trees.LeafEntry, also=KEYS), form_key(keys)
+    if key is None:
+        raise PlacedError(f"the branch is empty. Give it one of {listing([*FORMS, 'same_as'])}.")
+    if key == "table":
+        with under("parents"):
+            family = family.in_order(distinct_names(entry.parents or (), "parent"))
+    elif entry.parents is not None:
+        raise PlacedError("in a branch, only a table lists its parents. Remove them.", "parents")
+    elif key == "relation":
+        family = Sum().within(family)
+    elif FORMS[key].names_parents:
+        with under(key):
+            family = family.in_order(list(as_table(keys[key])))
+    return FORMS[key].read(family, keys)
+
+
 FORMS = {
     "table": Form(_table),
     "relation": Form(_plain),
+    "delta": Form(_delta),
+    "function": Form(_function),
+    "tree": Form(_tree),
     **{k: Form(partial(gates.read_binary, k), ("leak", "present"), True) for k in gates.BINARY},
     **{k: Form(partial(gates.read_graded, k), ("leak", "grades"), True) for k in gates.GRADED},
 }
@@ -78,4 +131,16 @@ def _stated_table(table: Table, family: Family) -> dict[str, Any]:
     return {"table": Section(rows.items()) if family.parents else rows[()]}
 
 
+@stated.register
+def _stated_delta(delta: Delta, family: Family) -> dict[str, Any]:
+    return {"delta": delta.value}
+
+
+@stated.register
+def _stated_function(function: Function, family: Family) -> dict[str, Any]:
+    parse(text := function.text(family))  # or the file would be saved and never open again
+    return {"function": text}
+
+
 stated.register(Gate, gates.stated)
+stated.register(Tree, partial(trees.stated, stated))

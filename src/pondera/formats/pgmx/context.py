@@ -42,11 +42,11 @@ class Writing:
         self.model = model
         self.names = spellings(model.nodes)
         self.homes: dict[str, str] = {}  # for each parameter written, the first node to use it
-        self.dropped: dict[str, list[str]] = {}  # what is lost, and the names that it concerns
+        self.dropped: dict[str, dict[str, None]] = {}  # what is lost, and whose it is
 
     def refer(self, element: Element, names: Iterable[str], tag: str = "Variable") -> None:
         for name in names:
             add(element, tag, name=self.names[name])
 
     def drop(self, what: str, name: str) -> None:
-        self.dropped.setdefault(what, []).append(name)
+        self.dropped.setdefault(what, {})[name] = None

@@ -37,7 +37,7 @@ _DUALS = {Law.MAX: Law.MIN, Law.MIN: Law.MAX, Law.TUNING: Law.TUNING}
 def read_gate(potential: Potential, family: Family, reading: Reading) -> Gate:
     model, node = child(potential.element, "Model"), family.node
     law = chosen(model, "model of gate", text_of(model).strip(), _LAWS)
-    require_gate_fits(family, law, node.states, node.parents)
+    require_gate_fits(family, law, node.states, tuple(parent.name for parent in family.parents))
     tables = _read_parts(potential, law, family, reading)
     for parent in potential.named:
         if (parent.name,) not in tables:
@@ -51,7 +51,7 @@ def _read_parts(
 ) -> dict[tuple[str, ...], Table]:
     """Return each table by the parent that it names. The leak names none."""
     node, tables = family.node, {}
-    unread = {(), *((name,) for name in node.parents)}
+    unread = {(), *((parent.name,) for parent in family.parents)}
     for element in listed(gate.element, "Subpotentials", "Potential"):
         part = read_scope(element, reading)
         cause = tuple(parent.name for parent in part.named)
@@ -88,7 +88,7 @@ def write_gate(element: Element, gate: Gate, family: Family, writing: Writing) -
         write_tabulated(element, gate, family, writing)
         return
     element.set("type", "ICIModel")
-    write_scope(element, node, node.parents, writing)
+    write_scope(element, family, writing)
     add(element, "Model", _MODELS[gate.law if gate.grades == node.states else _DUALS[gate.law]])
     parts = add(element, "Subpotentials")
     causes = [*((parent,) for parent in family.parents), ()]

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pondera.base.errors import ModelError, listing
-from pondera.formats.pgmx import gates, notes, tables
+from pondera.formats.pgmx import functions, gates, notes, plain, tables, trees
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import (
     Element,
@@ -19,46 +20,55 @@ from pondera.formats.pgmx.elements import (
 from pondera.formats.pgmx.links import Links
 from pondera.formats.pgmx.tables import Potential
 from pondera.model import Kind, Node, Role, rules
-from pondera.model.relations import Family, Gate, Product, Relation, Sum, Table, Uniform
+from pondera.model.relations import (
+    Delta,
+    Family,
+    Function,
+    Gate,
+    Product,
+    Relation,
+    Sum,
+    Table,
+    Tree,
+    Uniform,
+)
 
-Reader = Callable[[Potential, Family, Reading], Relation | None]
 Writer = Callable[[Element, Any, Family, Writing], None]
 
 
-def _read_uniform(potential: Potential, family: Family, reading: Reading) -> Uniform | None:
-    return None if family.is_utility else Uniform()  # on a utility: not filled in yet
+def _read_relation(potential: Potential, family: Family, reading: Reading) -> Relation | None:
+    element, kind = potential.element, attribute(potential.element, "type")
+    if kind not in READERS:
+        what = f"the {kind!r} potential of {family.node.name!r}"
+        raise unsupported(element, what, "Give it a table.")
+    with located(element):
+        return READERS[kind](potential, family, reading)
 
 
-def _read_sum(potential: Potential, family: Family, reading: Reading) -> Sum:
-    return Sum().bound(family)
+def _write_relation(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
+    WRITERS.get(type(relation), tables.write_tabulated)(element, relation, family, writing)
 
 
-def _read_product(potential: Potential, family: Family, reading: Reading) -> Product:
-    return Product().bound(family)
-
-
-def _write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
-    element.set("type", type(relation).__name__)
-    tables.write_scope(element, family.node, family.node.parents, writing)
-
-
-READERS: dict[str, Reader] = {
+READERS: dict[str, trees.Reader] = {
     **dict.fromkeys(tables.TABLE_TYPES, tables.read_table),
     "Exact": tables.read_exact,
     "UnivariateDistr": tables.read_univariate,
-    "Delta": tables.read_delta,
-    "Uniform": _read_uniform,
-    "Sum": _read_sum,
-    "Product": _read_product,
+    "Delta": plain.read_delta,
+    "Uniform": plain.read_uniform,
+    "Sum": plain.read_sum,
+    "Product": plain.read_product,
+    "Function": functions.read_function,
     "ICIModel": gates.read_gate,
+    trees.TYPE: partial(trees.read_tree, _read_relation),
 }
 # Any other relation is saved as its table.
 WRITERS: dict[type[Relation], Writer] = {
     Table: tables.write_compact,
-    Uniform: _write_bare,
-    Sum: _write_bare,
-    Product: _write_bare,
+    Delta: plain.write_delta,
+    **dict.fromkeys((Uniform, Sum, Product), plain.write_bare),
+    Function: functions.write_function,
     Gate: gates.write_gate,
+    Tree: partial(trees.write_tree, _write_relation),
 }
 _ROLES = {Role.CHANCE: "conditionalProbability", Role.UTILITY: "utility", Role.DECISION: "policy"}
 
@@ -67,7 +77,8 @@ def read_nodes(root: Element, net: Element, reading: Reading) -> list[Node]:
     """Return the variables with their parents and relations."""
     links = Links(net, reading)
     owned: dict[str, Potential] = {}
-    for potential in _potentials(root, net, reading):
+    for outer in _potentials(root, net, reading):
+        potential = trees.with_inner_names(outer, reading)
         _require_same(owned.setdefault(potential.owner.name, potential), potential)
         # Only in an influence diagram would a new link tell later decisions anything.
         if potential.owner.role is Role.DECISION and reading.kind not in (Kind.LIMID, Kind.DAN):
@@ -120,15 +131,10 @@ def _node(variable: Node, potential: Potential | None, links: Links, reading: Re
     node = replace(variable, parents=names, conditions=links.conditions(variable))
     if potential is None:
         return node
-    element, kind = potential.element, attribute(potential.element, "type")
-    if kind not in READERS:
-        raise unsupported(element, f"the {kind!r} potential of {node.name!r}", "Give it a table.")
-    with located(element):
-        family = rules.family_of(
-            node, dict(zip(names, parents, strict=True)), reading.draws, reading.kind
-        )
-        relation = READERS[kind](potential, family, reading)
-    comment = "\n\n".join(filter(None, (node.comment, notes.read_comment(element))))
+    family = rules.family_of(node, {p.name: p for p in parents}, reading.draws, reading.kind)
+    relation = _read_relation(potential, family, reading)
+    comments = dict.fromkeys(map(notes.read_comment, potential.element.iter("Potential")))
+    comment = "\n\n".join(filter(None, (node.comment, *comments)))
     return replace(node, relation=relation, comment=comment)
 
 
@@ -139,6 +145,5 @@ def write_potential(group: Element, node: Node, writing: Writing) -> None:
             rules.require_finished(family)
         except ModelError as error:
             raise ModelError(f"{error} ProbModelXML has no blanks, but .toml does.") from None
-    relation = node.relation or Uniform()
     element = add(group, "Potential", type="", role=_ROLES[node.role])
-    WRITERS.get(type(relation), tables.write_tabulated)(element, relation, family, writing)
+    _write_relation(element, node.relation or Uniform(), family, writing)

@@ -1,6 +1,5 @@
 """Tables. The first variable varies fastest, so a file lists a `Table`'s axes backwards."""
 
-from collections.abc import Sequence
 from math import prod
 from typing import Any, NamedTuple
 
@@ -19,14 +18,12 @@ from pondera.formats.pgmx.elements import (
     child,
     listed,
     located,
-    number,
     numbers,
     spelled_all,
-    text_of,
     unsupported,
 )
 from pondera.model import Node, Role
-from pondera.model.formula import Use
+from pondera.model.formula import Rest, values_of
 from pondera.model.relations import Family, Relation, Table
 from pondera.model.relations.plain import whole_shape
 from pondera.model.relations.table import refuse_utility_parents
@@ -42,10 +39,12 @@ class Potential(NamedTuple):
     named: tuple[Node, ...]
 
 
-def read_scope(element: Element, reading: Reading) -> Potential:
+def read_scope(element: Element, reading: Reading, owner: Node | None = None) -> Potential:
+    """Return a potential's variables. One in a tree need not name its `owner` again."""
     nodes = [reading.node(reference) for reference in listed(element, "Variables", "Variable")]
     if (utility := element.find("UtilityVariable")) is not None:
         owner = reading.node(utility)
+    if owner is not None and (utility is not None or owner.role is Role.UTILITY or not nodes):
         nodes = nodes if nodes[:1] == [owner] else [owner, *nodes]
     if not nodes:
         raise Fault(element, "the potential names no variable. List its node in <Variables>.")
@@ -55,7 +54,8 @@ def read_scope(element: Element, reading: Reading) -> Potential:
     return Potential(element, nodes[0], tuple(nodes[1:]))
 
 
-def write_scope(element: Element, owner: Node, parents: Sequence[str], writing: Writing) -> None:
+def write_scope(element: Element, family: Family, writing: Writing) -> None:
+    owner, parents = family.node, [parent.name for parent in family.parents]
     if owner.role is Role.UTILITY:
         writing.refer(element, [owner.name], "UtilityVariable")
     else:
@@ -115,39 +115,9 @@ def _require_size(values: Floats, family: Family) -> None:
         )
 
 
-def read_delta(potential: Potential, family: Family, reading: Reading) -> Table:
-    given = next(potential.element.iterchildren("State", "StateIndex", "NumericValue"), None)
-    if given is None or (family.is_utility and given.tag != "NumericValue"):
-        needed = "<NumericValue>" if family.is_utility else "<State> or <StateIndex>"
-        raise family.error(f"its 'Delta' has no value. Add a {needed}.")
-    with located(given):
-        if family.is_utility:
-            values = numbers(given)
-        else:
-            values = 1.0 * (np.arange(len(family.node.states)) == _certain_state(given, family))
-    return table_from(given, values, potential._replace(named=()), family, reading)
-
-
-def _certain_state(given: Element, family: Family) -> int:
-    node = family.node
-    if given.tag == "State":
-        state = given.get("name", text_of(given))
-        return node.index(state if state in node.states else state.strip())
-    value = number(given)
-    if given.tag == "NumericValue":
-        return node.index(value)
-    if value not in range(len(node.states)):
-        raise family.error(f"it has no state number {value:g}. Use 0 to {len(node.states) - 1}.")
-    return int(value)
-
-
 def write_tabulated(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
     """Write a relation for which the format has no form."""
-    if uncertain := uncertainty.uncertain_among(relation.parameters, writing.model):
-        raise family.error(
-            f"its relation fits only as a table, which would lose the distribution of "
-            f"{listing(uncertain)}. Save it as .toml."
-        )
+    uncertainty.require_certain(relation.parameters, "its relation fits only as a table", writing)
     writing.drop("the form of the relation, saved as a table, of", family.node.name)
     write_table(element, Table(family.axes, relation.tabulate(family)[0]), family, writing)
 
@@ -169,7 +139,7 @@ def write_compact(element: Element, table: Table, family: Family, writing: Writi
 
 def write_table(element: Element, table: Table, family: Family, writing: Writing) -> None:
     element.set("type", "Table")
-    write_scope(element, family.node, [parent.name for parent in family.parents], writing)
+    write_scope(element, family, writing)
     values = _in_file_order(_base_values(table, family), family)
     add(element, "Values", spelled_all(values.ravel().tolist()))
     if table.formulas is not None:
@@ -183,8 +153,8 @@ def _base_values(table: Table, family: Family) -> Floats:
         return table.values
     values = np.where(np.isnan(table.values), table.tabulate(family)[0], table.values)
     for at, formula in table.formula_cells():
-        if isinstance(formula, Use):  # as it is, where `tabulate` has normalised it
-            values[at] = formula.evaluate(family.draws)[0]
+        if not isinstance(formula, Rest):  # as it is, where `tabulate` has normalised it
+            values[at] = values_of(formula, family.draws)[0]
     return values
 
 

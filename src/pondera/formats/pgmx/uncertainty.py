@@ -21,6 +21,7 @@ from pondera.formats.pgmx.distributions import (
 )
 from pondera.formats.pgmx.elements import Element, Fault, add, located, numbers, spelled, text_of
 from pondera.model import Model, Node, Parameter, Role
+from pondera.model.expressions import Apply, Number
 from pondera.model.formula import Formula, Rest, Use
 
 Formulas: TypeAlias = NDArray[np.object_]
@@ -137,7 +138,8 @@ def write_cells(
     table: Element, values: Floats, formulas: Formulas, node: Node, writing: Writing
 ) -> None:
     group, shape = add(table, "UncertainValues"), (-1, _height(node))
-    for base, column in zip(values.reshape(shape), formulas.reshape(shape), strict=True):
+    for base, given in zip(values.reshape(shape), formulas.reshape(shape), strict=True):
+        column = [_expressible(cell, given, base, node, writing) for cell in given]
         _claim([cell for cell in column if isinstance(cell, Use)], node, writing)
         is_plain = not any(column)
         for value, formula in zip(base, column, strict=True):
@@ -145,6 +147,28 @@ def write_cells(
                 add(group, "Value")
             else:
                 _write_cell(group, value, formula, writing.model)
+
+
+def _expressible(
+    cell: Formula | None, column: _Column, base: Floats, node: Node, writing: Writing
+) -> Formula | None:
+    """Return what a file can hold of a cell. It has no arithmetic but the complement."""
+    if cell is None or isinstance(cell, Use | Rest):
+        return cell
+    writing.drop("the form of the expressions in the cells of", node.name)
+    others = [f for f, value in zip(column, base, strict=True) if f is not cell and (f or value)]
+    complements = [Apply("-", (Number(1.0), f)) if isinstance(f, Use) else None for f in others]
+    if complements == [cell]:
+        return Rest()
+    require_certain(cell.parameters, f"the cell {cell} fits only as a number", writing)
+    return None
+
+
+def require_certain(parameters: Iterable[str], cause: str, writing: Writing) -> None:
+    if uncertain := uncertain_among(parameters, writing.model):
+        raise PonderaError(
+            f"{cause}, which would lose the distribution of {listing(uncertain)}. Save it as .toml."
+        )
 
 
 def _claim(uses: list[Use], node: Node, writing: Writing) -> None:

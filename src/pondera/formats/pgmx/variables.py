@@ -1,6 +1,6 @@
 """`Variable`: a node, apart from its parents and its relation."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from pondera.base.errors import ModelError
 from pondera.formats.pgmx import notes
@@ -66,9 +66,14 @@ def _domain(element: Element) -> Domain:
     states = [attribute(state, "name") for state in listed(element, "States", "State")]
     if domain is Labelled:
         return Labelled(states)
-    cuts = listed(element, "Thresholds", "Threshold")
+    edges, sides = read_thresholds(element, "Thresholds")
+    return Intervals(edges, states, sides)
+
+
+def read_thresholds(element: Element, group: str) -> tuple[list[float], list[Side]]:
+    cuts = listed(element, group, "Threshold")
     sides = [chosen(cut, "side", attribute(cut, "belongsTo"), _SIDES) for cut in cuts]
-    return Intervals([number(cut, "value") for cut in cuts], states, sides)
+    return [number(cut, "value") for cut in cuts], sides
 
 
 def _position(element: Element | None) -> tuple[float, float] | None:
@@ -121,6 +126,10 @@ def _write_domain(element: Element, domain: Domain) -> None:
         for state in domain.states:
             add(states, "State", name=state)
     if isinstance(domain, Intervals):
-        cuts = add(element, "Thresholds")
-        for edge, side in zip(domain.edges, domain.belongs, strict=True):
-            add(cuts, "Threshold", value=spelled(edge), belongsTo=side)
+        write_thresholds(element, domain.edges, domain.belongs)
+
+
+def write_thresholds(element: Element, edges: Sequence[float], sides: Sequence[str]) -> None:
+    cuts = add(element, "Thresholds")
+    for edge, side in zip(edges, sides, strict=True):
+        add(cuts, "Threshold", value=spelled(edge), belongsTo=side)

@@ -2,14 +2,19 @@
 
 from pondera.model.relations.base import Family, Recipe, Relation, Renaming
 from pondera.model.relations.cells import Cells, table_of
+from pondera.model.relations.delta import Delta
+from pondera.model.relations.function import Function
 from pondera.model.relations.gate import Gate, Law
 from pondera.model.relations.gate_recipes import noisy_and, noisy_max, noisy_min, noisy_or
 from pondera.model.relations.plain import Product, Sum, Uniform
 from pondera.model.relations.table import Table
+from pondera.model.relations.tree import Tree
 
 __all__ = [
     "Cells",
+    "Delta",
     "Family",
+    "Function",
     "Gate",
     "Law",
     "Product",
@@ -18,6 +23,7 @@ __all__ = [
     "Renaming",
     "Sum",
     "Table",
+    "Tree",
     "Uniform",
     "noisy_and",
     "noisy_max",

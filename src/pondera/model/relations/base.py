@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import ModelError
+from pondera.base.errors import ModelError, remedy
 from pondera.model.node import Axis, Node, Role
 from pondera.model.parameter import Draws
 
@@ -33,6 +33,18 @@ class Family(NamedTuple):
         """The axes of the whole table: the parents, then the node unless it is a utility."""
         members = self.parents if self.is_utility else (*self.parents, self.node)
         return tuple([Axis(member.name, member.domain.states) for member in members])
+
+    def only(self, names: Collection[str]) -> Family:
+        """Return the family with just those of its parents that are named."""
+        return self._replace(parents=tuple(p for p in self.parents if p.name in names))
+
+    def in_order(self, names: Sequence[str]) -> Family:
+        """Return the family with just these parents, in this order."""
+        parents = {parent.name: parent for parent in self.parents}
+        for name in names:
+            if name not in parents:
+                raise self.error(f"{name!r} is not one of its parents. {remedy(name, parents)}")
+        return self._replace(parents=tuple(parents[name] for name in names))
 
     def error(self, cause: str, given: Mapping[str, str] | None = None) -> ModelError:
         return ModelError.at(self.node.name, cause, given)
@@ -82,6 +94,10 @@ class Recipe(ABC):
     def parents(self) -> tuple[str, ...]:
         """The parents that it names, so that the user need not list them again."""
         return ()
+
+    def within(self, family: Family) -> Family:
+        """Return the family with only the parents that it uses, as a leaf of a tree sees it."""
+        return family.only(self.parents)
 
     @abstractmethod
     def bound(self, family: Family) -> Relation:

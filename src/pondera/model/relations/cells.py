@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pondera.base.errors import ModelError, PonderaError, listing
-from pondera.model.formula import Rest, Use, parse
+from pondera.model.formula import Formula, parse
 from pondera.model.relations.base import Family
 from pondera.model.relations.plain import whole_shape
 from pondera.model.relations.table import Table, refuse_utility_parents
@@ -28,7 +28,8 @@ def table_of(family: Family, cells: Cells) -> Table:
 
     `cells` maps each parent's state, by nesting or in a tuple, to a row. A row is a utility,
     the node's probabilities as a list or by state, or the one state that is certain. Nested lists
-    go by position, with the first parent outermost.
+    go by position, with the first parent outermost. In a decision analysis network, the row `{}`
+    says that the node does not exist there.
     """
     refuse_utility_parents(family)
     grid = _Grid(family)
@@ -100,7 +101,7 @@ class _Grid:
         except PonderaError as error:
             raise self._error(str(error), key) from None
         numbers = [cell if isinstance(cell, float) else np.nan for cell in cells]
-        formulas = [cell if isinstance(cell, Use | Rest) else None for cell in cells]
+        formulas = [cell if isinstance(cell, Formula) else None for cell in cells]
         if self.formulas is None and any(formulas):
             self.formulas = np.full(self.shape, None)
         own = 0 if self.family.is_utility else slice(None)
@@ -126,6 +127,8 @@ class _Grid:
         if len(key) == len(parents):
             is_keyed = isinstance(cells, Mapping) and list(cells) == [()]  # as product() makes it
             yield key, cells[()] if is_keyed else cells  # type: ignore[call-overload, index]
+        elif isinstance(cells, Mapping) and not cells and key and self.family.may_not_exist:
+            yield (*key, *[slice(None)] * (len(parents) - len(key))), cells
         elif isinstance(cells, Mapping):
             for labels, inner in cells.items():
                 yield from self._rows(inner, self._extended(key, labels))
@@ -160,7 +163,7 @@ class _Grid:
                 raise self._error(f"its parent {error}", key) from None
         return key
 
-    def _distribution(self, row: Cells) -> list[float | Use | Rest | None]:
+    def _distribution(self, row: Cells) -> list[float | Formula | None]:
         node = self.family.node
         if row is None or (isinstance(row, str) and row == BLANK):
             return [None] * len(node.states)
@@ -185,10 +188,10 @@ class _Grid:
         return self.family.error(cause, given)
 
 
-def _cell(cell: object) -> float | Use | Rest | None:
+def _cell(cell: object) -> float | Formula | None:
     if isinstance(cell, str):
         return None if cell == BLANK else parse(cell)
-    if cell is None or isinstance(cell, Use | Rest):
+    if cell is None or isinstance(cell, Formula):
         return cell
     if isinstance(cell, float | Real) and abs(cast("float", cell)) < 1e308:
         return float(cell)

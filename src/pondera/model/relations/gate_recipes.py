@@ -114,7 +114,7 @@ class _Binary(Recipe):
         node = family.node
         if len(node.states) != 2:
             raise family.error("a noisy OR or AND needs two states. Use a noisy MAX or MIN.")
-        present = _present(node) if self.present is None else node.index(self.present)
+        present = present_state(node) if self.present is None else node.index(self.present)
         if present is None:
             raise family.error(f"say which of {listing(node.states)} is the one that is 'present'.")
         grades = (node.states[1 - present], node.states[present])
@@ -141,11 +141,11 @@ class _Binary(Recipe):
 
 def acting_state(law: Law, parent: Node) -> str | None:
     """Return the state in which a parent acts on an OR or an AND, if its names leave no doubt."""
-    present = _present(parent)
+    present = present_state(parent)
     return None if present is None else parent.states[present if law is Law.MAX else 1 - present]
 
 
-def _present(node: Node) -> int | None:
+def present_state(node: Node) -> int | None:
     """Return the position of the state that means "present", if the names leave no doubt."""
     if len(node.states) != 2:
         return None

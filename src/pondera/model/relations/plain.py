@@ -50,6 +50,9 @@ class _Aggregate(Relation):
                 )
         return self
 
+    def within(self, family: Family) -> Family:
+        return family.only([p.name for p in family.parents if p.role is Role.UTILITY])
+
     def tabulate(self, family: Family) -> Floats:
         raise family.error("it has no table of its own. Ask for the tables of its parents.")
 

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
-from pondera.model.formula import Formula, Use
+from pondera.model.formula import Formula, Rest, values_of
 from pondera.model.node import Axis, Role
 from pondera.model.relations.base import Family, Relation, Renaming
 from pondera.model.relations.plain import whole_shape
 
 TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
 _NOISE = 1e-9  # of floating-point arithmetic, as in 0.33 + 0.33 + 0.33 or 1 - 0.7 - 0.3
+_RESIDUE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
 _FEW_CELLS = 48
 
 
@@ -86,7 +87,11 @@ class Table(Relation):
 
     @property
     def parameters(self) -> frozenset[str]:
-        return frozenset(f.parameter for _, f in self.formula_cells() if isinstance(f, Use))
+        used = (f.parameters for _, f in self.formula_cells() if not isinstance(f, Rest))
+        return frozenset[str]().union(*used)
+
+    def within(self, family: Family) -> Family:
+        return family.in_order([a.name for a in self.axes if a.name in family.node.parents])
 
     def renamed(self, renaming: Renaming) -> Self:
         return type(self)([renaming.axis(axis) for axis in self.axes], self.values, self.formulas)
@@ -187,8 +192,8 @@ class Table(Relation):
         rests = np.zeros(self.values.shape, dtype=bool)
         for at, formula in self.formula_cells():
             try:
-                if isinstance(formula, Use):
-                    used[at] = formula.evaluate(family.draws)
+                if not isinstance(formula, Rest):
+                    used[at] = values_of(formula, family.draws)
                 elif family.is_utility:
                     raise PonderaError("utilities do not sum to 1, so none can be the 'rest'.")
                 else:
@@ -197,7 +202,7 @@ class Table(Relation):
                 raise family.error(str(error), self._given(at, family)) from None
         numbers = np.repeat(self.values[None], max(map(len, used.values()), default=1), axis=0)
         for at, draws in used.items():
-            np.moveaxis(numbers, 0, -1)[at] = draws
+            np.moveaxis(numbers, 0, -1)[at] = draws if family.is_utility else _snapped(draws)
         return _with_rests(numbers, rests, shares) if rests.any() else numbers
 
     def _check(self, numbers: Floats, family: Family) -> None:
@@ -226,12 +231,16 @@ class Table(Relation):
         return {axis.name: axis.states[index] for axis, index in zip(parents, at, strict=False)}
 
 
+def blank_table(family: Family) -> Table:
+    return Table(family.axes, np.full(whole_shape(family), np.nan))
+
+
 def refuse_utility_parents(family: Family) -> None:
     for parent in family.parents:
         if parent.role is Role.UTILITY:
             raise family.error(
                 f"a table cannot depend on the utility {parent.name!r}. "
-                "To add utilities, link them to a node whose relation is a sum."
+                "Combine utilities with a sum, a product, a function or a tree."
             )
 
 
@@ -251,9 +260,13 @@ def _column_sums(numbers: Floats) -> Floats:
     return sums
 
 
+def _snapped(chances: Floats) -> Floats:
+    return np.where((chances < 0) & (chances > -_RESIDUE), 0.0, chances)
+
+
 def _with_rests(numbers: Floats, rests: NDArray[np.bool_], shares: Floats) -> Floats:
     left = 1 - np.where(rests, 0.0, numbers).sum(axis=-1, keepdims=True)
-    left[abs(left) < 1e-15] = 0.0  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
+    left[abs(left) < _RESIDUE] = 0.0
     total = shares.sum(axis=-1, keepdims=True)
     return np.where(rests, left * shares / np.where(total > 0, total, 1), numbers)
 

@@ -1,0 +1,120 @@
+"""`Function`: expressions in Java's notation, with a parent's full name in braces or bare."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from pondera.base.errors import PonderaError
+from pondera.formats.pgmx.context import Reading, Writing
+from pondera.formats.pgmx.elements import Element, add, child, located, text_of
+from pondera.formats.pgmx.plain import write_bare
+from pondera.formats.pgmx.tables import Potential, write_tabulated
+from pondera.formats.pgmx.uncertainty import require_certain
+from pondera.model import expressions
+from pondera.model.domain import as_number
+from pondera.model.expressions import Apply, Expression, InState, Number, Parent, Use
+from pondera.model.expressions.operations import FUNCTIONS
+from pondera.model.formula import values_of
+from pondera.model.relations import Family, Function
+
+_SIGNS = {"and": "&&", "or": "||"}
+
+
+def read_function(potential: Potential, family: Family, reading: Reading) -> Function:
+    source = child(potential.element, "Function")
+    with located(source):
+        # Without the parameters, which the reader named and the file does not know.
+        return Function(_braced(text_of(source), family, reading)).bound(family._replace(draws={}))
+
+
+def _braced(text: str, family: Family, reading: Reading) -> str:
+    """Write each parent as the model does. The longest name that fits is the one meant."""
+    parents = {parent.name for parent in family.parents}
+    names = {spelt: n.name for spelt, n in reading.variables.items() if n.name in parents}
+    patterns = [_pattern(spelt) for spelt in sorted(names, key=len, reverse=True)]
+
+    def rewritten(found: re.Match[str]) -> str:
+        name = names.get(found[0][1:-1]) if found[0][0] == "{" else None
+        name = name or names.get(found[0])
+        return str(Parent(name)) if name else found[0]
+
+    return re.sub("|".join([*patterns, r"\{[^}]*\}"]), rewritten, text).strip()
+
+
+def _pattern(name: str) -> str:
+    """Match a name in braces, and bare unless it could be a number, an operator or a call."""
+    braced = rf"\{{{re.escape(name)}\}}"
+    if as_number(name) is not None or not re.search(r"[^\W\d]", name):
+        return braced
+    call = r"|\s*\(" if name in FUNCTIONS else ""
+    return rf"{braced}|(?<![\w.]){re.escape(name)}(?!\w{call})"
+
+
+def write_function(element: Element, function: Function, family: Family, writing: Writing) -> None:
+    """Write the expression, or failing that its table, or failing that its nearest form."""
+    expression = function.expression
+    if any(map(_is_foreign, expression.terms())):
+        if all(parent.states for parent in function.within(family).parents):
+            discrete = family.only([parent.name for parent in family.parents if parent.states])
+            write_tabulated(element, function, discrete, writing)
+            return
+        require_certain(function.parameters, "its function can hold only numbers", writing)
+        writing.drop(
+            "the parameters and states, saved as numbers, in the function of", family.node.name
+        )
+        expression = expression.rewritten(lambda term: _with_numbers(term, family))
+    write_bare(element, function, family, writing)
+    add(element, "Function", _in_java(expression, writing.names))
+
+
+def _is_foreign(term: Expression) -> bool:
+    return isinstance(term, Use | InState) or (isinstance(term, Apply) and term.operation == "if")
+
+
+def _with_numbers(term: Expression, family: Family) -> Expression:
+    if isinstance(term, Use):
+        return _signed(values_of(term, family.draws)[0])
+    if isinstance(term, InState):
+        [parent] = family.only([term.parent]).parents
+        numbers = expressions.state_numbers(parent.states)
+        number = numbers[parent.index(term.state)]
+        if numbers.count(number) == 1:
+            return Apply(term.operator, (Parent(term.parent), _signed(number)))
+    if _is_foreign(term):
+        raise PonderaError(f"ProbModelXML cannot say {term}. Use a tree, or save it as .toml.")
+    return term
+
+
+def _signed(value: float) -> Expression:
+    size = Number(abs(float(value)))
+    return Apply("negative", (size,)) if value < 0 else size
+
+
+def _in_java(expression: Expression, names: Mapping[str, str]) -> str:
+    """Print with brackets round every inner operator, as the two notations bind differently."""
+
+    def inner(term: Expression) -> str:
+        is_operator = isinstance(term, Apply) and term.operation not in (*FUNCTIONS, "**")
+        return f"({spelt(term)})" if is_operator else spelt(term)
+
+    def spelt(term: Expression) -> str:
+        match term:
+            case Parent(name):
+                return f"{{{names[name]}}}"
+            case Number(value):
+                return np.format_float_positional(value, trim="-")
+            case Apply("not" | "negative" as sign, (operand,)):
+                return ("!" if sign == "not" else "-") + inner(operand)
+            case Apply("**", operands):
+                return spelt(Apply("pow", operands))
+            case Apply(name, operands) if len(operands) > 2:  # min and max take two
+                half = len(operands) // 2
+                halves = (operands[:half], operands[half:])
+                return spelt(Apply(name, tuple(Apply(name, h) if h[1:] else h[0] for h in halves)))
+            case Apply(name, operands) if name in FUNCTIONS:
+                return f"{name}({', '.join(map(spelt, operands))})"
+        assert isinstance(term, Apply)
+        return f" {_SIGNS.get(term.operation, term.operation)} ".join(map(inner, term.operands))
+
+    return spelt(expression)

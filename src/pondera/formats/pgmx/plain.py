@@ -1,0 +1,53 @@
+"""Potentials with one number or none: `Uniform`, `Delta`, `Sum` and `Product`."""
+
+from pondera.formats.pgmx.context import Reading, Writing
+from pondera.formats.pgmx.elements import Element, add, located, number, spelled, text_of
+from pondera.formats.pgmx.tables import Potential, write_scope
+from pondera.model.relations import Delta, Family, Product, Relation, Sum, Uniform
+
+
+def read_uniform(potential: Potential, family: Family, reading: Reading) -> Uniform | None:
+    return None if family.is_utility else Uniform()  # on a utility: not filled in yet
+
+
+def read_sum(potential: Potential, family: Family, reading: Reading) -> Sum:
+    return Sum().bound(family)
+
+
+def read_product(potential: Potential, family: Family, reading: Reading) -> Product:
+    return Product().bound(family)
+
+
+def write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
+    element.set("type", type(relation).__name__)
+    write_scope(element, family, writing)
+
+
+def read_delta(potential: Potential, family: Family, reading: Reading) -> Delta:
+    given = next(potential.element.iterchildren("State", "StateIndex", "NumericValue"), None)
+    if given is None or (family.is_utility and given.tag != "NumericValue"):
+        needed = "<NumericValue>" if family.is_utility else "<State> or <StateIndex>"
+        raise family.error(f"its 'Delta' has no value. Add a {needed}.")
+    with located(given):
+        return Delta(_certain(given, family)).bound(family)
+
+
+def _certain(given: Element, family: Family) -> str | float:
+    states = family.node.states
+    if given.tag == "State":
+        state = given.get("name", text_of(given))
+        return state if state in states else state.strip()
+    value = number(given)
+    if given.tag == "NumericValue":
+        return value
+    if value not in range(len(states)):
+        raise family.error(f"it has no state number {value:g}. Use 0 to {len(states) - 1}.")
+    return states[int(value)]
+
+
+def write_delta(element: Element, delta: Delta, family: Family, writing: Writing) -> None:
+    write_bare(element, delta, family, writing)
+    if isinstance(delta.value, str):
+        add(element, "State", delta.value)
+    else:
+        add(element, "NumericValue", spelled(delta.value))

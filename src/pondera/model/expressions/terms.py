@@ -1,0 +1,178 @@
+"""The syntax tree. Every term is an immutable value, and prints as text that reads back as it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from pondera.base.errors import PonderaError
+from pondera.model.expressions.operations import FUNCTIONS, OPERATIONS, Binding
+
+_SHOWN = 30  # characters on each side of a fault
+
+
+class Place(NamedTuple):
+    """Where a term stood in the text that it came from."""
+
+    text: str = ""
+    offset: int = 0
+
+    def error(self, cause: str) -> PonderaError:
+        """Return an error that ends by pointing at the place, if it is known."""
+        if not self.text:
+            return PonderaError(cause)
+        start = max(self.offset - _SHOWN, 0)
+        shown = re.sub(r"\s", " ", self.text[start : self.offset + _SHOWN])
+        pointer = f"{' ' * (self.offset - start)}^ character {self.offset + 1}"
+        return PonderaError(f"{cause}\n    {shown}\n    {pointer}")
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    """A term, with all those below it."""
+
+    place: Place = field(default=Place(), compare=False, repr=False, kw_only=True)
+
+    @property
+    def binding(self) -> Binding:
+        return Binding.ATOM
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return frozenset(term.parameter for term in self.terms() if isinstance(term, Use))
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        named = (term.parent for term in self.terms() if isinstance(term, Parent | InState))
+        return tuple(dict.fromkeys(named))
+
+    def terms(self) -> Iterator[Expression]:
+        yield self
+
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Expression:
+        """Return the expression with `change` made to each term, from the inside out."""
+        return change(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Expression):
+    """A finite number without a sign."""
+
+    value: float
+
+    def __str__(self) -> str:
+        return repr(self.value).removesuffix(".0")
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Expression):
+    """A bare name, until it is known whether a parent or a parameter has it."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Quoted(Expression):
+    """A state, until it meets the parent with which it is compared."""
+
+    state: str
+
+    def __str__(self) -> str:
+        return enclosed('"', self.state, '"')
+
+
+@dataclass(frozen=True, slots=True)
+class Use(Expression):
+    """The value of a parameter, or of one of its components."""
+
+    parameter: str
+    component: int | None = None
+
+    def __str__(self) -> str:
+        return self.parameter if self.component is None else f"{self.parameter}[{self.component}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Parent(Expression):
+    """A parent as a number. `states` are kept to notice an edit that would renumber them."""
+
+    parent: str
+    states: tuple[str, ...] = field(default=(), compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return enclosed("{", self.parent, "}")
+
+
+@dataclass(frozen=True, slots=True)
+class InState(Expression):
+    """A parent compared with one of its states, by "==" or "!="."""
+
+    parent: str
+    operator: str
+    state: str
+
+    @property
+    def binding(self) -> Binding:
+        return Binding.COMPARISON
+
+    def __str__(self) -> str:
+        return f"{Parent(self.parent)} {self.operator} {Quoted(self.state)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Apply(Expression):
+    """An operator or a function, with its operands in the order in which they are written."""
+
+    operation: str
+    operands: tuple[Expression, ...]
+    depth: int = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        below = (operand.depth for operand in self.operands if isinstance(operand, Apply))
+        object.__setattr__(self, "depth", 1 + max(below, default=0))
+
+    @property
+    def binding(self) -> Binding:
+        return OPERATIONS[self.operation].binding
+
+    def terms(self) -> Iterator[Expression]:
+        yield self
+        for operand in self.operands:
+            yield from operand.terms()
+
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Expression:
+        return change(replace(self, operands=tuple([o.rewritten(change) for o in self.operands])))
+
+    def __str__(self) -> str:
+        if self.operation in FUNCTIONS:
+            return f"{self.operation}({', '.join(map(str, self.operands))})"
+        level = self.binding
+        form, least = _FORMS.get(level, ("{} {sign} {}", (level, level + 1)))
+        return form.format(*map(_bracketed, self.operands, least), sign=self.operation)
+
+
+# Operators that do not group to the left, and the loosest binding that each operand may have.
+_FORMS: dict[Binding, tuple[str, tuple[int, ...]]] = {
+    Binding.CHOICE: ("{} if {} else {}", (Binding.OR, Binding.OR, Binding.CHOICE)),
+    Binding.NOT: ("not {}", (Binding.NOT,)),
+    Binding.COMPARISON: ("{} {sign} {}", (Binding.SUM, Binding.SUM)),
+    Binding.SIGN: ("-{}", (Binding.SIGN,)),
+    Binding.POWER: ("{} ** {}", (Binding.ATOM, Binding.SIGN)),
+}
+
+
+def _bracketed(operand: Expression, least: int) -> str:
+    return str(operand) if operand.binding >= least else f"({operand})"
+
+
+def enclosed(opening: str, name: str, closing: str) -> str:
+    return opening + name.replace("\\", "\\\\").replace(closing, f"\\{closing}") + closing
+
+
+def unenclosed(text: str) -> str:
+    return re.sub(r"""\\([\\}"'])""", r"\1", text[1:-1])
