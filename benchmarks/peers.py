@@ -84,3 +84,28 @@ def bnesian_network(model, cases):
     network = pybnesian.DiscreteBN(list(model.nodes), links)
     network.fit(pa.record_batch(columns))
     return network
+
+
+def agrum_diagram(model):
+    diagram = gum.InfluenceDiagram()
+    adders = {
+        "chance": diagram.addChanceNode,
+        "decision": diagram.addDecisionNode,
+        "utility": diagram.addUtilityNode,
+    }
+    for node in model:
+        adders[node.role](gum.LabelizedVariable(node.name, "", list(node.states) or ["value"]))
+    for node in model:
+        for parent in reversed(node.parents):
+            diagram.addArc(parent, node.name)
+        if node.role != "decision":
+            tensor = diagram.cpt(node.name) if node.states else diagram.utility(node.name)
+            tensor.fillWith(model.table(node.name).ravel().tolist())
+    return diagram
+
+
+def agrum_utility(diagram, decisions):
+    engine = gum.ShaferShenoyLIMIDInference(diagram)
+    engine.addNoForgettingAssumption(decisions)
+    engine.makeInference()
+    return engine.MEU()["mean"]

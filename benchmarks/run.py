@@ -6,12 +6,13 @@ import random
 import tempfile
 from pathlib import Path
 
-JOBS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
+ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
+JOBS = (*ON_NETWORKS, "influence", "limid", "dans")
 
 
 def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds the bnlearn repository's .bif.gz files")
+    parser.add_argument("corpus", type=Path, help="holds bif/*.bif.gz and pgmx/DAN-*.pgmx")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--only", nargs="+", metavar="NETWORK")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -22,6 +23,7 @@ def arguments():
 def main():
     options = arguments()
     os.environ["POLARS_MAX_THREADS"] = str(options.threads)  # read when Polars is imported
+    import diagrams
     import processes
     import pyagrum
     import queries
@@ -37,9 +39,12 @@ def main():
     print(f"Seed {options.seed}, {options.threads} threads a side, pyAgrum {pyagrum.__version__}.")
     with tempfile.TemporaryDirectory() as scratch:
         for job in options.jobs:
-            files = sorted(options.folder.glob("*.bif.gz"))
+            if job not in ON_NETWORKS:
+                getattr(diagrams, job)(options)
+                continue
+            files = sorted(options.corpus.glob("bif/*.bif.gz"))
             if not files:
-                raise SystemExit(f"{options.folder} holds no .bif.gz files.")
+                raise SystemExit(f"{options.corpus} holds no bif/*.bif.gz files.")
             networks = (Network(file, Path(scratch), options.seed) for file in files)
             chosen = (n for n in networks if not options.only or n.name in options.only)
             getattr(queries if hasattr(queries, job) else processes, job)(chosen)
