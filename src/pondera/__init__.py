@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from pondera.base.errors import PonderaWarning as PonderaWarning
     from pondera.base.errors import TooLarge as TooLarge
     from pondera.decisions.solve import solve as solve
+    from pondera.decisions.testing import add_test as add_test
+    from pondera.decisions.value import value_of_information as value_of_information
+    from pondera.economics.cea import cea as cea
     from pondera.engine.threads import set_threads as set_threads
     from pondera.examples import example as example
     from pondera.formats import load as load
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from pondera.model import Criterion as Criterion
     from pondera.model import Intervals as Intervals
     from pondera.model import Model as Model
+    from pondera.model.branches import from_tree as from_tree
     from pondera.model.relations import Delta as Delta
     from pondera.model.relations import Function as Function
     from pondera.model.relations import Product as Product
@@ -37,6 +41,9 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "base.errors": ("ImpossibleEvidence", "PonderaError", "PonderaWarning", "TooLarge"),
     "decisions.solve": ("solve",),
+    "decisions.testing": ("add_test",),
+    "decisions.value": ("value_of_information",),
+    "economics.cea": ("cea",),
     "engine.threads": ("set_threads",),
     "examples": ("example",),
     "formats": ("load", "save"),
@@ -46,6 +53,7 @@ _EXPORTS = {
     "inference.predict": ("predict",),
     "inference.sample": ("sample",),
     "model": ("Criterion", "Intervals", "Model"),
+    "model.branches": ("from_tree",),
     "model.relations": (
         "Delta",
         "Function",

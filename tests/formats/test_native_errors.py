@@ -83,7 +83,7 @@ def test_faults_of_a_node(text, cause):
         (ROWS + GOOD + "yes = [0,5, 0,5] #!", "give 2 probabilities"),
         (ROWS + GOOD + "yes = [nan, 1] #!", "not a finite number"),
         (ROWS + GOOD + "yes = [true, 0] #!", "true is not a cell"),
-        (ROWS + GOOD + "yes = ['0.5', 0.5] #!", "without quotes"),
+        (ROWS + GOOD + "yes = ['0,5', 0.5] #!", "decimals with a point"),
         (ROWS + GOOD + "yes = ['p', 'rest'] #!", "no parameter 'p'"),
         (ROWS + GOOD + "yess = [0.5, 0.5] #!", "Did you mean 'yes'?"),
         (ROWS + GOOD + "yes.no = 0.5\nyes.maybe = 0.5 #!", "'B' has no state 'maybe'"),

@@ -332,7 +332,7 @@ def faulty(*parts, **named):
 
 FAULTS = {
     "not well formed": faulty(A + "<Variable name=B/>\n!"),
-    "type 'DAN'": document(kind="DAN").replace('"DAN">', f'"DAN">{HERE}'),
+    "type 'MDP'": document(kind="MDP").replace('"MDP">', f'"MDP">{HERE}'),
     "version '3.0'": document().replace('"0.2.0">', f'"3.0">{HERE}'),
     "<BIF>, not <ProbModelXML>": f"\n<BIF/>{HERE}",
     "'A': it is defined twice": faulty(A + A + "!"),
@@ -341,18 +341,15 @@ FAULTS = {
     "no attribute 'role'": faulty(A + '<Variable name="X"/>\n!'),
     "Did you mean 'chance'": faulty(variable("X", role="Chance") + "!"),
     "numeric chance variable 'X'": faulty(variable("X", kind="numeric") + "!"),
-    "always-observed node 'X'": faulty(variable("X", inner="<AlwaysObserved/>") + "!"),
+    "'X': only a decision analysis network": faulty(variable("X", inner="<AlwaysObserved/>") + "!"),
     "3 states need 4 edges": faulty(variable("F", "a b c", "chance", CUTS, "discretized") + "!"),
     "no criterion 'x'": faulty(utility("U", '<Criterion name="x"/>') + "!"),
     "Did you mean 'cost'": faulty(net=criteria("cost"), after=options(scale("kost", 1)) + "\n!"),
     "no variable 'a'. Did you mean 'A'": faulty(A + B, "", link("a", "B") + "!"),
     "needs two variables": faulty(A, "", link("A") + "!"),
     "undirected link": faulty(A + B, "", link("A", "B").replace("true", "false") + "!"),
-    "restriction on the link from 'A' to 'C'": faulty(
-        A + C, "", link("A", "C", inner=table("AC", "0 1 1 1") + "!")
-    ),
-    "revelation": faulty(
-        A + C, "", link("A", "C", inner="<RevelationCondition><State/></RevelationCondition>") + "!"
+    "'C': only a decision analysis network": faulty(
+        A + C, "", link("A", "C", inner=table("AC", "0 1 1 1").strip()) + "!"
     ),
     "form a cycle": faulty(A + B + C, "", link("B", "C") + link("A", "C") + "!" + link("C", "A")),
     "'U' is a utility": faulty(A + U, "", link("U", "A") + "!"),
@@ -391,7 +388,7 @@ FAULTS = {
     ),
     **{
         f"the '{kind}' potential of 'A'": faulty(A, potential(kind, "A") + "!")
-        for kind in ("Tree/ADD", "Product", "Function", "Hazard (Weibull)", "Discretized Cauchy")
+        for kind in ("Hazard (Weibull)", "Discretized Cauchy")
     },
 }
 

@@ -16,9 +16,9 @@ from pondera.formats.pgmx.elements import (
     number,
     spelled,
 )
-from pondera.model import Criterion, Model, Role
+from pondera.lowering.utility import terms
+from pondera.model import Criterion, Model
 from pondera.model.node import Properties
-from pondera.model.relations import Sum
 
 DEFAULT = "---"
 
@@ -124,8 +124,7 @@ def _weighted(model: Model) -> list[Criterion]:
 
 
 def _in_use(model: Model) -> list[Criterion]:
-    """Return the criteria of the terms: the utilities that are not sums of others."""
+    """Return the criteria that count. That of an operand of a product or a function does not."""
     first = next(iter(model.criteria), None)
-    terms = [n for n in model if n.role is Role.UTILITY and not isinstance(n.relation, Sum)]
-    used = {node.criterion or first for node in terms}
+    used = {model[name].criterion or first for name in terms(model)}
     return [criterion for criterion in model.criteria.values() if criterion.name in used]

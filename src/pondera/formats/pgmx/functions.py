@@ -55,9 +55,8 @@ def write_function(element: Element, function: Function, family: Family, writing
     """Write the expression, or failing that its table, or failing that its nearest form."""
     expression = function.expression
     if any(map(_is_foreign, expression.terms())):
-        if all(parent.states for parent in function.within(family).parents):
-            discrete = family.only([parent.name for parent in family.parents if parent.states])
-            write_tabulated(element, function, discrete, writing)
+        if all(parent.states for parent in family.parents):
+            write_tabulated(element, function, family, writing)
             return
         require_certain(function.parameters, "its function can hold only numbers", writing)
         writing.drop(

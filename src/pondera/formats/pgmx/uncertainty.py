@@ -138,7 +138,7 @@ def write_cells(
     table: Element, values: Floats, formulas: Formulas, node: Node, writing: Writing
 ) -> None:
     group, shape = add(table, "UncertainValues"), (-1, _height(node))
-    for base, given in zip(values.reshape(shape), formulas.reshape(shape), strict=True):
+    for base, given in zip(values.reshape(shape), formulas.reshape(shape).tolist(), strict=True):
         column = [_expressible(cell, given, base, node, writing) for cell in given]
         _claim([cell for cell in column if isinstance(cell, Use)], node, writing)
         is_plain = not any(column)

@@ -31,7 +31,7 @@ class Computed(Relation):
         values = self.attempt(family, parents)
         shape = np.broadcast_shapes(values.shape[:count], *(p.shape for p in parents))
         whole = np.broadcast_to(values, shape + values.shape[count:])
-        if np.isnan(values).any():
+        if whole.size and np.isnan(values).any():
             at = np.unravel_index(np.isnan(whole).argmax(), whole.shape)[:count]
             point = [np.broadcast_to(p, shape)[at] for p in parents]
             raise self._error(family, point, f"in draw {at[0]}, " if shape[0] > 1 else "")

@@ -60,4 +60,4 @@ class Delta(Relation):
     def _column(self, family: Family) -> Floats:
         if family.is_utility:
             return np.array([self.value], dtype=np.float64)
-        return 1.0 * (np.arange(len(family.node.states)) == family.node.index(self.value))[None]
+        return np.eye(1, len(family.node.states), family.node.index(self.value))

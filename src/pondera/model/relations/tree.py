@@ -69,10 +69,10 @@ class Tree(Computed):
         """Return a branch that is the very relation of the one with this label."""
         return Reference(checked_name(label, "a branch"))
 
-    def walk(self, path: _Path = {}) -> Iterator[tuple[Tree, Branch, _Path]]:
+    def walk(self, path: _Path | None = None) -> Iterator[tuple[Tree, Branch, _Path]]:
         """Yield every branch at every depth, with its tree and the way to it, itself included."""
         for branch in self.branches:
-            yield self, branch, (inner := {**path, self.on: branch})
+            yield self, branch, (inner := {**(path or {}), self.on: branch})
             if isinstance(branch.then, Tree):
                 yield from branch.then.walk(inner)
 
