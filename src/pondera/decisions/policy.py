@@ -1,9 +1,10 @@
 """What to choose at one decision, in each scenario that matters to it."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,145 +12,174 @@ from pondera.base import text
 from pondera.base.arrays import Bools, Floats, Ints
 from pondera.base.errors import ImpossibleEvidence, PonderaError, assignments, listing
 from pondera.base.result import Result
+from pondera.decisions.objective import Objective
 from pondera.model import Evidence, Model
 from pondera.model.findings import as_evidence
-from pondera.model.relations import Family, Relation
-from pondera.model.relations.base import Decomposition, Piece
+from pondera.model.relations import Table
 
-_TIE = 1e-12  # relative to the largest expected utility of the scenario
 _MOST_ROWS_SHOWN = 64
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Rule(Relation):
-    """A decision's distribution over some of what is known at it, parents or not."""
+class Scenario(NamedTuple):
+    """One row of a policy. If it cannot occur, it has no best options and no values."""
 
-    given: tuple[str, ...]
-    chances: Floats  # (*given, option)
-
-    def bound(self, family: Family) -> Self:
-        raise family.error("a rule exists only while a model is solved. Give it a table.")
-
-    def tabulate(self, family: Family) -> Floats:
-        return self.chances[None]
-
-    def decompose(self, family: Family, rank: Mapping[str, int]) -> Decomposition:
-        return Decomposition([Piece((*self.given, family.node.name), self.tabulate(family))])
-
-    @property
-    def option(self) -> int | None:
-        """The position of the option that it always takes, if there is one."""
-        return int(self.chances.argmax()) if not self.given and self.chances.max() == 1 else None
-
-    def simplified(self) -> "Rule":
-        """Return the same rule without what it ignores."""
-        for at, name in enumerate(self.given):
-            first = self.chances.take([0], axis=at)
-            if (self.chances == first).all():
-                others = tuple(other for other in self.given if other != name)
-                return Rule(others, first.squeeze(at)).simplified()
-        return self
+    given: dict[str, str]
+    best: list[str]  # the chosen option, then those that tie with it
+    values: dict[str, float]  # the expected utility of each option that is on offer
 
 
 class Policy(Result):
-    """The best option in each scenario: `policy[{"Test": "positive"}]`.
+    """The best option in each scenario: `policy[{"Test": "positive"}]`."""
 
-    A scenario is a state of each node in `given`, which holds only what can matter to the choice.
-    `utilities` is (*given, option): the expected total of the utilities that the decision can
-    affect, when later decisions are made as well as possible. `possible` is (*given,).
-    """
-
-    def __init__(
-        self, model: Model, decision: str, given: Sequence[str], utilities: Floats, possible: Bools
-    ) -> None:
-        self.model, self.decision, self.given = model, decision, tuple(given)
-        self.options = model[decision].states
-        self.utilities, self.possible = utilities, possible
-
-    @cached_property
-    def is_best(self) -> Bools:
-        """By scenario and option, whether no other option is better."""
-        slack = _TIE * abs(self.utilities).max(axis=-1, keepdims=True)
-        return np.asarray(self.utilities >= self.utilities.max(axis=-1, keepdims=True) - slack)
+    model: Model
+    decision: str
+    given: tuple[str, ...]  # the nodes whose states tell its scenarios apart
+    size: int  # of scenarios, impossible ones too
 
     @property
-    def choices(self) -> Ints:
-        """The position of the chosen option in each scenario: of equally good ones, the first."""
-        return np.asarray(self.is_best.argmax(axis=-1))
+    def options(self) -> tuple[str, ...]:
+        return self.model[self.decision].states
 
-    def as_rule(self) -> Rule:
-        return Rule(self.given, np.eye(len(self.options))[self.choices])
+    @abstractmethod
+    def scenarios(self, matching: Mapping[str, str] | None = None) -> Iterator[Scenario]:
+        """Yield the scenarios, or only those that agree with these states."""
 
     def __getitem__(self, scenario: Evidence) -> str:
         """Return the option to choose. Nodes that would not change it may be left out."""
-        chosen: set[int] = set(self.choices[self._matching(scenario)].tolist())
-        if len(chosen) > 1:
+        first, *others = self._possible(scenario)
+        if any(other.best[0] != first.best[0] for other in others):
             raise self._too_vague(scenario)
-        return self.options[chosen.pop()]
+        return first.best[0]
 
     def expected_utilities(self, scenario: Evidence | None = None) -> dict[str, float]:
-        """Return the value of each option in one scenario. See `utilities`."""
-        rows = self.utilities[self._matching(scenario)]
-        if len(rows) > 1:
+        """Return the value of each option in one scenario."""
+        first, *others = self._possible(scenario)
+        if others:
             raise self._too_vague(scenario)
-        return dict(zip(self.options, rows[0].tolist(), strict=True))
-
-    def scenarios(self) -> Iterator[tuple[dict[str, str], list[str], list[float]]]:
-        """Yield each possible scenario, its best options, and the value of every option."""
-        states = [self.model[name].states for name in self.given]
-        for cell in np.flatnonzero(self.possible):
-            at = np.unravel_index(cell, self.possible.shape)
-            scenario = {name: s[i] for name, s, i in zip(self.given, states, at, strict=True)}
-            best = [self.options[option] for option in np.flatnonzero(self.is_best[at])]
-            yield scenario, best, self.utilities[at].tolist()
+        return first.values
 
     def to_dict(self) -> dict[str, Any]:
         rows = [
             {
-                "given": scenario,
-                "choice": best[0],
+                "given": given,
+                "possible": bool(best),
+                "choice": best[0] if best else None,
                 "tied": best[1:],
-                "utilities": dict(zip(self.options, values, strict=True)),
+                "utilities": values,
             }
-            for scenario, best, values in self.scenarios()
+            for given, best, values in self.scenarios()
         ]
         return {"decision": self.decision, "given": list(self.given), "scenarios": rows}
 
     def to_columns(self) -> dict[str, list[Any]]:
         rows = list(self.scenarios())
-        columns: dict[str, list[Any]] = {
-            name: [row[0][name] for row in rows] for name in self.given
-        }
-        columns[self.decision] = [best[0] for _, best, _ in rows]
-        for at, option in enumerate(self.options):
-            columns[text.unused(f"value of {option}", columns)] = [row[2][at] for row in rows]
+        columns: dict[str, list[Any]] = {n: [row.given.get(n) for row in rows] for n in self.given}
+        columns[self.decision] = [row.best[0] if row.best else None for row in rows]
+        for option in self.options:
+            columns[text.unused(f"value of {option}", columns)] = [
+                r.values.get(option) for r in rows
+            ]
         return columns
 
+    def rows(self, most: int) -> tuple[list[str], list[list[str | float]]]:
+        """Return headings and the first rows for display. A long table skips the impossible."""
+        shown = (row for row in self.scenarios() if row.best or self.size <= most)
+        return [*self.given, "choose", *(f"value of {option}" for option in self.options)], [
+            [
+                *(given.get(name, "") for name in self.given),
+                " or ".join(best) + " (tie)" * bool(best[1:]) or "(impossible)",
+                *(values.get(option, "") for option in self.options),
+            ]
+            for given, best, values in islice(shown, most)
+        ]
+
     def __str__(self) -> str:
-        rows = [[*self.given, "choose", *(f"value of {option}" for option in self.options)]]
-        for _, (scenario, best, values) in zip(
-            range(_MOST_ROWS_SHOWN), self.scenarios(), strict=False
-        ):
-            rows.append([*scenario.values(), " or ".join(best), *map(text.amount, values)])
-        table = text.columns(rows, "<" * (len(self.given) + 1) + ">" * len(self.options))
-        table += text.omitted(int(self.possible.sum()) - _MOST_ROWS_SHOWN)
+        headings, rows = self.rows(_MOST_ROWS_SHOWN)
+        cells = [[c if isinstance(c, str) else text.amount(c) for c in row] for row in rows]
+        table = text.columns(
+            [headings, *cells], "<" * (len(self.given) + 1) + ">" * len(self.options)
+        )
+        table += text.omitted(self.size - len(rows))
         return text.printable(self.decision) + f"\n{table}".replace("\n", "\n  ")
 
-    def _matching(self, scenario: Evidence | None) -> Bools:
-        known = as_evidence(scenario, "a scenario")
-        states = {name: self.model[name].index(state) for name, state in known.items()}
-        matches = np.zeros(self.possible.shape, dtype=bool)
-        where = tuple(states.get(name, slice(None)) for name in self.given)
-        matches[where] = self.possible[where]
-        if not matches.any():
-            conflict = {name: known[name] for name in self.given if name in known}
-            raise ImpossibleEvidence(
-                f"the scenario {assignments(conflict)} cannot occur.", conflict
-            )
-        return matches
+    def _possible(self, scenario: Evidence | None) -> list[Scenario]:
+        states = {}
+        for name, state in as_evidence(scenario, "a scenario").items():
+            node = self.model[name]
+            states[name] = node.states[node.index(state)]
+        if not (rows := [row for row in self.scenarios(states) if row.best]):
+            conflict = {name: states[name] for name in self.given if name in states}
+            where = f" with {assignments(conflict)}" if conflict else ""
+            raise ImpossibleEvidence(f"{self.decision!r} is never decided{where}.", conflict)
+        return rows
 
     def _too_vague(self, scenario: Evidence | None) -> PonderaError:
         missing = listing(name for name in self.given if name not in (scenario or {}))
         return PonderaError(
             f"at {self.decision!r}, the answer also depends on {missing}. Add that."
         )
+
+
+class TablePolicy(Policy):
+    """A policy with a row for every configuration of `given`."""
+
+    def __init__(
+        self,
+        model: Model,
+        decision: str,
+        given: Sequence[str],
+        values: Floats,
+        possible: Bools,
+        objective: Objective,
+        choices: Ints | None = None,
+    ) -> None:
+        self.model, self.decision, self.given = model, decision, tuple(given)
+        self.possible, self.size = possible, possible.size  # (*given,)
+        self._values, self._objective = values, objective  # (column, option, *given)
+        if choices is not None:
+            self.choices = choices
+
+    @cached_property
+    def choices(self) -> Ints:
+        """The position of the chosen option in each scenario: of equally good ones, the first."""
+        return self._objective.choose(self._values)
+
+    @property
+    def chances(self) -> Floats:
+        """The policy as a distribution, (*given, option)."""
+        return np.asarray(np.eye(len(self.options))[self.choices])
+
+    def scenarios(self, matching: Mapping[str, str] | None = None) -> Iterator[Scenario]:
+        nodes, fixed = [self.model[name] for name in self.given], matching or {}
+        ranges = [
+            [n.index(fixed[n.name])] if n.name in fixed else range(len(n.states)) for n in nodes
+        ]
+        for at in product(*ranges):
+            given = {node.name: node.states[i] for node, i in zip(nodes, at, strict=True)}
+            yield self._scenario(given, at) if self.possible[at] else Scenario(given, [], {})
+
+    def impose_on(self, model: Model, name: str) -> None:
+        """Make this the policy of a decision in another model, which gains links as needed."""
+        model.set_parents(name, list(dict.fromkeys([*model[name].parents, *self.given])))
+        axes = [self.model[member].axis for member in (*self.given, self.decision)]
+        axes[-1] = axes[-1]._replace(name=name)
+        model.set_relation(name, Table(axes, self.chances).fitted(model.family(name)))
+
+    def _scenario(self, given: dict[str, str], at: tuple[int, ...]) -> Scenario:
+        values = np.moveaxis(self._values, (0, 1), (-2, -1))[at]
+        best = dict.fromkeys([self.choices[at], *np.flatnonzero(self._objective.ties(values))])
+        net = dict(zip(self.options, self._objective.net(values).tolist(), strict=True))
+        return Scenario(given, [self.options[option] for option in best], net)
+
+
+class ListedPolicy(Policy):
+    """A policy with a row for each scenario in which a strategy comes to the decision."""
+
+    def __init__(self, model: Model, decision: str, rows: Sequence[Scenario]) -> None:
+        self.model, self.decision, self._rows, self.size = model, decision, rows, len(rows)
+        names = {name for row in rows for name in row.given}
+        self.given = tuple(name for name in model.topological_order() if name in names)
+
+    def scenarios(self, matching: Mapping[str, str] | None = None) -> Iterator[Scenario]:
+        asked = {name: state for name, state in (matching or {}).items() if name in self.given}
+        return (row for row in self._rows if asked.items() <= row.given.items())

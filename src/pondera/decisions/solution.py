@@ -1,105 +1,121 @@
-"""The best strategy of an influence diagram, and what follows from it."""
+"""The best strategy of a decision model, and its value."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from pondera.base import text
-from pondera.base.errors import PonderaError, UnknownName, assignments, listing, remedy
 from pondera.base.result import Result
-from pondera.decisions.policy import Policy, Rule
-from pondera.inference.posterior import Posterior, posterior
-from pondera.lowering.network import Lowered
-from pondera.lowering.observations import Observations
-from pondera.model import Evidence, Model
-from pondera.model.findings import as_evidence, settled
+from pondera.decisions.outcome import Outcome
+from pondera.decisions.policy import Policy
+from pondera.decisions.risk import RiskProfile
+from pondera.decisions.strategy import Strategy, conditions
+from pondera.decisions.tree import DecisionTree, decision_tree
+from pondera.model import Evidence, Kind, Model
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution(Result):
-    """The maximum expected `utility`, and the `policies` of the free decisions, in their order."""
+    """The best `strategy`, and its expected `utility`."""
 
-    model: Model
-    utility: float
-    policies: Mapping[str, Policy]
-    imposed: Mapping[str, Rule]
-    evidence: Evidence  # known before every decision
-    evidence_is_stored: bool
-    wtp: float | None
+    strategy: Strategy
+
+    @property
+    def utility(self) -> float:
+        """The maximum expected utility: with a willingness to pay, the net benefit."""
+        return float(self.strategy.objective.net(self.strategy.totals)) + 0.0
+
+    @property
+    def cost(self) -> float:
+        return self.strategy.cost
+
+    @property
+    def effect(self) -> float:
+        return self.strategy.effect
+
+    @property
+    def is_optimal(self) -> bool:
+        """False only for a LIMID whose strategy no change of one policy improves, but two might."""
+        return self.strategy.is_optimal
+
+    @property
+    def model(self) -> Model:
+        return self.strategy.model
+
+    @property
+    def wtp(self) -> float | None:
+        return self.strategy.objective.wtp
+
+    @property
+    def evidence(self) -> Evidence:
+        """The findings that were known before every decision."""
+        return self.strategy.problem.evidence
+
+    @property
+    def policies(self) -> Mapping[str, Policy]:
+        return self.strategy.policies
 
     def policy(self, decision: str) -> Policy:
-        if decision in self.imposed:
-            raise PonderaError(f"the policy of {decision!r} was imposed, and not solved for.")
-        if decision not in self.policies:
-            raise UnknownName(
-                f"there is no decision {decision!r}. {remedy(decision, self.policies)}"
-            )
-        return self.policies[decision]
+        return self.strategy.policy(decision)
 
     def infer(
         self, evidence: Evidence | None = None, *, targets: str | Iterable[str] | None = None
-    ) -> Posterior:
-        """Return posteriors when every decision follows its policy.
+    ) -> Outcome:
+        """Return posteriors and expected utilities under the strategy. See `Strategy.infer`."""
+        return self.strategy.infer(evidence, targets=targets)
 
-        These findings are the analyst's. They do not change what is decided.
-        """
-        later = {name: settled(self.model[name], f) for name, f in as_evidence(evidence).items()}
-        if changed := [name for name, f in later.items() if self.evidence.get(name, f) != f]:
-            raise PonderaError(
-                f"{listing(changed)} already had another finding when the model was solved. "
-                "Solve it again with the new one."
+    def risk_profile(self, evidence: Evidence | None = None) -> RiskProfile:
+        """Return the distribution of the total utility under the strategy."""
+        return self.strategy.risk_profile(evidence)
+
+    def tree(self, *, fold: bool = False, depth: int | None = None) -> DecisionTree:
+        """Return the equivalent decision tree. `fold` closes the branches that are never taken."""
+        return decision_tree(self.strategy, fold, depth)
+
+    def headline(self) -> list[str]:
+        measure = "utility" if self.wtp is None else "net benefit"
+        claim = "Maximum expected" if self.is_optimal else "Expected"
+        lines = [f"{claim} {measure}: {text.amount(self.utility)}"]
+        if self.wtp is not None:
+            lines.append(
+                f"Cost {text.amount(self.cost)} and effect {text.amount(self.effect)}, "
+                f"at a willingness to pay of {text.amount(self.wtp)}"
             )
-        known = Observations(self.model, {**self.evidence, **later}, None, self._under_strategy)
-        return posterior(known, targets)
-
-    @cached_property
-    def _under_strategy(self) -> Lowered:
-        rules = {name: policy.as_rule() for name, policy in self.policies.items()}
-        return Lowered(self.model, policies={**self.imposed, **rules})
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "utility": self.utility,
-            "wtp": self.wtp,
-            "evidence": dict(self.evidence),
-            "evidence_is_stored": self.evidence_is_stored,
-            "imposed": {name: self._imposed_as_text(name) for name in self.imposed},
-            "policies": {name: policy.to_dict() for name, policy in self.policies.items()},
-        }
-
-    def to_columns(self) -> dict[str, list[Any]]:
-        rows = [
-            (name, assignments(scenario), option, value, option in best)
-            for name, policy in self.policies.items()
-            for scenario, best, values in policy.scenarios()
-            for option, value in zip(policy.options, values, strict=True)
-        ]
-        headings = ("decision", "scenario", "option", "value", "best")
-        return {heading: [row[at] for row in rows] for at, heading in enumerate(headings)}
+        if self.model.kind is Kind.LIMID:
+            local = "Not proved optimal: no change to a single policy improves it."
+            lines.append("Proved optimal." if self.is_optimal else local)
+        return lines
 
     def summary(self) -> list[str]:
         """Return the result and all that it rests on, a line for each."""
-        measure = "utility" if self.wtp is None else "net benefit"
-        lines = [f"Maximum expected {measure}: {text.amount(self.utility)}"]
-        if self.wtp is not None:
-            lines.append(f"Willingness to pay: {text.amount(self.wtp)}")
-        if self.evidence:
-            origin = " (stored in the model)" if self.evidence_is_stored else ""
-            lines.append(f"Known from the start{origin}: {assignments(self.evidence)}")
-        if self.imposed:
-            rules = {name: self._imposed_as_text(name) for name in self.imposed}
-            lines.append(f"Imposed: {assignments(rules)}")
-        return lines
+        return [*self.headline(), *conditions(self.strategy.problem)]
+
+    def note_on_values(self) -> str:
+        if self.model.kind is Kind.INFLUENCE_DIAGRAM:
+            return "A value is the expected total of the utilities that the choice affects."
+        return "A value is the expected total of all utilities."
+
+    def to_dict(self) -> dict[str, Any]:
+        problem = self.strategy.problem
+        return {
+            "utility": self.utility,
+            "is_optimal": self.is_optimal,
+            "wtp": self.wtp,
+            "evidence": dict(self.evidence),
+            "evidence_is_stored": problem.evidence_is_stored,
+            "imposed": problem.imposed,
+            **self.strategy.to_dict(),
+        }
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        return self.strategy.to_columns()
 
     def __str__(self) -> str:
-        parts = ["\n".join(map(text.printable, self.summary())), *map(str, self.policies.values())]
-        if self.policies:
-            parts.append("A value is the expected total of the utilities that the choice affects.")
+        parts = ["\n".join(self.summary())]
+        course = self.strategy.in_print() if self.policies else None
+        if course is not None:
+            parts.append(str(course))
+        # A DAN's policies only spread its course over tables.
+        if self.policies and (course is None or self.model.kind is not Kind.DAN):
+            parts += [*map(str, self.policies.values()), self.note_on_values()]
         return "\n\n".join(parts)
-
-    def _imposed_as_text(self, name: str) -> str:
-        rule = self.imposed[name]
-        if rule.given:
-            return f"(depending on {', '.join(rule.given)})"
-        return "(at random)" if rule.option is None else self.model[name].states[rule.option]

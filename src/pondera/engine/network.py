@@ -1,13 +1,13 @@
 """Factors over integer variables, packed for the kernels."""
 
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from pondera.base.arrays import Floats, Ints
-from pondera.engine.codes import ADDRESS, FIRST, HEAD, LAST, POSITIVE, UTILITY
+from pondera.engine.codes import ADDRESS, HEAD, POSITIVE, UTILITY
 
 
 class Factor(NamedTuple):
@@ -27,15 +27,14 @@ class Structure:
 
     __slots__ = ("_key", "factors", "first_free", "likelihoods", "own", "scopes", "sizes", "starts")
 
-    def __init__(self, sizes: Ints, factors: Ints, scopes: Ints, likelihoods: int) -> None:
+    def __init__(
+        self, sizes: Ints, starts: Ints, own: Ints, factors: Ints, scopes: Ints, likelihoods: int
+    ) -> None:
         self.sizes, self.factors, self.scopes = sizes, factors, scopes
-        self.own = np.full(len(sizes), -1)  # each variable's distribution
-        distributions = np.flatnonzero(factors[:, HEAD] != UTILITY)
-        self.own[factors[distributions, HEAD]] = distributions
-        # Where each variable's states start in a list of all states.
-        self.starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+        self.starts = starts  # of each variable's states, in a list of all states
+        self.own = own  # each variable's distribution, or -1
         self.likelihoods = likelihoods  # the address of a cell for every state
-        self.first_free = likelihoods + int(self.starts[-1])
+        self.first_free = likelihoods + int(starts[-1])
         self._key = (sizes.tobytes(), factors.tobytes(), scopes.tobytes())
 
     def __hash__(self) -> int:
@@ -48,20 +47,40 @@ class Structure:
 class Network:
     """A structure and its numbers. Cell 0 holds the number 1, and the tables follow."""
 
-    __slots__ = ("__weakref__", "cells", "structure")
+    __slots__ = ("__weakref__", "_sizes", "cells", "structure")
 
-    def __init__(self, sizes: Sequence[int], factors: Sequence[Factor]) -> None:
-        if 1 in sizes:
-            factors = [_without_constants(factor, sizes) for factor in factors]
-        self.cells: Floats = np.concatenate([[1.0], *(f.values.ravel() for f in factors)])
-        ends = list(accumulate((len(factor.scope) for factor in factors), initial=0))
-        addresses = list(accumulate((factor.values.size for factor in factors), initial=1))
-        packed = np.empty((len(factors), 5), dtype=np.int64)
-        packed[:, FIRST], packed[:, LAST], packed[:, ADDRESS] = ends[:-1], ends[1:], addresses[:-1]
-        packed[:, HEAD] = [UTILITY if f.is_utility else f.scope[-1] for f in factors]
-        packed[:, POSITIVE] = np.logical_and.reduceat(self.cells > 0, packed[:, ADDRESS])
-        scopes = np.fromiter(chain.from_iterable(f.scope for f in factors), dtype=np.int64)
-        self.structure = Structure(np.array(sizes, dtype=np.int64), packed, scopes, len(self.cells))
+    def __init__(self, sizes: Sequence[int], distributions: Sequence[Factor]) -> None:
+        self._sizes = sizes = list(sizes)
+        self.cells, factors, scopes = _packed(sizes, distributions, np.ones(1), 0)
+        factors[:, POSITIVE] = np.logical_and.reduceat(self.cells > 0, factors[:, ADDRESS])
+        own = np.full(len(sizes), -1)
+        own[factors[:, HEAD]] = range(len(factors))
+        starts = np.array([0, *accumulate(sizes)], dtype=np.int64)
+        self.structure = Structure(np.diff(starts), starts, own, factors, scopes, len(self.cells))
+
+    def extended(self, utilities: Sequence[Factor]) -> "Network":
+        """Return this network with utilities, whose expected sum its queries then give."""
+        base, twin = self.structure, object.__new__(Network)
+        twin.cells, factors, scopes = _packed(self._sizes, utilities, self.cells, len(base.scopes))
+        tables = np.concatenate([base.factors, factors]), np.concatenate([base.scopes, scopes])
+        twin.structure = Structure(base.sizes, base.starts, base.own, *tables, len(twin.cells))
+        twin._sizes = self._sizes
+        return twin
+
+
+def _packed(
+    sizes: Sequence[int], factors: Sequence[Factor], before: Floats, first: int
+) -> tuple[Floats, Ints, Ints]:
+    """Return `before` followed by these factors' cells, and their rows and scopes."""
+    if 1 in sizes:
+        factors = [_without_constants(factor, sizes) for factor in factors]
+    address, rows, scopes = len(before), list[int](), list[int]()
+    for scope, values, is_utility in factors:
+        rows += first, first + len(scope), UTILITY if is_utility else scope[-1], address, 0
+        scopes += scope
+        first, address = first + len(scope), address + values.size
+    cells = np.concatenate([before, *(factor.values for factor in factors)], axis=None)
+    return cells, np.array(rows, dtype=np.int64).reshape(-1, 5), np.array(scopes, dtype=np.int64)
 
 
 def _without_constants(factor: Factor, sizes: Sequence[int]) -> Factor:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pondera.base import memory
+from pondera.base.arrays import Ints
 from pondera.base.errors import TooLarge
 from pondera.engine.allocation import allocate
 from pondera.engine.codes import EVALUATE_SEPARATED
@@ -37,15 +38,25 @@ def plan(structure: Structure, query: Query) -> list[Program]:
     return [_program(structure, improved(structure, d, query.runs), query.lanes) for d in drafts]
 
 
-def _program(structure: Structure, draft: Draft, lanes: int) -> Program:
+def planned_tree(structure: Structure, roles: bytes, separated: int) -> tuple[Ints, Ints]:
+    """Return the nodes and layouts of a query's contraction tree; see `tree`."""
+    whole = draft(structure, np.frombuffer(roles, np.uint8).astype(np.int64), separated)
+    return _tree(structure, improved(structure, whole, runs=100))[:2]
+
+
+def _tree(structure: Structure, draft: Draft) -> tuple[Ints, Ints, int]:
     if draft.cells > HOPELESS:
         size = memory.in_units(8 * draft.cells)
         raise TooLarge(f"the query needs {size} of memory or more. {ADVICE}", 8 * draft.cells)
+    tables = structure.factors, structure.scopes, structure.sizes
+    build = contraction_tree.costing(60 * len(structure.scopes))
+    return build(*tables, draft.roles, draft.needed, draft.order, draft.width)
+
+
+def _program(structure: Structure, draft: Draft, lanes: int) -> Program:
     factors, scopes, sizes = structure.factors, structure.scopes, structure.sizes
     effort = 60 * len(scopes)
-    nodes, layouts, joint = contraction_tree.costing(effort)(
-        factors, scopes, sizes, draft.roles, draft.needed, draft.order, draft.width
-    )
+    nodes, layouts, joint = _tree(structure, draft)
     steps, varies = schedule.costing(effort)(
         nodes,
         layouts,

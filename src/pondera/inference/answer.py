@@ -5,7 +5,7 @@ from math import exp
 from typing import Any
 
 from pondera.base import text
-from pondera.base.errors import assignments
+from pondera.base.errors import TooLarge, assignments
 from pondera.base.result import Result
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model
@@ -47,19 +47,30 @@ class Answer(Result):
         """The probability of the findings. With thousands, use `log_evidence`."""
         return exp(min(self.log_evidence, 709))
 
+    def _log_if_it_fits(self) -> float | None:
+        try:
+            return self.log_evidence
+        except TooLarge:  # in a part of the network that the targets did not need
+            return None
+
     def _labelled(self, findings: Evidence) -> Evidence:
-        return {name: settled(self.model[name], finding) for name, finding in findings.items()}
+        codes = self._observations.lowered.codes
+        return {
+            name: f if isinstance(f, str) and f in codes[name][1] else settled(self.model[name], f)
+            for name, f in findings.items()
+        }
 
     def _conditions(self) -> dict[str, Any]:
-        return {"evidence": self.evidence, "do": self.do, "log_evidence": self.log_evidence}
+        return {"evidence": self.evidence, "do": self.do, "log_evidence": self._log_if_it_fits()}
 
     def summary(self) -> list[str]:
         """Return what was known, and how probable that was, a line for each."""
         lines = [f"Set: {_brief(self.do)}"] if self.do else []
         if self.evidence:
+            lines.append(f"Findings: {_brief(self.evidence)}")
+        if self.evidence and self._log_if_it_fits() is not None:
             chance = self.evidence_probability
             figure = f"{chance:.4g} " if chance > 1e-300 else ""
-            lines.append(f"Findings: {_brief(self.evidence)}")
             lines.append(f"Probability of the findings: {figure}(log {self.log_evidence:.4f})")
         return lines
 

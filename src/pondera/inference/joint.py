@@ -39,17 +39,24 @@ def joint(
     names = distinct_names(nodes, "node")
     variables = [known.variable(name) for name in names]
     known.require_decided(names)
+    if not names:
+        raise PonderaError("name at least one node.")
+    return Joint(known, names, joint_table(known, variables))
+
+
+def joint_table(known: Observations, variables: Sequence[int]) -> Floats:
+    """Return the posterior with an axis for each variable, known ones too."""
     shape = [known.lowered.sizes[variable] for variable in variables]
-    memory.require(16 * prod(shape), f"the joint of {len(names)} nodes", "Ask for fewer nodes.")
-    if not 0 < len(names) <= MOST_AXES:
-        raise PonderaError(f"name between 1 and {MOST_AXES} nodes, not {len(names)}.")
+    memory.require(16 * prod(shape), f"the joint of {len(shape)} nodes", "Ask for fewer nodes.")
+    if len(shape) > MOST_AXES:
+        raise PonderaError(f"a joint can have at most {MOST_AXES} nodes, not {len(shape)}.")
     free = [variable for variable in variables if known.state(variable) is None]
     ascending = [known.lowered.sizes[variable] for variable in sorted(free)]
     cells, _ = known.ask(Query(known.with_role(KEPT, free), VERIFY_SEPARATED), prod(ascending))
     table = np.zeros(shape)
     where = tuple(slice(None) if v in free else known.values[v] for v in variables)
     table[where] = cells.reshape(ascending).transpose(np.argsort(np.argsort(free))) if free else 1
-    return Joint(known, names, table)
+    return table
 
 
 class Joint(Answer, Mapping[tuple[str, ...], float]):
@@ -68,11 +75,20 @@ class Joint(Answer, Mapping[tuple[str, ...], float]):
         listed = states if isinstance(states, tuple | list) else (states,)
         if len(listed) != len(self.nodes):
             raise UnknownName(f"give one state for each of {listing(self.nodes)}.")
-        at = tuple(self.model[name].index(s) for name, s in zip(self.nodes, listed, strict=True))
+        at = tuple(map(self._position, self.nodes, listed))
         return float(self.table[at])
 
+    def most_probable(self) -> dict[str, str]:
+        """Return the most probable states of these nodes together, whatever the others' are."""
+        at = np.unravel_index(self.table.argmax(), self.table.shape)
+        return {n: self._observations.node(n).states[i] for n, i in zip(self.nodes, at, strict=True)}
+
+    def _position(self, name: str, state: object) -> int:
+        states = self._observations.node(name).states
+        return states.index(state) if state in states else self.model[name].index(state)
+
     def __iter__(self) -> Iterator[tuple[str, ...]]:
-        return product(*(self.model[name].states for name in self.nodes))
+        return product(*(self._observations.node(name).states for name in self.nodes))
 
     def __len__(self) -> int:
         return self.table.size

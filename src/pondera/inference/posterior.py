@@ -35,21 +35,24 @@ def infer(
     >>> round(post["Disease"]["present"], 4), round(post.evidence_probability, 4)
     (0.6198, 0.0968)
     """
-    return posterior(Observations(model, evidence, do), targets)
+    known = Observations(model, evidence, do)
+    return Posterior(known, *marginals(known, targets))
 
 
-def posterior(known: Observations, targets: str | Iterable[str] | None) -> "Posterior":
+def marginals(
+    known: Observations, targets: str | Iterable[str] | None
+) -> tuple[Mapping[str, int], Floats, float | None]:
+    """Return the variables asked for, all states' probabilities, and the log evidence if known."""
     lowered = known.lowered
     if targets is None:
         known.require_decided(None)
         count = len(lowered.nodes)
         roles = bytes(known.roles[:count].translate(_ALL_TARGETS) + known.roles[count:])
-        out, total = known.ask(Query(roles, EVALUATE_SEPARATED), lowered.all_states)
-        return Posterior(known, lowered.variables, out, total)
+        return lowered.variables, *known.ask(Query(roles, EVALUATE_SEPARATED), lowered.all_states)
     wanted = {name: known.variable(name) for name in as_names(targets)}
     known.require_decided(wanted)
     query = Query(known.with_role(TARGET, wanted.values()), VERIFY_SEPARATED)
-    return Posterior(known, wanted, known.ask(query, lowered.all_states)[0], None)
+    return wanted, known.ask(query, lowered.all_states)[0], None
 
 
 class Marginal(dict[str, float]):
@@ -80,7 +83,7 @@ class Posterior(Answer, Mapping[str, Marginal]):
 
     def __getitem__(self, name: str) -> Marginal:
         known = self._observations
-        variable = self._variables.get(name)
+        variable = self._variables.get(name) if isinstance(name, str) else None
         if variable is None:
             self._refuse(name)
         node, states, place = known.lowered.places[variable]
@@ -122,7 +125,7 @@ class Posterior(Answer, Mapping[str, Marginal]):
         return self._below_summary(text.columns(rows, "<<><"))
 
     def _refuse(self, name: str) -> NoReturn:
-        if name in self.model and name in self._observations.lowered.variables:
+        if self.model[name].name in self._observations.lowered.variables:
             raise UnknownName(
                 f"node {name!r} is not among the targets, {listing(self)}. Add it to them."
             )

@@ -35,8 +35,8 @@ def predict(model: Model, frame: _Frame, target: str) -> _Frame:
 def predict_rows(model: Model, frame: Any, target: str, name_row: Callable[[int], str]) -> Any:
     """Do as `predict`, with `name_row` to say where an impossible case came from."""
     known = Observations(model, None)
-    lowered, wanted, cases = known.lowered, known.variable(target), Frame(frame)
-    columns = node_columns(cases.columns, lowered.variables)
+    lowered, wanted, cases = known.lowered, known.variable(target), Frame(frame, model)
+    columns = node_columns(cases.columns, lowered.variables, unused=[target])
     columns.pop(target, None)
     memory.require(8 * len(known.roles) * cases.rows, "the table", "Predict fewer rows at a time.")
     values = np.zeros((len(known.roles), cases.rows), dtype=np.int32)
@@ -52,10 +52,12 @@ def predict_rows(model: Model, frame: Any, target: str, name_row: Callable[[int]
         if lowered.open_decisions:
             _require_decided(known, values, given, target)
         varying = [*given.values(), *_settle_auxiliaries(known, values, set(given.values()))]
-        out, possible = joint_by_row(lowered.network, values, varying, [wanted], bytes(known.roles))
+        out, possible = joint_by_row(
+            lowered.network, values, varying, [wanted], bytes(known.roles), {}
+        )
         if not possible[row := int(possible.argmin())]:
             raise findings(row).impossible(f"{name_row(row)}: ")
-    return cases.like_this(dict(zip(model[target].states, out, strict=True)))
+    return cases.like_this(dict(zip(known.node(target).states, out, strict=True)))
 
 
 def _require_decided(

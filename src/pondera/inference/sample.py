@@ -6,7 +6,6 @@ import polars as pl
 
 from pondera.base import memory
 from pondera.base.errors import PonderaError
-from pondera.data.frames import column_types
 from pondera.engine.sampling import Sampler
 from pondera.lowering.network import lowered
 from pondera.lowering.observations import Observations
@@ -28,7 +27,7 @@ def sample(
     known.require_decided(None)
     rows = _whole_number(n, "the number of cases")
     seed = None if seed is None else _whole_number(seed, "the seed")
-    sampler, kinds = model.derived(_sampler), model.derived(column_types)
+    sampler, kinds = model.derived(_sampler), model.derived(_column_types)
     size = 2 * rows * len(known.roles) * sampler.code_type.itemsize
     memory.require(size, f"a sample of {rows:,} cases", "Draw fewer at a time.")
     fixed = {known.variable(name): int(known.values[known.variable(name)]) for name in known.do}
@@ -38,7 +37,11 @@ def sample(
 
 
 def _sampler(model: Model) -> Sampler:
-    return Sampler(lowered(model).sizes, lowered(model).factors)
+    return Sampler(lowered(model).sizes, list(lowered(model).own.values()))
+
+
+def _column_types(model: Model) -> dict[str, pl.Enum]:
+    return {node.name: pl.Enum(node.states) for node in lowered(model).nodes}
 
 
 def _whole_number(value: object, what: str) -> int:

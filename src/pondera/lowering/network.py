@@ -1,44 +1,51 @@
 """A model's chance and decision nodes as the engine's variables and factors."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Self
 
+import numpy as np
+
+from pondera.base.arrays import Floats
 from pondera.engine.network import Factor, Network
-from pondera.model import Model, Node, Role, rules
+from pondera.lowering import absence
+from pondera.model import Kind, Model, Node, Role, rules
 from pondera.model.graph import reachable
 from pondera.model.parameter import Draws
-from pondera.model.relations import Family, Relation, Uniform
+from pondera.model.relations import Family, Uniform
+from pondera.model.relations.base import Decomposition, Piece
 
 
 class Lowered:
-    """Factors, each after those of its parents, and the names of their variables.
+    """Each variable's distribution, after those of its parents, and the variables' names.
 
-    Nodes are numbered first, in the model's order, and then the auxiliaries of gates. A decision
-    with no policy is uniform. With `draws`, the variable `draw` says which one a row uses.
+    Nodes are numbered first, in the model's order, and then auxiliaries. A decision with no policy
+    is uniform. With `draws`, the variable `draw` says which one a row uses.
     """
 
-    def __init__(
-        self, model: Model, draws: Draws | None = None, policies: Mapping[str, Relation] = {}
-    ) -> None:
+    def __init__(self, model: Model, draws: Draws | None = None) -> None:
         self.nodes = [node for node in model if node.role is not Role.UTILITY]
         self.variables = {node.name: at for at, node in enumerate(self.nodes)}
         self.sizes = [len(node.states) for node in self.nodes]
         self.draw = self._new_variable(max(map(len, draws.values()))) if draws else None
-        self.factors: list[Factor] = []
+        self.own: dict[int, Factor] = {}
         # By (variable, state): auxiliaries that this finding leaves one state, and that state.
         self.settled: dict[tuple[int, int], tuple[list[int], int]] = {}
         self.open_decisions: list[str] = []
+        self.optional: set[str] = set()  # nodes whose last state says that they do not exist
+        self.held: dict[int, int] = {}  # auxiliaries that every query observes in this state
+        self.log_scale = 0.0  # what observing those takes off the log of every total
         rank = {name: at for at, name in enumerate(model.topological_order())}
         for name in rank:
             if name in self.variables:
                 family = model.family(name, draws)
-                self._lower(family, policies.get(name, family.node.relation), rank)
-        self.all_states = sum(self.sizes)
+                self._store(name, self._decomposed(family, rank, model.kind is Kind.DAN))
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.sizes, self.factors)
+        return Network(self.sizes, list(self.own.values()))
 
     @cached_property
     def codes(self) -> dict[str, tuple[int, dict[str, int]]]:
@@ -55,9 +62,8 @@ class Lowered:
         return [(node, node.states, slice(*next(edges))) for node in self.nodes]
 
     @cached_property
-    def own(self) -> dict[int, Factor]:
-        """Each variable's distribution."""
-        return {factor.scope[-1]: factor for factor in self.factors}
+    def all_states(self) -> int:
+        return sum(self.sizes)
 
     def parents(self, variable: int) -> tuple[int, ...]:
         return self.own[variable].scope[:-1] if variable != self.draw else ()
@@ -67,29 +73,79 @@ class Lowered:
         above = reachable(variables, lambda v: () if v in cut else self.parents(v))
         return above.union(variables)
 
+    def copy(self) -> Self:
+        """Return factors that can be added to. Those of `lowered` are shared, and never change."""
+        twin = copy(self)
+        twin.sizes, twin.own, twin.held = list(self.sizes), dict(self.own), dict(self.held)
+        return twin
+
+    def add(self, parents: Sequence[int], values: Floats) -> int:
+        """Add an auxiliary with this distribution, and return it."""
+        variable = self._new_variable(values.shape[-1])
+        self.own[variable] = Factor((*parents, variable), values)
+        self._forget()
+        return variable
+
+    def decide(self, variable: int, given: Sequence[int], values: Floats) -> None:
+        """Give an open decision a policy."""
+        self.own[variable] = Factor((*given, variable), values)
+        self.open_decisions = [d for d in self.open_decisions if d != self.nodes[variable].name]
+        self._forget()
+
+    def _forget(self) -> None:
+        for derived in ("network", "all_states"):
+            vars(self).pop(derived, None)
+
     def _new_variable(self, size: int) -> int:
         self.sizes.append(size)
         return len(self.sizes) - 1
 
-    def _lower(self, family: Family, relation: Relation | None, rank: Mapping[str, int]) -> None:
-        name = family.node.name
-        if relation is None:
+    def _decomposed(self, family: Family, rank: Mapping[str, int], is_dan: bool) -> Decomposition:
+        node = family.node
+        if node.relation is None:
             rules.require_finished(family)
-            self.open_decisions.append(name)
-            relation = Uniform()
-        pieces, settles = relation.decompose(family, rank)
-        auxiliaries: dict[int, int] = {}
+            self.open_decisions.append(node.name)
+            if is_dan and absence.may_be_absent(family, self.optional):
+                family = family._replace(node=absence.extended(node))
+            return Uniform().decompose(family, rank)
+        pieces, settles = node.relation.decompose(family, rank)
+        if is_dan and not absence.is_symmetric(family, pieces, self.optional):
+            table = node.relation.tabulate(family)
+            pieces, settles = [absence.asymmetric_piece(family, table, self.optional)], None
+        if node.role is Role.DECISION and len(pieces) == 1:
+            pieces = [_without_idle_parents(pieces[0])]
+        return Decomposition(pieces, settles)
+
+    def _store(self, name: str, decomposition: Decomposition) -> None:
+        pieces, settles = decomposition
+        variable, auxiliaries = self.variables[name], dict[int, int]()
+        if pieces[-1].values.shape[-1] > self.sizes[variable]:
+            self.nodes[variable] = absence.extended(self.nodes[variable])
+            self.sizes[variable] += 1
+            self.optional.add(name)
         for members, values in pieces:
             if isinstance(head := members[-1], int):
                 auxiliaries[head] = self._new_variable(values.shape[-1])
             scope = [self.variables[m] if isinstance(m, str) else auxiliaries[m] for m in members]
             if self.draw is not None and len(values) > 1:
-                scope.insert(0, self.draw)
-            self.factors.append(Factor(tuple(scope), values))
+                self.own[scope[-1]] = Factor((self.draw, *scope), values)
+            else:
+                self.own[scope[-1]] = Factor(tuple(scope), values[0])
         if settles and auxiliaries:
-            self.settled[self.variables[name], settles[0]] = [*auxiliaries.values()], settles[1]
+            self.settled[variable, settles[0]] = [*auxiliaries.values()], settles[1]
 
 
 def lowered(model: Model) -> Lowered:
     """Return the model's factors at its base values, which are kept until it is edited."""
     return model.derived(Lowered)
+
+
+def _without_idle_parents(piece: Piece) -> Piece:
+    """Drop what a policy ignores, so that a fixed choice does not seem to wait for anything."""
+    scope, values = list(piece.scope), piece.values
+    for at in reversed(range(len(scope) - 1)):
+        first = values.take([0], axis=at + 1)
+        if (values == first).all():
+            del scope[at]
+            values = np.squeeze(first, at + 1)
+    return Piece(tuple(scope), values)

@@ -1,6 +1,7 @@
 """Findings and interventions as the engine's roles and values, and the queries made with them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from copy import copy
 from math import inf, log
 from typing import Any
 
@@ -19,7 +20,7 @@ from pondera.engine.execution import Job, execute
 from pondera.engine.network import Network
 from pondera.engine.planner import Query, plan
 from pondera.lowering.network import Lowered, lowered
-from pondera.model import Evidence, Finding, Model
+from pondera.model import Evidence, Finding, Model, Node
 from pondera.model.findings import as_evidence, likelihood
 
 _MOST_CONFLICT_TESTS = 120
@@ -52,7 +53,7 @@ class Observations:
         self.roles = bytearray(len(self.lowered.sizes))
         self.values = np.zeros(len(self.roles), dtype=np.int32)
         self.likelihoods: dict[int, Floats] = {}
-        self.log_scale = 0.0  # by which the likelihoods were divided
+        self.log_scale = self.lowered.log_scale  # and by what the likelihoods were divided
         self.evidence, self.do = as_evidence(evidence), as_evidence(do, "do")
         self._observe()
         for name, finding in self.do.items():
@@ -70,6 +71,31 @@ class Observations:
     def state(self, variable: int) -> int | None:
         """Return the variable's known state, if it has one."""
         return int(self.values[variable]) if self.roles[variable] & OBSERVED else None
+
+    def node(self, name: str) -> Node:
+        """Return a node with the states of its variable, which in a DAN may be one more."""
+        return self.lowered.nodes[self.variable(name)]
+
+    def states(self) -> dict[int, int]:
+        """Return the state of each variable that is known."""
+        return {v: int(self.values[v]) for v, role in enumerate(self.roles) if role & OBSERVED}
+
+    def given(self, states: Mapping[int, int], chosen: Collection[int] = ()) -> "Observations":
+        """Return these findings and more. Open and `chosen` decisions are set, not observed."""
+        twin = copy(self)
+        twin.roles, twin.values = self.roles.copy(), self.values.copy()
+        for variable, state in states.items():
+            twin.roles[variable] = OBSERVED | SET * (variable in chosen)
+            twin.values[variable] = state
+        twin._draw_consequences()
+        return twin
+
+    def agrees_with(self, other: "Observations", name: str) -> bool:
+        """Say whether both know the same of a node."""
+        variable = self.variable(name)
+        if self.state(variable) is None or other.state(variable) is None:
+            return self.evidence[name] == other.evidence[name]
+        return self.state(variable) == other.state(variable)
 
     def with_role(self, role: int, variables: Iterable[int]) -> bytes:
         """Return the roles, with one more for those of these variables that are not known."""
@@ -148,11 +174,17 @@ class Observations:
                 roles[variable] = OBSERVED
             except (KeyError, TypeError):
                 self._observe_other(name, finding)
+        for variable, state in self.lowered.held.items():
+            values[variable], roles[variable] = state, OBSERVED
+        self._draw_consequences()
+
+    def _draw_consequences(self) -> None:
+        roles, values = self.roles, self.values
         for name in self.lowered.open_decisions:  # a choice is no evidence of anything
             if roles[self.variable(name)] == OBSERVED:
                 roles[self.variable(name)] |= SET
         for (variable, state), (auxiliaries, settled) in self.lowered.settled.items():
-            if roles[variable] and self.state(variable) == state:
+            if roles[variable] == OBSERVED and values[variable] == state:
                 values[auxiliaries] = settled
                 for auxiliary in auxiliaries:
                     roles[auxiliary] = OBSERVED
@@ -162,7 +194,8 @@ class Observations:
         if not isinstance(finding, Mapping):
             self.values[variable], self.roles[variable] = node.index(finding), OBSERVED
             return
-        weights = likelihood(node, finding)
+        weights = np.zeros(self.lowered.sizes[variable])
+        weights[: len(node.states)] = likelihood(node, finding)
         self.evidence[name] = dict(finding)
         largest = float(weights.max())
         self.log_scale += log(largest) if largest else -inf

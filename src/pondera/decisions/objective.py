@@ -1,0 +1,104 @@
+"""What a strategy maximises, and how ties are broken."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import reduce
+from math import inf
+
+import numpy as np
+
+from pondera.base.arrays import Bools, Floats, Ints
+from pondera.base.errors import PonderaError, listing
+from pondera.model import Criterion, Model
+from pondera.model.names import finite_number
+
+TIE = 1e-12  # values this close, relative to their size, are equal
+_PLAIN = Criterion("utility")
+
+
+@dataclass(frozen=True, slots=True)
+class Objective:
+    """A plain utility, or with a willingness to pay the net benefit.
+
+    Values are arrays whose first axis holds the *columns*: the utility, or cost and effect. Both
+    are carried through the same choices, as optimising them apart would be wrong.
+    """
+
+    wtp: float | None = None
+
+    def net(self, values: Floats) -> Floats:
+        """Return what is maximised."""
+        if self.wtp is None:
+            return values[0, ...]
+        return np.asarray(values[1] if self.wtp == inf else self.wtp * values[1] - values[0])
+
+    def ties(self, values: Floats, allowed: Bools | None = None) -> Bools:
+        """Return, from values as (column, option, ...), which options no other one beats."""
+        sizes = abs(values)
+        if self.wtp is not None:
+            sizes[0] *= -1
+        return _highest(self.net(values), self.net(sizes), allowed)
+
+    def best(self, values: Floats, allowed: Bools | None = None) -> Bools:
+        """Return `ties`, narrowed to the cheapest of them and then to the most effective."""
+        best = self.ties(values, allowed)
+        if self.wtp is not None:
+            for signed in (-values[0], values[1]):
+                best = _highest(signed, abs(signed), best)
+        return best
+
+    def choose(self, values: Floats, allowed: Bools | None = None) -> Ints:
+        return np.asarray(self.best(values, allowed).argmax(axis=0))
+
+    def value_of_best(self, values: Floats) -> Floats:
+        if self.wtp is None:  # no choices are needed, and a large table is spared several passes
+            return np.asarray(reduce(np.maximum, values[0]))[None]
+        return np.take_along_axis(values, self.choose(values)[None, None], axis=1)[:, 0]
+
+
+def _highest(values: Floats, sizes: Floats, allowed: Bools | None) -> Bools:
+    if allowed is not None:
+        values, sizes = np.where(allowed, values, -inf), sizes * allowed
+    return np.asarray(values >= values.max(axis=0) - TIE * sizes.max(axis=0))
+
+
+def checked_price(wtp: float) -> float:
+    price = finite_number(wtp, "the willingness to pay")
+    if price < 0:
+        raise PonderaError(f"the willingness to pay cannot be negative, and is {wtp}.")
+    return price
+
+
+def weights(model: Model, utilities: Collection[str], is_priced: bool) -> dict[str, Floats]:
+    """Return what each utility is multiplied by in each column."""
+    first = next(iter(model.criteria.values()), _PLAIN)
+    criteria = {name: model.criteria.get(model[name].criterion or "", first) for name in utilities}
+    if not is_priced:
+        _refuse_mixing(set(criteria.values()))
+        return {name: np.array([_plain_weight(c)]) for name, c in criteria.items()}
+    if first is _PLAIN and criteria:
+        raise PonderaError(
+            "this model has no criteria to say which utilities are costs and which are effects. "
+            "Add them, or solve it without a willingness to pay."
+        )
+    return {
+        n: c.scale * np.array([c.side == "cost", c.side != "cost"]) for n, c in criteria.items()
+    }
+
+
+def _plain_weight(criterion: Criterion) -> float:
+    return (
+        (-1.0 if criterion.side == "cost" else 1.0)
+        if criterion.weight is None
+        else criterion.weight
+    )
+
+
+def _refuse_mixing(criteria: set[Criterion]) -> None:
+    costs = [criterion for criterion in criteria if criterion.side == "cost"]
+    unpriced = sorted(cost.name for cost in costs if cost.weight is None or cost.weight > 0)
+    if unpriced and len(costs) < len(criteria):
+        raise PonderaError(
+            f"the cost {listing(unpriced)} cannot be added to an effect. Give a willingness to pay "
+            "for a unit of effect (wtp), use cea, or give each cost criterion a negative weight."
+        )

@@ -1,0 +1,64 @@
+"""What to expect of every node when a strategy is followed."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pondera.base import text
+from pondera.decisions.objective import Objective
+from pondera.decisions.problem import Problem
+from pondera.inference.posterior import Posterior, marginals
+from pondera.lowering.observations import Observations
+from pondera.lowering.utility import Payoff, Payoffs
+from pondera.model import Role
+from pondera.model.relations import Sum
+
+
+class Outcome(Posterior):
+    """The posterior of each chance and decision node, and the mean of each utility."""
+
+    def __init__(
+        self,
+        known: Observations,
+        targets: str | Iterable[str] | None,
+        problem: Problem,
+        objective: Objective,
+    ) -> None:
+        super().__init__(known, *marginals(known, targets))
+        self._problem, self._objective = problem, objective
+
+    @cached_property
+    def utilities(self) -> dict[str, float]:
+        """The expected value of each utility node, in its own unit and before any weight."""
+        model, factors = self.model, self._observations.lowered.copy()
+        payoffs = Payoffs(model, factors)
+        names = [name for name in model.topological_order() if model[name].role is Role.UTILITY]
+        tables = {n: payoffs.in_expectation(n) for n in names if model[n].relation != Sum()}
+        known = Observations(model, self._observations.evidence, None, factors)
+        means: dict[str, float] = {}
+        for name in names:
+            if name in tables:
+                term = Payoff(tables[name].scope, tables[name].values[None])
+                means[name] = self._problem.expected(known, [term])[1].item()
+            else:
+                means[name] = float(sum(means[parent] for parent in model[name].parents))
+        return {node.name: means[node.name] for node in model if node.name in means}
+
+    @property
+    def utility(self) -> float:
+        """The expected total that was maximised: with a willingness to pay, the net benefit."""
+        totals = np.zeros(self._problem.columns)
+        for name, weights in self._problem.weights.items():
+            totals += weights * self.utilities[name]
+        return float(self._objective.net(totals))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "utilities": self.utilities, "utility": self.utility}
+
+    def __str__(self) -> str:
+        total = "Expected utility" if self._objective.wtp is None else "Expected net benefit"
+        rows = [*self.utilities.items(), (total, self.utility)]
+        means = text.columns([(name, text.amount(mean)) for name, mean in rows], "<>")
+        return f"{super().__str__()}\n\n{means}".lstrip("\n")
