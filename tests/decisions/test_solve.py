@@ -235,3 +235,12 @@ def test_a_decision_that_could_wait_for_another_s_test_is_refused():
     model.add_utility("Prize", parents=["Bet", "Coin"], table=[[1, 0], [0, 1]])
     with pytest.raises(PonderaError, match=r"no path orders .* remember 'Coin'"):
         pondera.solve(model)  # 0.6 if Bet is first, and 1 if it is last
+
+
+def test_a_product_of_costs_is_not_taken_for_an_effect(priced):
+    priced.add_utility("Tax", table=1.2, criterion="money")
+    priced.add_utility("Paid", parents=["Bill", "Tax"], relation=Product())
+    with pytest.raises(PonderaError, match=r"'Paid': it has no criterion.*operands are 'money'"):
+        pondera.cea(priced)
+    priced.describe("Paid", criterion="money")
+    assert pondera.solve(priced, wtp=30_000).cost == pytest.approx(1.2 * 1936)

@@ -134,3 +134,12 @@ def test_the_samples_of_the_manual_make_one_finished_model():
     model = native.read("\n".join(samples).encode())
     assert model.problems() == []
     assert model.column("Fever", {"Disease": "present", "Age": "old"})["no"] == pytest.approx(0.171)
+
+
+def test_grades_that_run_against_their_names_are_written_out(tmp_path):
+    model = pondera.Model()
+    model.add_chance("A", {"no": 0.5, "yes": 0.5})
+    gate = pondera.noisy_max({"A": {"yes": [0.1, 0.2, 0.7]}}, grades=["bad", "mild", "none"])
+    model.add_chance("B", ["bad", "mild", "none"], relation=gate)
+    pondera.save(model, tmp_path / "gate.toml")
+    assert pondera.load(tmp_path / "gate.toml") == model

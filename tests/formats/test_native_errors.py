@@ -103,7 +103,7 @@ def test_faults_of_a_node(text, cause):
         (B + "noisy_or = { Dose = 0.8 } #!", "which state of 'Dose'"),
         (B + "[nodes.B.noisy_or]\nDose.'0.5' = 0.1\nA = 1.5 #!", "given A=yes"),
         (B + "noisy_or = { A = true } #!", "true is not a cell"),
-        (B + "noisy_or = { A = 0.8 }\nleak = 2 #!", "cannot be negative"),
+        (B + "noisy_or = { A = 0.8 }\nleak = 2 #!", "sum to 2"),
         (B + "noisy_or = { A = 0.8 }\npresent = 'ye' #!", "Did you mean 'yes'?"),
         (B + "parents = ['A', 'Dose']\nnoisy_or = { A = 0.8 } #!", "one effect for each parent"),
         (B + "[nodes.B.noisy_max]\nA.no = [1, 0]\nA.yes = [1, 1] #!", "sum to 2"),

@@ -80,14 +80,14 @@ def gated(recipe, grades, leak=(0.5, 0.25, 0.25)) -> Model:
 
 @pytest.mark.parametrize(("recipe", "dual"), [(noisy_max, "AND / MIN"), (noisy_min, "OR / MAX")])
 def test_reversed_grades_take_the_dual_law(recipe, dual):
-    model = gated(recipe, "cba", ("p", 0.1, "rest"))
+    model = gated(recipe, list("cba"), ("p", 0.1, "rest"))
     assert tree(model).findtext(".//Model") == dual
     assert reread(model).table("Y") == pytest.approx(model.table("Y"))
     assert reread(model).parameters == model.parameters
 
 
 def test_shuffled_grades_are_tabulated_with_a_note():
-    model = gated(noisy_max, "bac")
+    model = gated(noisy_max, list("bac"))
     written = pgmx.write(model)
     assert written.dropped == ("the form of the relation, saved as a table, of 'Y'",)
     assert pgmx.read(written.text.encode()).table("Y") == pytest.approx(model.table("Y"))
@@ -95,7 +95,7 @@ def test_shuffled_grades_are_tabulated_with_a_note():
 
 def test_tabulating_may_not_lose_a_distribution():
     with pytest.raises(PonderaError, match=r"node 'Y'.* distribution of 'p'"):
-        pgmx.write(gated(noisy_max, "bac", ("p", 0.1, "rest")))
+        pgmx.write(gated(noisy_max, list("bac"), ("p", 0.1, "rest")))
 
 
 def test_every_node_with_blanks_is_named(umbrella):

@@ -2,6 +2,7 @@ import pickle
 from itertools import product
 from random import Random
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from oracle import random_case, seeds
@@ -146,6 +147,12 @@ REFUSED = {
     "say which of 'sick', 'well'": lambda m: m.add_chance(
         "X", ["sick", "well"], relation=pondera.noisy_or({"Rain": 0.5})
     ),
+    "seem to run from high to low": lambda m: m.add_chance(
+        "X", ["yes", "no"], relation=pondera.noisy_max({"Rain": {"yes": {"yes": 0.9, "no": 0.1}}})
+    ),
+    "given Rain=yes: the probabilities sum to 80": lambda m: m.add_chance(
+        "X", ["no", "yes"], relation=pondera.noisy_or({"Rain": 80})
+    ),
     "no state 'soaked'": lambda m: m.set_case("seen", {"Lawn": "soaked"}),
 }
 
@@ -215,3 +222,16 @@ def test_a_column_of_a_gate_can_be_read_but_not_changed():
     assert model.column("e", given)["no"] == pytest.approx(0.49)
     with pytest.raises(PonderaError, match="come from a rule"):
         model.set_column("e", given, "no")
+
+
+def test_pandas_tables_are_read_by_label(garden):
+    garden.set_table("Rain", pd.Series(["yes", "yes", "yes", "no"]).value_counts(normalize=True))
+    assert garden.column("Rain") == {"no": 0.25, "yes": 0.75}
+    garden.add_link("Rain", "Hose")
+    seen = pd.DataFrame({"Rain": ["yes", "no", "no", "no"], "Hose": ["off", "on", "on", "off"]})
+    for table in (
+        pd.crosstab(seen["Rain"], seen["Hose"], normalize="index").iloc[::-1, ::-1],
+        pd.crosstab(seen["Hose"], seen["Rain"], normalize="columns"),
+    ):
+        garden.set_table("Hose", table)
+        assert garden.table("Hose").ravel() == pytest.approx([1 / 3, 2 / 3, 1, 0])

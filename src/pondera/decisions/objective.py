@@ -71,12 +71,11 @@ def checked_price(wtp: float) -> float:
 
 def weights(model: Model, utilities: Collection[str], is_priced: bool) -> dict[str, Floats]:
     """Return what each utility is multiplied by in each column."""
-    first = next(iter(model.criteria.values()), _PLAIN)
-    criteria = {name: model.criteria.get(model[name].criterion or "", first) for name in utilities}
+    criteria = {name: model.criterion_of(name) or _PLAIN for name in utilities}
     if not is_priced:
         _refuse_mixing(set(criteria.values()))
         return {name: np.array([_plain_weight(c)]) for name, c in criteria.items()}
-    if first is _PLAIN and criteria:
+    if criteria and not model.criteria:
         raise PonderaError(
             "this model has no criteria to say which utilities are costs and which are effects. "
             "Add them, or solve it without a willingness to pay."

@@ -20,6 +20,8 @@ FORMATS = {".toml": "native", ".bif": "bif", ".pgmx": "pgmx"}
 
 def load(path: str | PathLike[str]) -> Model:
     """Open a `.toml`, `.bif` or `.pgmx` file, which may be gzipped."""
+    if not isinstance(path, str | PathLike):
+        raise PonderaError(f"give the path of a model file, not {path!r:.60}.")
     path = Path(path)
     reader = _format_of(path)
     data = read_bytes(path, LARGEST_FILE)

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from types import MappingProxyType
-from typing import Any, TypedDict, TypeVar, Unpack, cast
+from typing import Any, TypedDict, Unpack, cast
 
-from pondera.base.arrays import Floats
-from pondera.base.errors import ModelError, PonderaError, UnknownName, listing, remedy
+from pondera.base.errors import ModelError, PonderaError, listing, remedy
 from pondera.model import findings, rules
+from pondera.model.contents import Contents, as_properties, require_known
 from pondera.model.criterion import Criterion
 from pondera.model.domain import Domain, Intervals, Labelled, Numeric
 from pondera.model.findings import Evidence, Finding
-from pondera.model.graph import Graph, parents_first
+from pondera.model.graph import parents_first
 from pondera.model.kind import Kind
 from pondera.model.names import as_names, checked_name, distinct_names
 from pondera.model.node import Node, Properties, Role
-from pondera.model.parameter import Draws, Parameter
-from pondera.model.relations import Cells, Family, Gate, Recipe, Relation, Renaming, Sum, Table
+from pondera.model.parameter import Parameter
+from pondera.model.relations import Cells, Gate, Recipe, Relation, Renaming, Sum, Table
 from pondera.model.relations.cells import table_of, with_column
-
-_Derived = TypeVar("_Derived")
 
 
 class Description(TypedDict, total=False):
@@ -38,7 +34,7 @@ class Description(TypedDict, total=False):
     always_observed: bool
 
 
-class Model(Graph):
+class Model(Contents):
     """A Bayesian network; with a decision or a utility an influence diagram, or another `Kind`.
 
     An edit that would break a rule raises `PonderaError` and changes nothing. A model may be
@@ -52,123 +48,6 @@ class Model(Graph):
     >>> round(pondera.infer(model, {"Test": "positive"})["Disease"]["present"], 4)
     0.6198
     """
-
-    def __init__(
-        self,
-        name: str = "",
-        nodes: Iterable[Node] = (),
-        *,
-        kind: Kind | str = Kind.BAYESIAN_NETWORK,
-        parameters: Iterable[Parameter] = (),
-        criteria: Iterable[Criterion] = (),
-        cases: Mapping[str, Evidence] | None = None,
-        comment: str = "",
-        properties: Properties = (),
-    ) -> None:
-        super().__init__()
-        if not isinstance(name, str) or not isinstance(comment, str):
-            raise PonderaError(
-                "a model's name and comment are text. Add its nodes with add_chance."
-            )
-        self.name, self.comment, self.properties = name, comment, _pairs(properties)
-        self._is_snapshot = False
-        self._kind = Kind.named(kind)
-        self._parameters = _by_name(parameters, "parameter")
-        self._draws = {name: parameter.as_draw for name, parameter in self._parameters.items()}
-        self._criteria = _by_name(criteria, "criterion")
-        self._cases: dict[str, Evidence] = {}
-        self._derived: dict[Callable[[Model], Any], Any] = {}
-        self._commit(_by_name(nodes, "node").values())
-        self.topological_order()  # refuses a cycle
-        for case, evidence in (cases or {}).items():
-            self.set_case(case, evidence)
-
-    # Reading
-
-    @property
-    def kind(self) -> Kind:
-        return self._kind
-
-    @property
-    def parameters(self) -> Mapping[str, Parameter]:
-        return MappingProxyType(self._parameters)
-
-    @property
-    def criteria(self) -> Mapping[str, Criterion]:
-        return MappingProxyType(self._criteria)
-
-    @property
-    def cases(self) -> Mapping[str, Evidence]:
-        """The stored findings, by the name of their case."""
-        return MappingProxyType({name: findings.read_only(e) for name, e in self._cases.items()})
-
-    def family(self, name: str, draws: Draws | None = None) -> Family:
-        """Return a node with its parents. `draws` stands in for parameters' base values."""
-        values = self._draws if draws is None else {**self._draws, **draws}
-        return rules.family_of(self[name], self._nodes, values, self._kind)
-
-    def table(self, name: str) -> Floats:
-        """Return a node's whole table as analyses use it: parents first, its own states last."""
-        family = self.family(name)
-        rules.require_finished(family)
-        if family.node.relation is None:
-            raise family.error("a decision has no table unless a policy is imposed on it.")
-        table: Floats = family.node.relation.tabulate(family)[0, ...]
-        return table
-
-    def column(self, name: str, given: Evidence | None = None) -> dict[str, float] | float:
-        """Return a node's probabilities, or its utility, for one state of each parent."""
-        family, given = self.family(name), findings.as_evidence(given, "given")
-        if set(given) != set(family.node.parents):
-            parents = listing(family.node.parents) or "it has none"
-            raise family.error(f"give one state for each of its parents: {parents}.")
-        at = {parent.name: parent.index(given[parent.name]) for parent in family.parents}
-        if family.is_utility or family.node.relation is None:
-            return float(self.table(name)[tuple(at.values())])
-        chances = None  # piece by piece, as a gate's whole table may be vast
-        for scope, values in family.node.relation.decompose(family, at).pieces:
-            cells = values[0][tuple(at.get(member, slice(None)) for member in scope)]  # type: ignore[arg-type]
-            chances = cells if chances is None else chances @ cells
-        return dict(zip(family.node.states, cast("Floats", chances).tolist(), strict=True))
-
-    def problems(self) -> list[str]:
-        """Return what is missing before the model can be analysed."""
-        found = []
-        for name in self._nodes:
-            try:
-                rules.require_finished(self.family(name))
-            except ModelError as error:
-                found.append(str(error))
-        return found
-
-    def copy(self) -> Model:
-        """Return a model that shares every number with this one, and is edited apart from it."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = {k: dict(v) if isinstance(v, dict) else v for k, v in vars(self).items()}
-        twin._children = {name: dict(children) for name, children in self._children.items()}
-        twin._is_snapshot = False
-        return twin
-
-    __copy__ = copy
-
-    def derived(self, compute: Callable[[Model], _Derived]) -> _Derived:
-        """Return `compute(self)`, which is remembered until the next edit."""
-        memory = self._derived
-        if compute not in memory:
-            memory[compute] = compute(self)
-        remembered: _Derived = memory[compute]
-        return remembered
-
-    def snapshot(self) -> Model:
-        """Return a copy that cannot be edited. Results made between two edits share one."""
-        if self._is_snapshot:
-            return self
-        kept: Model | None = self._derived.get(Model.snapshot)
-        about = self.name, self.comment, self.properties
-        if kept is None or (kept.name, kept.comment, kept.properties) != about:
-            kept = self._derived[Model.snapshot] = self.copy()
-            kept._is_snapshot = True
-        return kept
 
     # Adding and removing nodes
 
@@ -339,7 +218,7 @@ class Model(Graph):
         self._parameters[name], self._draws = parameter, draws
 
     def remove_parameter(self, name: str) -> None:
-        _require_known(name, self._parameters, "parameter")
+        require_known(name, self._parameters, "parameter")
         if users := [node.name for node in self._users(name)]:
             raise PonderaError(
                 f"parameter {name!r} is used by {listing(users)}. Change them first."
@@ -365,37 +244,7 @@ class Model(Graph):
             if self._kind != kind:
                 raise PonderaError("a Bayesian network has no decisions or utilities. Remove them.")
 
-    # Stored findings
-
-    def set_case(self, name: str, evidence: Evidence) -> None:
-        """Store findings under a name. `solve` uses the case named "pre-resolution"."""
-        given = findings.as_evidence(evidence)
-        case = {node: findings.settled(self[node], finding) for node, finding in given.items()}
-        self._start_edit()
-        self._cases[checked_name(name, "a case")] = case
-
-    def remove_case(self, name: str) -> None:
-        _require_known(name, self._cases, "case")
-        self._start_edit()
-        del self._cases[name]
-
     # How edits are made
-
-    @contextmanager
-    def atomic(self) -> Iterator[None]:
-        """Make the edits in this block all together, or if one fails none of them."""
-        self._start_edit()
-        before = self.copy()
-        try:
-            yield
-        except BaseException:
-            self.__dict__ = before.__dict__
-            raise
-
-    def _start_edit(self) -> None:
-        if self._is_snapshot:
-            raise PonderaError("this is the model that a result keeps. Edit a copy() of it.")
-        self._derived = {}
 
     def _label(self, name: str, state: str) -> str:
         return self[name].states[self[name].index(state)]
@@ -410,19 +259,6 @@ class Model(Graph):
         node = replace(node, parents=parents, conditions=conditions)
         self._refuse_cycle(node)
         self._commit([self._fitted(node, self._nodes)])
-
-    def _commit(self, changed: Iterable[Node]) -> None:
-        """Check every node against the others as they will be, and only then store them."""
-        fresh = {node.name: node for node in changed}
-        nodes = ChainMap(fresh, self._nodes) if self._nodes else fresh
-        passed = [
-            rules.checked(n, nodes, self._draws, self._criteria, self._kind) for n in fresh.values()
-        ]
-        self._start_edit()
-        for node in passed:
-            self._store(node)
-            if node.role is not Role.CHANCE and self._kind is Kind.BAYESIAN_NETWORK:
-                self._kind = Kind.INFLUENCE_DIAGRAM
 
     def _add(
         self,
@@ -477,10 +313,12 @@ class Model(Graph):
         changed = {name: self[name] for name in self.children(old)}
         changed[old] = replace(self[old], name=new, domain=domain)
         for name, node in changed.items():
+            with rules.blaming(name):
+                relation = node.relation.renamed(renaming) if node.relation else None
             changed[name] = replace(
                 node,
                 parents=tuple(map(renaming.name, node.parents)),
-                relation=node.relation.renamed(renaming) if node.relation else None,
+                relation=relation,
                 conditions=frozenset(link.renamed(renaming) for link in node.conditions),
             )
         self._start_edit()
@@ -508,46 +346,10 @@ class Model(Graph):
     def _users(self, parameter: str) -> list[Node]:
         return [node for node in self if node.relation and parameter in node.relation.parameters]
 
-    # Python's protocols
-
-    def _content(self) -> tuple[object, ...]:
-        about = self.name, self.comment, self.properties, self._kind
-        return *about, list(self), self._parameters, list(self._criteria.values()), self._cases
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and self._content() == other._content()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_derived": {}}
-
-    def __repr__(self) -> str:
-        title = f"{self._kind} {self.name!r}" if self.name else self._kind
-        return f"<{title}: {len(self)} nodes, {len(self.links)} links>"
-
     def _repr_html_(self) -> str:
         from pondera.views.notebook import model_html
 
         return model_html(self)
-
-
-_Named = TypeVar("_Named", Node, Parameter, Criterion)
-
-
-def _by_name(items: Iterable[_Named], what: str) -> dict[str, _Named]:
-    named: dict[str, _Named] = {}
-    for item in items:
-        if not isinstance(item, Node | Parameter | Criterion):
-            raise PonderaError(f"{item!r} is not a {what}. Make an empty model, and add to it.")
-        if item.name in named:
-            message = f"the {what} {item.name!r} is defined twice. Remove or rename one."
-            raise ModelError(message, item.name if isinstance(item, Node) else "")
-        named[item.name] = item
-    return named
-
-
-def _require_known(name: str, known: Iterable[str], what: str) -> None:
-    if name not in known:
-        raise UnknownName(f"there is no {what} {name!r}. {remedy(name, known)}")
 
 
 def _domain(name: str, states: Sequence[str] | Domain) -> Domain:
@@ -563,12 +365,5 @@ def _described(node: Node, description: Description) -> Node:
     if isinstance(position := description.get("position"), list):
         description["position"] = tuple(position)
     if "properties" in description:
-        description["properties"] = _pairs(description["properties"])
+        description["properties"] = as_properties(description["properties"])
     return replace(node, **description) if description else node
-
-
-def _pairs(properties: Properties | Mapping[str, str]) -> Properties:
-    pairs = tuple(properties.items() if isinstance(properties, Mapping) else properties)
-    if not all(len(pair) == 2 and all(isinstance(text, str) for text in pair) for pair in pairs):
-        raise PonderaError(f"properties map text to text, and these do not: {properties!r}.")
-    return tuple((key, value) for key, value in pairs)

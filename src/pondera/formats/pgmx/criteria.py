@@ -17,8 +17,9 @@ from pondera.formats.pgmx.elements import (
     spelled,
 )
 from pondera.lowering.utility import terms
-from pondera.model import Criterion, Model
+from pondera.model import Criterion, Model, Node
 from pondera.model.node import Properties
+from pondera.model.relations import Sum
 
 DEFAULT = "---"
 
@@ -125,6 +126,17 @@ def _weighted(model: Model) -> list[Criterion]:
 
 def _in_use(model: Model) -> list[Criterion]:
     """Return the criteria that count. That of an operand of a product or a function does not."""
-    first = next(iter(model.criteria), None)
-    used = {model[name].criterion or first for name in terms(model)}
-    return [criterion for criterion in model.criteria.values() if criterion.name in used]
+    used = {model.criterion_of(name) for name in terms(model)}
+    return [criterion for criterion in model.criteria.values() if criterion in used]
+
+
+def with_criteria_settled(nodes: list[Node], criteria: Sequence[Criterion]) -> list[Node]:
+    """Name the first criterion on a super-value node whose operands would suggest another."""
+    first = criteria[0].name if criteria else None
+    others = {node.name for node in nodes if node.criterion not in (None, first)}
+    return [
+        replace(node, criterion=first)
+        if node.criterion is None and node.relation != Sum() and others.intersection(node.parents)
+        else node
+        for node in nodes
+    ]

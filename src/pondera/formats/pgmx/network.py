@@ -65,7 +65,7 @@ def _model(root: Element, net: Element) -> Model:
     name, properties = notes.read_properties(net)
     return Model(
         name,
-        nodes,
+        criteria.with_criteria_settled(nodes, outcomes),
         kind=kind,
         parameters=reading.parameters.values(),
         criteria=outcomes,

@@ -127,6 +127,8 @@ def _require_known(policy: Potential, links: Links) -> None:
 
 def _node(variable: Node, potential: Potential | None, links: Links, reading: Reading) -> Node:
     parents = links.parents(variable, potential.named if potential else ())
+    if potential and potential.element.get("type") in ("Sum", "Product"):
+        parents = tuple(p for p in parents if p.role is Role.UTILITY)  # no other is an operand
     names = tuple(parent.name for parent in parents)
     node = replace(variable, parents=names, conditions=links.conditions(variable))
     if potential is None:

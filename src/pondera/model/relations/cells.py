@@ -1,14 +1,14 @@
 """Tables as people write them: rows keyed by the parents' states, or nested lists."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import prod
-from numbers import Real
-from typing import Any, TypeAlias, cast
+from math import isfinite, prod
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pondera.base.errors import ModelError, PonderaError, listing
+from pondera.model.domain import as_number
 from pondera.model.formula import Formula, parse
 from pondera.model.relations.base import Family
 from pondera.model.relations.plain import whole_shape
@@ -32,7 +32,7 @@ def table_of(family: Family, cells: Cells) -> Table:
     says that the node does not exist there.
     """
     refuse_utility_parents(family)
-    grid = _Grid(family)
+    grid, cells = _Grid(family), _by_label(cells, family)
     if not grid.fill_from_array(cells):
         grid.fill(cells)
     return grid.table()
@@ -49,6 +49,24 @@ def with_column(family: Family, table: Table | None, given: Mapping[str, Any], r
     grid.put(tuple(key), row)
     grid.is_given[...] = True
     return grid.table()
+
+
+def _by_label(cells: Any, family: Family) -> Any:
+    """Return a pandas table as nested mappings, since NumPy would read it by position."""
+    if not hasattr(cells, "to_dict"):
+        return cells
+    if not hasattr(cells, "index"):
+        raise family.error("this frame has no labels for its rows. Give a mapping, or an array.")
+    for _ in range(cells.columns.nlevels if cells.ndim == 2 else 0):
+        cells = cells.stack(0)
+    names = [axis.name for axis in family.axes]
+    if names[1:] and sorted(map(str, cells.index.names)) == sorted(names):
+        cells = cells.reorder_levels(names)
+    rows: dict[Any, Any] = {}
+    for key, cell in cells.items():
+        *given, last = key if isinstance(key, tuple) else (key,)
+        (rows.setdefault(tuple(given), {}) if given else rows)[last] = cell
+    return rows
 
 
 class _Grid:
@@ -193,8 +211,9 @@ def _cell(cell: object) -> float | Formula | None:
         return None if cell == BLANK else parse(cell)
     if cell is None or isinstance(cell, Formula):
         return cell
-    if isinstance(cell, float | Real) and abs(cast("float", cell)) < 1e308:
-        return float(cell)
+    number = cell if type(cell) is float else as_number(cell)
+    if number is not None and isfinite(number):
+        return number
     raise PonderaError(f"{cell!r} is not a finite number. Give one number for the cell.")
 
 

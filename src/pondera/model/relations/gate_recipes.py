@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pondera.base.errors import PonderaError, listing
+from pondera.model.names import as_names
 from pondera.model.node import Node
 from pondera.model.relations.base import Family, Recipe
 from pondera.model.relations.cells import ANY_OTHER, Cell, Cells, table_of
@@ -85,7 +86,12 @@ class _Graded(Recipe):
         return tuple(self.causes)
 
     def bound(self, family: Family) -> Gate:
-        grades = family.node.states if self.grades is None else tuple(self.grades)
+        grades = family.node.states if self.grades is None else as_names(self.grades)
+        if self.grades is None and self.law is not Law.TUNING and _runs_downwards(grades):
+            raise family.error(
+                f"its states {listing(grades)} seem to run from high to low. "
+                "List them from the lowest to the highest as the gate's grades."
+            )
         require_gate_fits(family, self.law, grades, self.parents)
         graded = with_grades(family.node, grades)
         neutral = no_effect(self.law, graded).values.tolist()
@@ -135,7 +141,8 @@ class _Binary(Recipe):
         return {acting: self._row(chances)}
 
     def _row(self, chance: Cell) -> list[Cell]:
-        rest = 1 - chance if isinstance(chance, float | int) else "rest"
+        # Never below 0, so that an error shows the user's own number and not its complement.
+        rest = max(0, 1 - chance) if isinstance(chance, float | int) else "rest"
         return [rest, chance] if self.law is Law.MAX else [chance, rest]
 
 
@@ -152,6 +159,11 @@ def present_state(node: Node) -> int | None:
     first, second = (state.casefold() for state in node.states)
     votes = (second in _PRESENT or first in _ABSENT, first in _PRESENT or second in _ABSENT)
     return {(True, False): 1, (False, True): 0}.get(votes)
+
+
+def _runs_downwards(states: Sequence[str]) -> bool:
+    first, last = states[0].casefold(), states[-1].casefold()
+    return len(states) > 1 and last in _ABSENT and first not in _ABSENT
 
 
 def _checked(causes: Mapping[str, Any]) -> dict[str, Any]:

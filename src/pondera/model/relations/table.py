@@ -18,7 +18,7 @@ from pondera.model.relations.plain import whole_shape
 TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
 _NOISE = 1e-9  # of floating-point arithmetic, as in 0.33 + 0.33 + 0.33 or 1 - 0.7 - 0.3
 _RESIDUE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
-_FEW_CELLS = 48
+_FEW_CELLS = 96
 
 
 class Table(Relation):
@@ -28,8 +28,9 @@ class Table(Relation):
     has a formula. `formulas` is None, or an array of the same shape with None in plain cells.
     """
 
-    __slots__ = ("axes", "formulas", "values")
+    __slots__ = ("_is_normalised", "axes", "formulas", "values")
 
+    _is_normalised: bool  # known to be finished distributions that need no dividing
     axes: tuple[Axis, ...]
     values: Floats
     formulas: NDArray[np.object_] | None
@@ -49,6 +50,7 @@ class Table(Relation):
         else:
             formulas = None
         numbers.flags.writeable = False
+        object.__setattr__(self, "_is_normalised", False)
         object.__setattr__(self, "axes", tuple(axes))
         object.__setattr__(self, "values", numbers)
         object.__setattr__(self, "formulas", formulas)
@@ -57,7 +59,10 @@ class Table(Relation):
         raise AttributeError("A table cannot be changed. Use Model.set_table or set_column.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.axes, self.values, self.formulas)
+        return type(self), (self.axes, self.values, self.formulas), self._is_normalised
+
+    def __setstate__(self, is_normalised: bool) -> None:
+        object.__setattr__(self, "_is_normalised", is_normalised)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -106,12 +111,15 @@ class Table(Relation):
                     f"{_described(axes)}."
                 )
             table = self._over(axes)
-        if family.is_utility or not _is_small_and_sound(table.values):
+        if not family.is_utility and _is_small_and_normalised(table.values):
+            object.__setattr__(table, "_is_normalised", True)
+        else:
             table._check(table._evaluated(family), family)
         return table
 
     def tabulate(self, family: Family) -> Floats:
-        assert self.axes == family.axes
+        if self._is_normalised:
+            return self.values[None]
         self.require_finished(family)
         numbers = self._evaluated(family)
         if self.formulas is not None:  # plain numbers were checked when they were set
@@ -244,12 +252,12 @@ def refuse_utility_parents(family: Family) -> None:
             )
 
 
-def _is_small_and_sound(values: Floats) -> bool:
+def _is_small_and_normalised(values: Floats) -> bool:
     """Pass most tables without NumPy, whose calls cost more than their few cells. NaN fails."""
     if values.size > _FEW_CELLS:
         return False
     for column in values.reshape(-1, values.shape[-1]).tolist():
-        if not abs(sum(column) - 1) <= TOLERANCE or min(column) < 0:
+        if not abs(sum(column) - 1) <= _RESIDUE or min(column) < 0:
             return False
     return True
 
