@@ -177,9 +177,11 @@ def _is_seen(problem, node, known, decisions):
 
 
 def _is_absent(problem, node, known):
-    """Say whether what is known shows, by the links alone, that the node does not exist."""
+    """Say whether what is known shows, with no weighing of chances, that the node is absent."""
     if node in known:
         return known[node] is ABSENT
+    if node in problem.weights and set(problem.parents[node]) <= known.keys():
+        return ABSENT in problem.distribution(node, known)
     gone = [_is_absent(problem, parent, known) for parent in problem.parents[node]]
     is_orphan = any(gone) and (all(gone) or node not in problem.decisions)
     return is_orphan or not problem.allowed(node, known)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from math import prod
 from random import Random
 
@@ -30,12 +31,20 @@ def _is_small(problem):
 
 def _is_telling(problem, level):
     """Left to chance, most problems would have one good strategy and no use for revelations."""
-    outcomes = all_outcomes(problem)
-    if problem.costs:
-        return len(outcomes) > level
-    if problem.kind == "dan" and level > 1:
-        return outcomes != all_outcomes(replace(problem, reveals={}))
-    return True
+    if problem.kind == "dan" and level > 1 and not problem.costs:
+        blind = replace(problem, reveals={})
+        return _may_inform(problem) and all_outcomes(problem) != all_outcomes(blind)
+    return len(all_outcomes(problem)) > (level if problem.costs else 0)
+
+
+def _may_inform(problem):
+    """A quick test: something that can be revealed shares a payoff with a decision not above it."""
+    hidden = {target for _, target in problem.reveals} - problem.always_observed
+    return any(
+        set(problem.parents[name]) & set(problem.decisions) - problem.ancestors(node)
+        and set(problem.parents[name]) & {node, *problem.parents[node]} - set(problem.decisions)
+        for node, name in product(hidden, problem.payoffs)
+    )
 
 
 def _draft(rng, kind, priced):
@@ -124,7 +133,7 @@ def model_of(problem):
             parents=problem.parents[name],
             table=payoff if is_table else None,
             relation=None if is_table else {"sum": Sum(), "product": Product()}[payoff],
-            criterion="cost" if name in problem.costs else None,
+            criterion="cost" if name in problem.costs else next(iter(model.criteria), None),
         )
     return model
 

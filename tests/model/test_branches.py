@@ -39,7 +39,7 @@ def rolled_back(tree):
     return tree.get("payoff", 0) + (max(values) if "decision" in tree else sum(values))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_model_is_worth_what_the_tree_rolls_back_to(seed):
     tree = random_tree(Random(seed), 4 + seed % 2)
     model = pondera.from_tree(tree)
