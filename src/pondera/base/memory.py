@@ -1,8 +1,12 @@
 """Refusing a job that cannot fit, before anything is allocated."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from pondera.base.errors import TooLarge
 
 _ALWAYS_FITS = 64 * 2**20  # below this, asking the system costs more than the job
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _UNITS = ("bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
 
 
@@ -10,9 +14,10 @@ def available() -> float:
     """Return the bytes that this process can still take without swapping."""
     import psutil
 
-    free = float(psutil.virtual_memory().available)
+    free, process = float(psutil.virtual_memory().available), psutil.Process()
+    with suppress(OSError, ValueError):  # outside a container, or in one with no limit
+        free = min(free, int(_CONTAINER_LIMIT.read_text()) - process.memory_info().rss)
     if hasattr(psutil, "RLIMIT_AS"):
-        process = psutil.Process()
         ceiling, _ = process.rlimit(psutil.RLIMIT_AS)
         if ceiling != psutil.RLIM_INFINITY:
             free = min(free, ceiling - process.memory_info().vms)

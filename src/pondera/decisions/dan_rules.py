@@ -4,6 +4,8 @@ A state of knowledge is a row with a column for each chance and decision node: t
 its state, which is the extra last one if it is known not to exist, or `UNKNOWN`.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -37,7 +39,7 @@ class Rules:
         for at, name in enumerate(lowered.open_decisions):
             self.below[at, [index[n] for n in model.descendants(name) if n in index]] = 1
         self._tabulate_links()
-        self._absence: dict[int, Bools] = {}
+        self._absence: dict[int, tuple[list[int], Bools]] = {}
 
     def next_observation(self, rows: Rows) -> tuple[Ints, Bools]:
         """Return the first node that each row now observes, or -1, and which nodes are ready."""
@@ -83,12 +85,11 @@ class Rules:
         if self.is_free[variable]:
             orphaned = (rows[:, parents] == self.absent[parents]).all(axis=1) & bool(parents)
             return np.asarray(orphaned | ~self.options(rows, variable).any(axis=1))
-        scope, table, _ = self.lowered.own[variable]
-        # An unknown parent's -1 picks the last place, which holds whether all its states agree.
         if variable not in self._absence:
-            self._absence[variable] = _with_unknown(table[..., -1] == 1)
-        at = tuple(rows[:, parent] for parent in scope[:-1])
-        return np.broadcast_to(self._absence[variable][at], len(rows))
+            scope, table, _ = self.lowered.own[variable]
+            self._absence[variable] = _with_unknown(scope[:-1], table[..., -1] == 1)
+        parents, is_certain = self._absence[variable]
+        return np.broadcast_to(is_certain[tuple(rows[:, parent] for parent in parents)], len(rows))
 
     def _tabulate_links(self) -> None:
         nodes = self.nodes
@@ -117,7 +118,14 @@ class Rules:
         self.is_mute = (self.below @ is_telling == 0) & ~is_telling[self.free]
 
 
-def _with_unknown(holds: Bools) -> Bools:
-    for axis in range(holds.ndim):
-        holds = np.concatenate([holds, holds.all(axis=axis, keepdims=True)], axis=axis)
-    return holds
+def _with_unknown(parents: Sequence[int], holds: Bools) -> tuple[list[int], Bools]:
+    """Give each parent that matters a last place, which `UNKNOWN` picks: true in all its states."""
+    kept: list[int] = []
+    for parent in parents:
+        always = holds.all(axis=len(kept), keepdims=True)
+        if (holds == always).all():
+            holds = np.squeeze(always, len(kept))
+        else:
+            holds = np.concatenate([holds, always], axis=len(kept))
+            kept.append(parent)
+    return kept, np.asarray(holds)
