@@ -244,3 +244,20 @@ def test_a_product_of_costs_is_not_taken_for_an_effect(priced):
         pondera.cea(priced)
     priced.describe("Paid", criterion="money")
     assert pondera.solve(priced, wtp=30_000).cost == pytest.approx(1.2 * 1936)
+
+
+def test_an_imposed_option_is_never_taken_where_it_is_forbidden():
+    model = Model(kind="dan")
+    model.add_decision("Test", YES_NO)
+    model.add_decision("Treat", YES_NO)
+    model.restrict("Test", "Treat", {"no": "no"})
+    model.add_utility("Gain", parents=["Test", "Treat"], table=[[0, 10], [-1, 9]])
+    best = pondera.solve(model, policies={"Treat": "yes"})
+    assert (best.utility, best.strategy.choices) == (9, {"Test": "yes", "Treat": "yes"})
+    model.add_chance("Allergy", {"no": 0.9, "yes": 0.1}, always_observed=True)
+    model.restrict("Allergy", "Treat", {"yes": "no"})
+    for policies in ({"Treat": "yes"}, {"Treat": "yes", "Test": "yes"}):
+        with pytest.raises(PonderaError, match="imposed on 'Treat' can take an option that is not"):
+            pondera.solve(model, policies=policies)
+    careful = {"*": {"no": "yes", "yes": "no"}}
+    assert pondera.solve(model, policies={"Treat": careful}).utility == pytest.approx(8.1)

@@ -13,6 +13,7 @@ from pondera.base.arrays import Bools, Ints
 from pondera.base.errors import TooLarge
 from pondera.decisions.problem import Problem
 from pondera.lowering import absence
+from pondera.lowering.utility import Payoff
 from pondera.model import Role
 
 UNKNOWN = -1
@@ -68,6 +69,15 @@ class Rules:
         for parent, mask in self.restrictions[decision]:
             allowed &= mask[rows[:, parent]]
         return allowed
+
+    def breaches(self, decision: int) -> list[Payoff]:
+        """Return a payoff for each restriction on a decision, which is 1 where it is broken."""
+        sizes, payoffs = self.lowered.sizes, []
+        for parent, mask in self.restrictions[decision]:
+            broken = np.zeros((1, sizes[parent], sizes[decision]))
+            broken[0, :, : mask.shape[1]] = ~mask[: sizes[parent]]
+            payoffs.append(Payoff((parent, decision), broken))
+        return payoffs
 
     def mark_absent(self, rows: Rows, changed: list[int]) -> None:
         """Write into the rows all that no longer exists, now that these variables are known."""

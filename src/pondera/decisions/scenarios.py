@@ -6,18 +6,20 @@ in one batch. None of this depends on the willingness to pay.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from pondera.base import progress
 from pondera.base.arrays import Floats, Ints
-from pondera.base.errors import PonderaError, TooLarge, assignments
+from pondera.base.errors import PonderaError, TooLarge
 from pondera.decisions.dan_rules import UNKNOWN, Rows, Rules
 from pondera.decisions.problem import Problem, finite
 from pondera.engine.batch import distinct, joint_by_row
 from pondera.engine.network import Network
-from pondera.model import Role
+from pondera.lowering.utility import Payoff
 
 MOST_CELLS = 400_000_000  # moves times nodes
 
@@ -46,14 +48,12 @@ class Scenarios:
         self.rows = np.concatenate(layers)
         self.layers = np.cumsum([0, *map(len, layers)])  # where each starts
         self._add(np.zeros(0, np.int64), self.rows[:0], 0, np.zeros(0, np.int64), np.zeros(0))
-        moves = Moves(*map(np.concatenate, zip(*self._made, strict=True)))
-        order = np.argsort(moves.source, kind="stable")
-        self.moves = Moves._make(array[order] for array in moves)
-        self.first_move = np.searchsorted(self.moves.source, np.arange(len(self.rows) + 1))
-        self.ends = np.flatnonzero(np.diff(self.first_move) == 0)
-        networks = problem.networks(problem.known, problem.terms)
-        means = [self._ask(network, self.rows[self.ends], [])[1] for network in networks]
-        self.end_values = finite(np.array(means))
+        self.moves = Moves(*map(np.concatenate, zip(*self._made, strict=True)))
+        self._keep(np.argsort(self.moves.source, kind="stable"))
+        for decision in problem.imposed:
+            if breaches := self.rules.breaches(problem.lowered.variables[decision]):
+                self._avoid(decision, breaches)
+        self.end_values = finite(self._means(problem.terms))
 
     def _explore(self) -> list[Rows]:
         start = np.full((1, len(self.rules.nodes)), UNKNOWN, dtype=np.int16)
@@ -89,7 +89,6 @@ class Scenarios:
             which = np.flatnonzero(observed == variable)
             chances = self._ask(self.problem.lowered.network, rows[which], [variable]).T
             row, state = np.nonzero(chances)
-            self._refuse_forbidden(rows[which[row]], variable, state)
             self._add(offset + which[row], rows[which[row]], variable, state, chances[row, state])
         offered = self.rules.worth_deciding(ready) & (observed < 0)[:, None]
         for at in np.flatnonzero(offered.any(axis=0)):
@@ -127,19 +126,28 @@ class Scenarios:
         given = [variable for variable in range(rows.shape[1]) if variable not in kept]
         return joint_by_row(network, values, given, kept, bytes(known.roles), known.likelihoods)[0]
 
-    def _refuse_forbidden(self, rows: Rows, variable: int, state: Ints) -> None:
-        node = self.rules.nodes[variable]
-        if node.role is Role.DECISION:
-            allowed = np.pad(
-                self.rules.options(rows, variable), [(0, 0), (0, 1)], constant_values=1
+    def _means(self, terms: Sequence[Payoff]) -> Floats:
+        """Return the expected sum of these terms as (column, end)."""
+        networks = self.problem.networks(self.problem.known, terms)
+        return np.array([self._ask(network, self.rows[self.ends], [])[1] for network in networks])
+
+    def _keep(self, kept: Ints) -> None:
+        self.moves = Moves._make(array[kept] for array in self.moves)
+        self.first_move = np.searchsorted(self.moves.source, np.arange(len(self.rows) + 1))
+        self.ends = np.flatnonzero(np.diff(self.first_move) == 0)
+
+    def _avoid(self, decision: str, breaches: Sequence[Payoff]) -> None:
+        """Drop the choices after which an imposed policy might take a forbidden option."""
+        is_doomed = np.zeros(len(self.rows), dtype=bool)
+        is_doomed[self.ends] = self._means(breaches)[0] > 0
+        source, _, _, probability, target = self.moves
+        for layer in reversed([*pairwise(self.first_move[self.layers])]):
+            moves, bad = slice(*layer), is_doomed[target[slice(*layer)]]
+            is_doomed[source[moves][bad]] = True
+            is_doomed[source[moves][~bad & np.isnan(probability[moves])]] = False
+        if is_doomed[0]:
+            raise PonderaError(
+                f"the policy imposed on {decision!r} can take an option that is not allowed, "
+                "whatever else is decided. Impose a table that keeps to its restrictions."
             )
-            for row in np.flatnonzero(~allowed[np.arange(len(rows)), state])[:1]:
-                parents = [
-                    v for v, _ in self.rules.restrictions[variable] if rows[row, v] != UNKNOWN
-                ]
-                nodes = self.problem.lowered.nodes
-                given = assignments({nodes[v].name: nodes[v].states[rows[row, v]] for v in parents})
-                raise PonderaError(
-                    f"the policy imposed on {node.name!r} chooses {node.states[state[row]]!r}, "
-                    f"which is not allowed when {given}. Impose a table that avoids it there."
-                )
+        self._keep(np.flatnonzero(~is_doomed[target]))

@@ -59,7 +59,7 @@ def asymmetric_piece(family: Family, table: Floats, optional: Container[str]) ->
         mask = mask & allowed(node, parent)[: table.shape[axis]].reshape(*shape, len(node.states))
     left = table * mask
     if is_policy:
-        # A forbidden choice stays, so that the solver can name it if it is ever reached.
+        # A forbidden choice stays, so that the solver can steer clear of it or name it.
         left = np.where(left.any(-1, keepdims=True), left, table * mask.any(-1, keepdims=True))
         if node.parents and all(name in optional for name in node.parents):
             np.moveaxis(left, 0, -1)[(-1,) * len(node.parents)] = 0
