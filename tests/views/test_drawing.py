@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 import pondera
+from pondera.views.briefs import in_brief
 from pondera.views.lettering import width
-from pondera.views.scene import in_brief
 
 DOCS = Path(__file__).parents[2] / "docs"
 NASTY = '<script>alert("x")</script> & \x00\x1b[31m \ufffe \ud800 ]]>'
@@ -66,17 +66,61 @@ def test_findings_and_interventions_are_marked_in_words():
 def test_a_solution_shows_its_policies_and_utility():
     drawing = pondera.draw(pondera.solve(pondera.example("decide-test")))
     drawn = nodes(drawing)
-    assert texts(drawn["Dec:Test"]) == ["Dec:Test", "choose yes"]
+    assert texts(drawn["Dec:Test"]) == ["Dec:Test", "choose yes", "no", "0.0000", "yes", "1.0000"]
     rules = ["by Test:", "not done → no", "negative → no", "positive → yes"]
-    assert texts(drawn["Therapy"]) == ["Therapy", *rules]
+    assert texts(drawn["Therapy"]) == ["Therapy", *rules, "no", "0.9032", "yes", "0.0968"]
+    assert texts(drawn["Cost of test"]) == ["Cost of test", "expected -0.2"]
+    assert texts(drawn["Global utility"])[1:] == ["Σ sum", "expected 9.5032"]
     assert "Maximum expected utility: 9.5032" in drawing.svg
 
 
 def test_an_imposed_policy_is_marked():
     best = pondera.solve(pondera.example("decide-test"), policies={"Dec:Test": "no"})
     drawn = nodes(pondera.draw(best))
-    assert texts(drawn["Dec:Test"]) == ["Dec:Test", "imposed: no"]
-    assert texts(drawn["Therapy"]) == ["Therapy", "choose no"]
+    assert texts(drawn["Dec:Test"])[:2] == ["Dec:Test", "imposed: no"]
+    assert texts(drawn["Therapy"])[:2] == ["Therapy", "choose no"]
+
+
+def test_an_outcome_tells_findings_before_from_findings_after():
+    best = pondera.solve(pondera.example("decide-therapy"), evidence={"Test": "positive"})
+    drawing = pondera.draw(best.infer({"Disease": "present"}))
+    drawn = nodes(drawing)
+    assert texts(drawn["Test"])[1] == "known before: positive"
+    assert texts(drawn["Disease"])[1] == "seen after: present"
+    assert (having(drawn, "pd-observed"), having(drawn, "pd-later")) == ({"Test"}, {"Disease"})
+    assert "Expected utility: 8<" in drawing.svg
+
+
+def test_super_value_nodes_name_their_operation():
+    model = pondera.Model()
+    model.add_decision("d", ["1", "2"])
+    model.add_utility("plain", relation=pondera.Function("3 * {d}"))
+    model.add_utility("times", parents=["plain"], relation=pondera.Product())
+    model.add_utility("square", relation=pondera.Function("{times} * {times}"))
+    words = [texts(group)[1:] for group in nodes(pondera.draw(model)).values()]
+    assert words == [[], [], ["Π product"], ["ƒ function"]]
+
+
+def test_a_dans_links_carry_signs_and_inform_nothing(shop):
+    drawing = pondera.draw(shop)
+    drawn = links(drawing)
+    assert having(drawn, "pd-reveals") == having(drawn, "pd-removes") == {("Inspect", "Report")}
+    assert having(drawn, "pd-restricts") == {("Stock", "Buy")}
+    assert not having(drawn, "pd-informs")
+    strokes = [drawn[end].find("*[@class='pd-sign']") for end in sorted(drawn)]
+    assert [sign.get("d").count("M") for sign in strokes if sign is not None] == [2, 1]
+    assert drawn["Stock", "Buy"].find("{*}title").text == "Stock → Buy: out allows only no"
+    assert texts(nodes(drawing)["Stock"]) == ["Stock", "always observed"]
+    assert "can rule out" in drawing.svg
+
+
+def test_a_solved_dan_shows_what_each_choice_turns_on(shop):
+    drawn = nodes(pondera.draw(pondera.solve(shop)))
+    assert texts(drawn["Inspect"])[1:4] == ["by Stock:", "in → yes", "out → no"]
+    rules = ["by Report:", "(unknown) → no", "good → yes", "bad → no"]
+    assert texts(drawn["Buy"])[1:] == [*rules, "no", "0.7000", "yes", "0.3000"]
+    unused = pondera.solve(pondera.example("used-car-buyer")).policy("Second test")
+    assert in_brief(unused) == ["never arises"]
 
 
 def test_a_long_policy_says_how_much_is_left_out():
@@ -154,13 +198,13 @@ def test_wrong_arguments_say_what_is_right(tmp_path):
     model = pondera.example("asia")
     with pytest.raises(pondera.PonderaError, match="Did you mean 'dark'"):
         pondera.draw(model, theme="drak")
-    with pytest.raises(pondera.PonderaError, match="a model, a posterior or a solution"):
+    with pytest.raises(pondera.PonderaError, match="a strategy or a decision tree, and not a str"):
         pondera.draw("asia")
     with pytest.raises(pondera.PonderaError, match=r"must end in '\.svg'"):
         pondera.draw(model).save(tmp_path / "asia.png")
 
 
-def test_the_manuals_code_runs_and_its_picture_is_current(tmp_path, monkeypatch):
+def test_the_manuals_code_runs_and_its_pictures_are_current(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     [code] = re.findall(r"```python\n(.*?)```", (DOCS / "drawing.md").read_text("utf-8"), re.DOTALL)
     exec(code, names := {})
@@ -168,3 +212,6 @@ def test_the_manuals_code_runs_and_its_picture_is_current(tmp_path, monkeypatch)
     remedy = "Run: pondera draw asia -e xray=yes -e dysp=yes -o docs/asia.svg"
     shown = ElementTree.parse(DOCS / "asia.svg").getroot()
     assert texts(shown) == texts(ElementTree.fromstring(pondera.draw(names["post"]).svg)), remedy
+    remedy = "Run: pondera draw decide-test --fold -o docs/tree.svg"
+    shown, fresh = (ElementTree.parse(path).getroot() for path in (DOCS / "tree.svg", "tree.svg"))
+    assert texts(shown) == texts(fresh), remedy

@@ -1,6 +1,8 @@
+import pytest
 from lxml import html
 
 import pondera
+from pondera.decisions.ranking import rank_information
 
 
 def page(thing):
@@ -59,6 +61,79 @@ def test_names_stay_text():
     model.add_decision("<img>", ["<img>", "b"], parents=[name])
     model.add_utility("u", parents=[name, "<img>"], table=[[1, 0]])
     results = pondera.infer(model, {name: "<img>", "<img>": "b"}), pondera.joint(model, [name])
-    for thing in model, pondera.solve(model), *results:
+    best, worth = pondera.solve(model), pondera.value_of_information(model, name)
+    results += best, best.strategy, best.tree(), best.infer(), worth, rank_information(model)
+    for thing in model, *results:
         assert not page(thing).xpath("//img")
         assert "<img" in page(thing).text_content()
+
+
+def test_a_strategy_shows_its_picture_and_a_dan_needs_no_tables(shop):
+    best = pondera.solve(shop)
+    for thing in best, best.strategy:
+        assert "Inspect = yes" in page(thing).xpath("//svg//text/text()")
+        assert rows(thing) == []
+
+
+def test_a_policy_marks_ties_and_impossible_rows():
+    model = pondera.Model()
+    model.add_chance("sky", {"clear": 1.0, "green": 0.0})
+    model.add_decision("go", ["left", "right"], parents=["sky"])
+    model.add_utility("fun", parents=["sky", "go"], table=[[2, 2], [0, 1]])
+    assert rows(pondera.solve(model).policy("go"))[1:] == [
+        ["clear", "left or right (tie)", "2", "2"],
+        ["green", "(impossible)", "", ""],
+    ]
+
+
+def test_an_outcome_shows_its_utilities():
+    outcome = pondera.solve(pondera.example("decide-test")).infer({"Test": "positive"})
+    assert ["Cost of test", "-0.2"] in rows(outcome)
+    assert "Expected utility: 8.180165" in page(outcome).text_content()
+    assert "Test (seen after: positive)" in page(outcome).text_content()
+
+
+def test_a_risk_profile_shows_bars(shop):
+    risk = pondera.solve(shop).risk_profile()
+    assert [row[:3] for row in rows(risk)[1:]] == [
+        ["-1", "0.2000", "0.2000"],
+        ["0", "0.5000", "0.7000"],
+        ["9", "0.3000", "1.0000"],
+    ]
+    assert "width:40.0%" in risk._repr_html_()
+
+
+def test_a_long_risk_profile_is_grouped_and_loses_nothing():
+    model = coins(8)
+    for n in range(8):
+        model.add_utility(f"prize {n}", parents=[f"coin {n}"], table=[0, 2**n])
+    shown = rows(pondera.solve(model).risk_profile())[1:]
+    assert (len(shown), shown[0][:2], shown[-1][0]) == (30, ["0 to 8", "0.0352"], "247 to 255")
+    assert sum(float(row[1]) for row in shown) == pytest.approx(1, abs=2e-3)
+
+
+def test_a_frontier_shows_each_strategy_with_its_prices():
+    model = pondera.Model(criteria=[pondera.Criterion("euros", "cost"), pondera.Criterion("years")])
+    model.add_decision("treat", ["no", "<b>"])
+    model.add_utility("bill", parents=["treat"], table=[0, 100], criterion="euros")
+    model.add_utility("life", parents=["treat"], table=[1, 3], criterion="years")
+    assert rows(pondera.cea(model))[1:] == [
+        ["1", "0", "1", "0", "50", "treat = no"],
+        ["2", "100", "3", "50", "", "treat = <b>"],
+    ]
+
+
+def test_the_value_of_information_shows_both_strategies():
+    worth = pondera.value_of_information(pondera.example("decide-therapy"), "Disease")
+    assert "Value of knowing Disease: 0.1368" in page(worth).text_content()
+    [knowing], [without] = rows(worth)
+    assert "Disease is present: Therapy = yes" in knowing
+    assert "Test is positive: Therapy = yes" in without
+
+
+def test_a_vast_tree_and_a_long_policy_are_abridged(parity):
+    best = pondera.solve(parity(12))
+    assert len(page(best.tree()).xpath("//g[contains(@class, 'pd-branch')]")) == 63
+    assert "to depth 5" in page(best.tree()).text_content()
+    assert len(rows(best)) == 51
+    assert "50 possible scenarios, of 4,096" in page(best).text_content()

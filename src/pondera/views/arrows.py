@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pondera.views.layout import Curve, Point
 from pondera.views.layout.plan import split
+from pondera.views.shapes import circle, path, points
 
 _HEAD_LENGTH, _HEAD_WIDTH, _CLEARANCE = 8.5, 4.0, 1.0
 _HALVINGS = 14
@@ -12,23 +13,36 @@ _COMMANDS = {2: "L", 3: "Q", 4: "C"}
 Covers = Callable[[Point], bool]
 
 
-def arrow(route: list[Curve], in_source: Covers, in_target: Covers) -> str:
+def visible(route: list[Curve], in_source: Covers, in_target: Covers) -> list[Curve]:
+    route = [_outside(route[0], in_source), *route[1:]]
+    return [*route[:-1], _outside(route[-1][::-1], in_target)[::-1]]
+
+
+def arrow(route: list[Curve]) -> str:
     """Return the line, its head, and a dot that tells its start from a node that it only passes.
 
     The head is a path, because a marker would need an id.
     """
-    route = [_outside(route[0], in_source), *route[1:]]
-    last = _outside(route[-1][::-1], in_target)[::-1]
-    start, way = route[0][0], _heading(last)
+    start, last, way = route[0][0], route[-1], _heading(route[-1])
     tip = last[-1] - _CLEARANCE * way
     base, wing = tip - _HEAD_LENGTH * way, _HEAD_WIDTH * 1j * way
-    route[-1] = (*last[:-1], base)
-    line = "".join(_COMMANDS[len(curve)] + _points(*curve[1:]) for curve in route)
+    curves = [*route[:-1], (*last[:-1], base)]
+    line = "".join(_COMMANDS[len(curve)] + points(*curve[1:]) for curve in curves)
     return (
-        f'<path class="pd-line" d="M{_points(start)}{line}"/>'
-        f'<circle class="pd-head" cx="{start.real:.1f}" cy="{start.imag:.1f}" r="2.6"/>'
-        f'<path class="pd-head" d="M{_points(tip, base + wing, base - wing)}Z"/>'
+        path("pd-line", f"M{points(start)}{line}")
+        + circle("pd-head", start, 2.6)
+        + path("pd-head", f"M{points(tip, base + wing, base - wing)}Z")
     )
+
+
+def halfway(route: list[Curve]) -> tuple[Point, Point]:
+    """Return about the middle of the line without its head, and its direction there."""
+    lengths = [abs(curve[-1] - curve[0]) for curve in route]
+    left, at = max(0.0, sum(lengths) - _HEAD_LENGTH) / 2, 0
+    while left > lengths[at]:
+        left, at = left - lengths[at], at + 1
+    before = split(route[at], left / (lengths[at] or 1))[0]
+    return before[-1], _heading(before)
 
 
 def _outside(curve: Curve, covers: Covers) -> Curve:
@@ -46,7 +60,3 @@ def _outside(curve: Curve, covers: Covers) -> Curve:
 def _heading(curve: Curve) -> Point:
     way = curve[-1] - curve[-2]
     return way / abs(way) if way else 1j
-
-
-def _points(*points: Point) -> str:
-    return " ".join(f"{point.real:.1f} {point.imag:.1f}" for point in points)

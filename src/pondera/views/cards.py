@@ -10,6 +10,7 @@ from pondera.base.text import probability
 from pondera.model import Node, Role
 from pondera.views.layout import Point, Size
 from pondera.views.lettering import elided, markup, plain, told_apart, width, wrapped
+from pondera.views.shapes import path, rect, text, tooltip
 from pondera.views.style import SMALL_SIZE, TITLE_SIZE
 
 MOST_ROWS = 8
@@ -28,7 +29,7 @@ class Bar(NamedTuple):
 class Mark(NamedTuple):
     """What the user said about a node: a finding, an intervention or a policy."""
 
-    kind: Literal["observed", "forced", "imposed"]
+    kind: Literal["observed", "later", "forced", "imposed"]
     text: str
 
 
@@ -52,23 +53,25 @@ def shortened(states: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Card:
-    """A node's name, then any mark, then lines of text, then bars."""
+    """A node's name, then its nature and any mark, then lines of text, then bars."""
 
     node: Node
     mark: Mark | None = None
     lines: Sequence[str] = ()
     bars: Sequence[Bar] = ()
+    nature: str = ""  # what its shape does not say
 
     @cached_property
     def size(self) -> Size:
         widths = [width(line, TITLE_SIZE, bold=True) for line in self._title]
         widths += [width(line, SMALL_SIZE, bold=True) for line in self._marks]
-        widths += [width(line, SMALL_SIZE) for line in self._lines]
+        widths += [width(line, SMALL_SIZE) for line in (*self._lines, self.nature)]
         if self.bars:
             widths.append(sum(self._columns) + _LEAST_BAR)
         tips = _POINT if self.node.role is Role.UTILITY else 0.0
         rows = len(self._title) + len(self._marks) + len(self.lines) + len(self.bars)
-        height = 2 * _PAD_Y + rows * _LINE + (_BELOW_TITLE if self.lines or self.bars else 0.0)
+        rows += bool(self.nature)
+        height = 2 * _PAD_Y + rows * _LINE + _BELOW_TITLE * (bool(self.lines) + bool(self.bars))
         return Size(max(_LEAST_WIDTH, 2 * ceil((max(widths) + tips) / 2 + _PAD_X)), height)
 
     @property
@@ -92,8 +95,7 @@ class Card:
         return (
             f'<g class="{kinds}" data-node="{markup(self.node.name)}" '
             f'transform="translate({centre.real:.1f} {centre.imag:.1f})">'
-            f"<title>{markup(plain(self.node.name))}</title>"
-            f"{self._shape()}{''.join(self._rows())}</g>"
+            f"{tooltip(self.node.name)}{self._shape()}{''.join(self._rows())}</g>"
         )
 
     @cached_property
@@ -124,13 +126,18 @@ class Card:
         if self.node.role is Role.UTILITY:
             flat = x - _POINT
             outline = f"M{-x:g} 0L{-flat:g} {-y:g}H{flat:g}L{x:g} 0L{flat:g} {y:g}H{-flat:g}Z"
-            return f'<path class="pd-shape" d="{outline}"/>'
+            return path("pd-shape", outline)
         rounding = _ROUNDING if self.node.role is Role.CHANCE else 1
-        return _rect("pd-shape", complex(-x, -y), self.size, rounding)
+        return rect("pd-shape", complex(-x, -y), self.size, rounding)
 
     def _rows(self) -> Iterator[str]:
         y = _PAD_Y - self.size.height / 2 + 13  # the first baseline
-        for kind, lines in ("pd-title", self._title), ("pd-mark", self._marks):
+        nature = [self.nature] if self.nature else []
+        for kind, lines in (
+            ("pd-title", self._title),
+            ("pd-nature", nature),
+            ("pd-mark", self._marks),
+        ):
             for line in lines:
                 yield text(line, 1j * y, kind, "middle")
                 y += _LINE
@@ -138,29 +145,17 @@ class Card:
         for line in self._lines:
             yield text(line, 1j * y, "pd-note", "middle")
             y += _LINE
+        y += _BELOW_TITLE * bool(self.lines)
         for at, bar in enumerate(self.bars):
             yield self._bar(bar, self._labels[at], y + at * _LINE)
 
     def _bar(self, bar: Bar, label: str, y: float) -> str:
         edge, (labels, numbers) = self.size.width / 2 - _PAD_X, self._columns
         corner, length = complex(labels - edge, y - 7), 2 * edge - labels - numbers
-        whole = f"<title>{markup(bar.label)}</title>" if label != bar.label else ""
+        whole = tooltip(bar.label) if label != bar.label else ""
         return (
             f'<g class="pd-state">{whole}{text(label, complex(-edge, y), "pd-muted")}'
-            f"{_rect('pd-track', corner, Size(length, 6), 2)}"
-            f"{_rect('pd-bar', corner, Size(length * bar.share, 6), 2)}"
+            f"{rect('pd-track', corner, Size(length, 6), 2)}"
+            f"{rect('pd-bar', corner, Size(length * bar.share, 6), 2)}"
             f"{text(probability(bar.share), complex(edge, y), 'pd-number', 'end')}</g>"
         )
-
-
-def text(content: str, at: Point, kind: str, anchor: str = "") -> str:
-    anchoring = f' text-anchor="{anchor}"' if anchor else ""
-    place = f'x="{at.real:g}" y="{at.imag:g}"{anchoring}'
-    return f'<text class="{kind}" {place}>{markup(content)}</text>'
-
-
-def _rect(kind: str, corner: Point, size: Size, rounding: float) -> str:
-    return (
-        f'<rect class="{kind}" x="{corner.real:.1f}" y="{corner.imag:.1f}" '
-        f'width="{size.width:.1f}" height="{size.height:.1f}" rx="{rounding:g}"/>'
-    )

@@ -1,13 +1,17 @@
 """Small pieces of HTML. Styles are inline and take the page's colours, so they suit any theme."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from pondera.base.text import amount
 from pondera.views.lettering import markup
 from pondera.views.style import BAR_COLOUR, FONT
 
+MOST_PANELS, MOST_ROWS, MOST_COLUMNS = 80, 50, 24
+
 _GREY = "rgba(128,138,158,.25)"
-_CELL = "padding:3px 10px;background:none;border:0;max-width:24em;overflow-wrap:anywhere"
+_CELL = "padding:3px 10px;background:none;border:0;overflow-wrap:anywhere"
 
 
 class Cell(NamedTuple):
@@ -16,11 +20,15 @@ class Cell(NamedTuple):
 
 
 def words(text: object) -> Cell:
-    return Cell(markup(str(text)))
+    return Cell(f'<div style="max-width:24em">{markup(str(text))}</div>')
 
 
 def figure(text: str) -> Cell:
     return Cell(markup(text), "right")
+
+
+def indented(lines: Iterable[str]) -> Cell:
+    return Cell("".join(f'<div style="white-space:pre">{markup(text)}</div>' for text in lines))
 
 
 def bar(share: float) -> Cell:
@@ -35,6 +43,23 @@ def table(rows: Iterable[Sequence[Cell]], header: Sequence[Cell] = ()) -> str:
     return f'<table style="{style}">{head}{"".join(_row(row, "td") for row in rows)}</table>'
 
 
+def grid(
+    header: Sequence[str], rows: Iterable[Iterable[object]], count: int, things: str = "rows"
+) -> str:
+    """Return the first of `count` rows of plain values as a table, with numbers to the right."""
+    cells = [list(map(_cell, islice(row, MOST_COLUMNS))) for row in islice(rows, MOST_ROWS)]
+    heads = [
+        figure(name) if any(row[at].align == "right" for row in cells) else words(name)
+        for at, name in enumerate(header[:MOST_COLUMNS])
+    ]
+    notes = abridged(MOST_ROWS, count, things) + abridged(MOST_COLUMNS, len(header), "columns")
+    return table(cells, heads) + notes
+
+
+def abridged(most: int, count: int, things: str) -> str:
+    return aside(f"Showing the first {most} of {count:,} {things}.") if count > most else ""
+
+
 def line(text: str, style: str = "") -> str:
     return f'<div style="padding:3px 10px;overflow-wrap:anywhere;{style}">{markup(text)}</div>'
 
@@ -45,6 +70,10 @@ def heading(text: str) -> str:
 
 def aside(text: str) -> str:
     return line(text, "opacity:.75")
+
+
+def titles(summary: Sequence[str]) -> str:
+    return heading(summary[0]) + "".join(map(aside, summary[1:]))
 
 
 def panels(contents: Iterable[str]) -> str:
@@ -59,6 +88,14 @@ def block(*parts: str) -> str:
     style = markup(f"font:13px/1.4 {FONT};font-variant-numeric:tabular-nums;overflow-x:auto")
     # The classes keep MathJax from typesetting a name such as "$5 to $10".
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{"".join(parts)}</div>'
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return figure(amount(value))
+    return words("" if value is None else value)
 
 
 def _row(cells: Sequence[Cell], tag: str, more: str = "") -> str:

@@ -1,95 +1,105 @@
-"""What a model, a posterior or a solution puts into each node's card."""
+"""What a model, a posterior, a solution or an outcome puts into each node's card."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from pondera.base.arrays import Ints
-from pondera.base.errors import PonderaError
-from pondera.decisions.policy import Policy, Rule
+from pondera.base.errors import TooLarge
+from pondera.base.text import amount
+from pondera.decisions.outcome import Outcome
+from pondera.decisions.problem import Problem
 from pondera.decisions.solution import Solution
 from pondera.inference.posterior import Posterior
-from pondera.model import Evidence, Finding, Model, Node
-from pondera.views.cards import MOST_ROWS, Card, Mark, bars_of, shortened
+from pondera.model import Finding, Model, Node, Role
+from pondera.model.relations import Product, Sum
+from pondera.views.briefs import in_brief
+from pondera.views.cards import Card, Mark, bars_of
 
 
 class Scene(NamedTuple):
-    name: str
+    model: Model
     cards: list[Card]
-    captions: tuple[str, ...] = ()
+    captions: Sequence[str] = ()
 
 
 def scene_of(subject: Model | Posterior | Solution) -> Scene:
     if isinstance(subject, Model):
-        return Scene(subject.name, [Card(node) for node in subject])
-    if isinstance(subject, Posterior):
-        return _posterior_scene(subject)
+        return Scene(subject, _cards(subject, {}, {}, {}))
     if isinstance(subject, Solution):
         return _solution_scene(subject)
-    raise PonderaError(
-        f"draw takes a model, a posterior or a solution, and not a {type(subject).__name__}."
-    )
+    lines, captions = {}, []
+    if isinstance(subject, Outcome):
+        lines, captions = _means(subject), [total_of(subject)]
+    return Scene(subject.model, _cards(subject.model, marks_of(subject), lines, subject), captions)
 
 
-def marks_of(evidence: Evidence, do: Evidence | None = None) -> dict[str, Mark]:
-    marks = {name: Mark("observed", _as_words(finding)) for name, finding in evidence.items()}
-    return marks | {name: Mark("forced", f"set to {state}") for name, state in (do or {}).items()}
+def marks_of(posterior: Posterior) -> dict[str, Mark]:
+    if isinstance(posterior, Outcome):
+        problem = posterior._problem
+        later = {n: f for n, f in posterior.evidence.items() if n not in problem.evidence}
+        marks = {name: Mark("later", _as_words("seen after", f)) for name, f in later.items()}
+        return _premises(problem) | marks
+    marks = {n: Mark("observed", _as_words("observed", f)) for n, f in posterior.evidence.items()}
+    return marks | {name: Mark("forced", f"set to {state}") for name, state in posterior.do.items()}
 
 
-def in_brief(policy: Policy) -> list[str]:
-    """Write a policy in a few lines, by only those observations that change the choice."""
-    given, choices = _deciding(policy)
-    options = shortened(policy.options)
-    if not given:
-        return [f"choose {options[int(choices)]}"]
-    scenarios = np.argwhere(choices >= 0)
-    shown = scenarios if len(scenarios) <= MOST_ROWS else scenarios[: MOST_ROWS - 1]
-    lines = [f"by {', '.join(node.name for node in given)}:"]
-    labels = [shortened(node.states) for node in given]
-    for at in shown.tolist():
-        states = ", ".join(label[i] for label, i in zip(labels, at, strict=True))
-        lines.append(f"{states} → {options[choices[tuple(at)]]}")
-    hidden = len(scenarios) - len(shown)
-    return [*lines, f"and {hidden:,} more scenarios"] if hidden else lines
-
-
-def _deciding(policy: Policy) -> tuple[list[Node], Ints]:
-    """Return the nodes that change the choice, and the choices, with -1 where none can arise."""
-    given: list[Node] = []
-    choices = np.where(policy.possible, policy.choices, -1)
-    for name in policy.given:
-        agreed = choices.max(axis=len(given), keepdims=True)
-        if ((choices == agreed) | (choices < 0)).all():
-            choices = agreed.squeeze(len(given))
-        else:
-            given.append(policy.model[name])
-    return given, choices
-
-
-def _posterior_scene(posterior: Posterior) -> Scene:
-    marks = marks_of(posterior.evidence, posterior.do)
-    bars = {name: bars_of(marginal) for name, marginal in posterior.items()}
-    cards = [Card(n, marks.get(n.name), bars=bars.get(n.name, ())) for n in posterior.model]
-    return Scene(posterior.model.name, cards)
+def total_of(outcome: Outcome) -> str:
+    measure = "utility" if outcome._objective.wtp is None else "net benefit"
+    return f"Expected {measure}: {amount(outcome.utility)}"
 
 
 def _solution_scene(solution: Solution) -> Scene:
-    model, marks = solution.model, marks_of(solution.evidence)
-    marks |= {name: _imposed(model[name], rule) for name, rule in solution.imposed.items()}
-    lines = {name: in_brief(policy) for name, policy in solution.policies.items()}
-    cards = [Card(node, marks.get(node.name), lines.get(node.name, ())) for node in model]
     # The findings and imposed policies that the summary goes on to list are in the cards.
-    return Scene(model.name, cards, tuple(solution.summary()[: 1 if solution.wtp is None else 2]))
+    model, marks = solution.model, _premises(solution.strategy.problem)
+    lines = {name: in_brief(policy) for name, policy in solution.policies.items()}
+    try:
+        outcome = solution.infer()
+        cards = _cards(model, marks, lines | _means(outcome), outcome)
+    except TooLarge:
+        captions = [*solution.headline(), "The probabilities need more memory than there is."]
+        return Scene(model, _cards(model, marks, lines, {}), captions)
+    return Scene(model, cards, solution.headline())
 
 
-def _imposed(node: Node, rule: Rule) -> Mark:
-    if rule.option is None:
-        return Mark("imposed", "imposed policy")
-    return Mark("imposed", f"imposed: {node.states[rule.option]}")
+def _cards(
+    model: Model,
+    marks: Mapping[str, Mark],
+    lines: Mapping[str, Sequence[str]],
+    marginals: Mapping[str, Mapping[str, float]],
+) -> list[Card]:
+    return [
+        Card(
+            node,
+            marks.get(node.name),
+            lines.get(node.name, ()),
+            bars_of(marginals[node.name]) if node.name in marginals else (),
+            _nature(node, model),
+        )
+        for node in model
+    ]
 
 
-def _as_words(finding: Finding) -> str:
+def _nature(node: Node, model: Model) -> str:
+    if node.always_observed:
+        return "always observed"
+    if isinstance(node.relation, Sum | Product):
+        return "Σ sum" if isinstance(node.relation, Sum) else "Π product"
+    is_super_value = any(model[parent].role is Role.UTILITY for parent in node.parents)
+    return "ƒ function" if is_super_value and node.relation else ""
+
+
+def _means(outcome: Outcome) -> dict[str, list[str]]:
+    return {
+        name: [f"expected {amount(mean)} {outcome.model[name].unit}".rstrip()]
+        for name, mean in outcome.utilities.items()
+    }
+
+
+def _premises(problem: Problem) -> dict[str, Mark]:
+    known = {n: Mark("observed", _as_words("known before", f)) for n, f in problem.evidence.items()}
+    return known | {n: Mark("imposed", f"imposed: {how}") for n, how in problem.imposed.items()}
+
+
+def _as_words(verb: str, finding: Finding) -> str:
     if isinstance(finding, Mapping):
-        return "likelihood given"
-    return f"observed: {finding if isinstance(finding, str) else format(finding, '.15g')}"
+        return "likelihood given" if verb == "observed" else f"{verb}: a likelihood"
+    return f"{verb}: {finding if isinstance(finding, str) else format(finding, '.15g')}"

@@ -61,7 +61,16 @@ _PICTURE = {
     ),
     ".pd-observed .pd-bar,.pd-observed .pd-mark": "fill:$observed-edge",
     ".pd-forced .pd-bar,.pd-forced .pd-mark,.pd-imposed .pd-mark": "fill:$forced-edge",
-    ".pd-mark": "font-weight:600",
+    ".pd-mark,.pd-value,.pd-best .pd-label": "font-weight:600",
+    ".pd-later .pd-shape": "stroke:$observed-edge;stroke-width:2.4;stroke-dasharray:2 2.5",
+    ".pd-later .pd-bar,.pd-later .pd-mark": "fill:$observed-edge",
+    ".pd-nature": "fill:$muted;font-style:italic",
+    ".pd-sign": "fill:$paper;stroke:$ink;stroke-width:1.4;stroke-linejoin:round",
+    ".pd-pupil": "fill:$ink",
+    ".pd-branch.pd-chance .pd-shape,.pd-key .pd-shape": "stroke:$muted",
+    ".pd-best .pd-line": "stroke:$decision-edge;stroke-width:3",
+    ".pd-impossible .pd-line": "stroke-dasharray:.1 4;stroke-linecap:round;stroke-width:1.6",
+    ".pd-impossible .pd-label": "fill:$muted",
 }
 
 

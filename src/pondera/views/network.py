@@ -1,0 +1,60 @@
+"""A picture of a model's graph, alone or with a result written into its nodes."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from pondera.model import Kind, Role
+from pondera.views import asymmetry
+from pondera.views.arrows import arrow, halfway, visible
+from pondera.views.cards import Card
+from pondera.views.frame import Drawing, Frame
+from pondera.views.layout import Layout, Pair, Size, around_stored, layered
+from pondera.views.lettering import markup
+from pondera.views.scene import Scene
+from pondera.views.shapes import tooltip
+from pondera.views.style import Theme
+
+Arrangement: TypeAlias = Literal["stored", "auto", "down", "right"]
+
+_SIGN_ROOM = 20.0  # keeps the ends of a link far enough apart for its signs
+
+
+def network_drawing(scene: Scene, arrangement: Arrangement, theme: Theme) -> Drawing:
+    model, cards, captions = scene
+    layout = _arranged(cards, arrangement)
+    low, high = layout.bounds([card.size for card in cards])
+    key = asymmetry.key_to(link for node in model for link in node.conditions)
+    frame = Frame(model.name or "Network", high - low, captions, key)
+    layout = layout.shifted(frame.corner - low)
+    contents = [_link(scene, layout, link) for link in layout.routes]
+    contents += [card.svg(layout.centres[at]) for at, card in enumerate(cards)]
+    centres = {card.node.name: layout.centres[at] for at, card in enumerate(cards)}
+    return frame.filled(contents, theme, centres)
+
+
+def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
+    number = {card.node.name: at for at, card in enumerate(cards)}
+    links = [(number[p], at) for at, card in enumerate(cards) for p in card.node.parents]
+    signed = {end for c in cards for at in c.node.conditions for end in (at.source, at.target)}
+    rooms = [_SIGN_ROOM * (card.node.name in signed) for card in cards]
+    sizes = [Size(c.size.width + r, c.size.height + r) for c, r in zip(cards, rooms, strict=True)]
+    if layout != "stored":
+        return layered(sizes, links, layout)
+    stored = {at: complex(*c.node.position) for at, c in enumerate(cards) if c.node.position}
+    return around_stored(sizes, links, stored)
+
+
+def _link(scene: Scene, layout: Layout, link: Pair) -> str:
+    source, target = (scene.cards[end] for end in link)
+    start, end = (layout.centres[end] for end in link)
+    route = visible(
+        layout.routes[link], lambda p: source.holds(p - start), lambda p: target.holds(p - end)
+    )
+    shapes = arrow(route)
+    if effects := asymmetry.effects_of(target.node.link_from(source.node.name)):
+        shapes += asymmetry.signs(effects, *halfway(route))
+        shapes = tooltip(asymmetry.in_words(source.node, target.node)) + shapes
+    informs = target.node.role is Role.DECISION and scene.model.kind is not Kind.DAN
+    kinds = ["link", *effects, *["informs"] * informs, *["cut"] * target.is_cut_off]
+    ends = f'data-source="{markup(source.node.name)}" data-target="{markup(target.node.name)}"'
+    return f'<g class="{" ".join(f"pd-{kind}" for kind in kinds)}" {ends}>{shapes}</g>'
