@@ -14,16 +14,6 @@ PRESENT = 0.06 / 0.0968  # P(Disease=present | Test=positive)
 
 
 @pytest.fixture
-def data(run):
-    def data(*words):
-        code, out, err = run(*words, "--json")
-        assert (code, err) == (0, "")
-        return json.loads(out)
-
-    return data
-
-
-@pytest.fixture
 def stored(run):
     """A therapy diagram whose test is already known to be positive."""
     model = pondera.example("decide-therapy")

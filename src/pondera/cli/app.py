@@ -2,13 +2,15 @@
 
 import click
 
-from pondera.cli import cases, console, models, queries
+from pondera.cli import cases, console, decisions, models, queries
 
 
 @click.group(
     commands=[
         queries.infer,
-        queries.solve,
+        decisions.solve,
+        decisions.cea,
+        decisions.value,
         cases.predict,
         cases.sample,
         models.convert,

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any, TypedDict
 
 import pondera
 from pondera.base import progress
@@ -12,6 +13,16 @@ from pondera.model import Finding, Model, Node
 from pondera.model.findings import settled
 
 _WEIGHT = re.compile(r"(.+?):\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:,|$)", re.DOTALL)
+
+
+class Premises(TypedDict):
+    """The options that set a decision problem, as they were typed."""
+
+    findings: Sequence[str]
+    case: str | None
+    no_evidence: bool
+    policies: Sequence[str]
+    exact: bool | None
 
 
 def open_model(source: str) -> Model:
@@ -37,6 +48,18 @@ def evidence_of(
 def states_of(model: Model, texts: Iterable[str] | None) -> dict[str, str]:
     """Read NODE=STATE where only one state will do, as for an intervention."""
     return {node: str(state) for node, state in _assigned(model, texts, _state).items()}
+
+
+def posed(model: Model, premises: Premises) -> dict[str, Any]:
+    """Return the arguments that `solve`, `cea` and `value_of_information` share."""
+    findings, case, no_evidence = premises["findings"], premises["case"], premises["no_evidence"]
+    refuse_together(no_evidence=no_evidence, evidence=findings or case)
+    imposed = _assigned(model, premises["policies"], _policy)
+    return {
+        "evidence": evidence_of(model, findings, case) if findings or case or no_evidence else None,
+        "policies": {name: _always(model, name, policy) for name, policy in imposed.items()},
+        "exact": premises["exact"],
+    }
 
 
 def refuse_overwriting(output: Path, *inputs: str | Path) -> None:
@@ -92,14 +115,30 @@ def _state(node: Node, text: str) -> str:
 
 
 def _finding(node: Node, text: str) -> Finding:
-    label = _label(node, text)
+    return settled(node, _weights(node, text) or _label(node, text))
+
+
+def _policy(node: Node, text: str) -> Finding:
+    chances = _weights(node, text)
+    return dict.fromkeys(node.states, 0.0) | chances if chances else _state(node, text)
+
+
+def _always(model: Model, decision: str, policy: object) -> object:
+    """Return an option as it is, and chances as a table with that row in every scenario."""
+    for parent in reversed(model[decision].parents) if isinstance(policy, dict) else ():
+        policy = dict.fromkeys(model[parent].states, policy)
+    return policy
+
+
+def _weights(node: Node, text: str) -> dict[str, float]:
+    """Read yes:0.8,no:0.2. Anything else has no weights."""
     pairs = list(_WEIGHT.finditer(text))
-    if label in node.states or not pairs or pairs[-1].end() < len(text):
-        return settled(node, label)
+    if _label(node, text) in node.states or not pairs or pairs[-1].end() < len(text):
+        return {}
     weights = {_state(node, pair[1]): float(pair[2]) for pair in pairs}
     if len(weights) < len(pairs):
-        raise PonderaError(f"node {node.name!r}: the likelihood {text!r} gives a state twice.")
-    return settled(node, weights)
+        raise PonderaError(f"node {node.name!r}: {text!r} gives a state twice.")
+    return weights
 
 
 def _label(node: Node, text: str) -> str:

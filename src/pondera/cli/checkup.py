@@ -8,6 +8,7 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import printable
 from pondera.cli.arguments import open_model
+from pondera.decisions.checks import blind_restrictions
 from pondera.model import Kind, Model
 
 
@@ -41,7 +42,8 @@ def checkup(source: str) -> Checkup:
 def _failures(model: Model) -> list[str]:
     if model.kind is not Kind.BAYESIAN_NETWORK:
         # Any price will do: that a cost needs one is no fault of the model.
-        return _failure("", partial(pondera.solve, model, wtp=1.0 if model.criteria else None))
+        solving = partial(pondera.solve, model, wtp=1.0 if model.criteria else None, exact=False)
+        return _failure("", solving) or blind_restrictions(model)
     failures = _failure("", partial(pondera.infer, model))
     for name, case in () if failures else model.cases.items():
         failures += _failure(f"stored case {name!r}: ", partial(pondera.infer, model, case))

@@ -3,7 +3,7 @@
 import errno
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -12,11 +12,12 @@ from pondera.base.result import Result
 from pondera.base.text import printable
 
 
-def show(result: Result, *, as_json: bool) -> None:
+def show(result: Result, *, as_json: bool, under: Sequence[str] = ()) -> None:
+    """Print a result as JSON, or else as text `under` some lines that say what it rests on."""
     if as_json:
         say_json(result.to_dict())
     else:
-        say(str(result))
+        say("\n".join([*under, "", str(result)]) if under else str(result))
 
 
 def say(text: str) -> None:

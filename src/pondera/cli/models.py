@@ -1,7 +1,7 @@
 """The commands that list, check, convert and draw whole models."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,8 +9,7 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import columns
 from pondera.cli import console, options
-from pondera.cli.arguments import evidence_of, open_model, refuse_overwriting, states_of
-from pondera.model import Kind
+from pondera.cli.arguments import open_model, refuse_overwriting
 
 
 @click.command()
@@ -45,45 +44,27 @@ def check(source: str, as_json: bool) -> None:
 @click.command()
 @options.source
 @click.option("--output", "-o", type=options.FILE, metavar="FILE", help="Write an .svg file.")
-@options.findings
-@options.case
-@options.do
 @click.option("--bars", is_flag=True, help="Show probabilities, or a solution. Findings imply it.")
-@options.policies
+@click.option("--strategy", is_flag=True, help="Show the best strategy as a compact tree.")
+@options.tree
+@options.premises
+@options.do
 @options.wtp
+@options.then
 @click.option(
     "--layout", default="stored", metavar="stored|auto|down|right", help="Where nodes go."
 )
 @click.option("--theme", default="auto", metavar="auto|light|dark", help="The colours.")
-def draw(
-    source: str,
-    output: Path | None,
-    findings: Sequence[str],
-    case: str | None,
-    do: Sequence[str],
-    bars: bool,
-    policies: Sequence[str],
-    wtp: float | None,
-    layout: str,
-    theme: str,
-) -> None:
-    """Draw a model as SVG, with probabilities or policies if asked."""
-    model = open_model(source)
-    evidence, forced = evidence_of(model, findings, case), states_of(model, do)
-    is_diagram = model.kind is not Kind.BAYESIAN_NETWORK
-    subject: object = model
-    if policies or wtp is not None or (is_diagram and not do and (bars or findings or case)):
-        if do:
-            raise PonderaError("--do cannot be used with --policy or --wtp. Choose one.")
-        known = evidence if findings or case else None
-        subject = pondera.solve(model, evidence=known, policies=states_of(model, policies), wtp=wtp)
-    elif bars or findings or case or do:
-        subject = pondera.infer(model, evidence, do=forced)
-    drawing = pondera.draw(subject, layout=layout, theme=theme)  # type: ignore[arg-type]
+def draw(source: str, output: Path | None, layout: Any, theme: Any, **asked: Any) -> None:
+    """Draw a model, its probabilities, its best strategy or its decision tree as SVG."""
+    from pondera.cli.subjects import subject_of
+
+    if output is not None:
+        refuse_overwriting(output, source)
+    drawing = pondera.draw(subject_of(open_model(source), **asked), layout=layout, theme=theme)
     if output is None:
         console.say_file(drawing.svg)
     else:
-        refuse_overwriting(output, source)
         drawing.save(output)
 
 

@@ -1,8 +1,18 @@
 """The arguments that commands share, each declared once."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import click
+
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*options: _Decorator) -> _Decorator:
+    return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
+
 
 FILE = click.Path(path_type=Path, readable=False)  # the library says what is wrong with a path
 
@@ -22,12 +32,33 @@ do = click.option(
     metavar="NODE=STATE",
     help="Force a state, whatever the node's parents. Repeatable.",
 )
-policies = click.option(
-    "--policy",
-    "policies",
+premises = _together(
+    findings,
+    case,
+    click.option("--no-evidence", is_flag=True, help="Ignore the model's pre-resolution findings."),
+    click.option(
+        "--policy",
+        "policies",
+        multiple=True,
+        metavar="DECISION=OPTION",
+        help="Impose a choice, or chances as yes:0.3,no:0.7. Repeatable.",
+    ),
+    click.option(
+        "--exact/--no-exact",
+        default=None,
+        help="Whether to search all of a LIMID's strategies. By default, if that is cheap.",
+    ),
+)
+then = click.option(
+    "--then",
     multiple=True,
-    metavar="DECISION=OPTION",
-    help="Impose a choice. Repeatable.",
+    metavar="NODE=STATE",
+    help="A finding made after solving, which changes no decision. Repeatable.",
+)
+tree = _together(
+    click.option("--tree", is_flag=True, help="Show the decision tree."),
+    click.option("--fold", is_flag=True, help="In the tree, close the options not taken."),
+    click.option("--depth", type=int, metavar="N", help="Show only N levels of the tree."),
 )
 wtp = click.option(
     "--wtp", type=float, metavar="PRICE", help="The willingness to pay for a unit of effect."

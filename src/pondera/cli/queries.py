@@ -50,28 +50,3 @@ def infer(
         show(pondera.joint(model, targets, evidence, do=forced), as_json=as_json)
     else:
         show(pondera.infer(model, evidence, targets=targets or None, do=forced), as_json=as_json)
-
-
-@click.command()
-@options.source
-@options.findings
-@options.case
-@click.option("--no-evidence", is_flag=True, help="Ignore the model's pre-resolution findings.")
-@options.policies
-@options.wtp
-@options.as_json
-def solve(
-    source: str,
-    findings: Sequence[str],
-    case: str | None,
-    no_evidence: bool,
-    policies: Sequence[str],
-    wtp: float | None,
-    as_json: bool,
-) -> None:
-    """Find the best policies and their expected utility."""
-    refuse_together(no_evidence=no_evidence, evidence=findings or case)
-    model = open_model(source)
-    evidence = evidence_of(model, findings, case) if findings or case or no_evidence else None
-    imposed = states_of(model, policies)
-    show(pondera.solve(model, evidence=evidence, policies=imposed, wtp=wtp), as_json=as_json)

@@ -1,0 +1,42 @@
+"""What the options of `draw` ask to see."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import pondera
+from pondera.base.errors import PonderaError
+from pondera.cli.arguments import Premises, evidence_of, posed, refuse_together, states_of
+from pondera.model import Kind, Model
+from pondera.views.drawing import Subject
+
+
+def subject_of(
+    model: Model,
+    *,
+    bars: bool,
+    strategy: bool,
+    tree: bool,
+    fold: bool,
+    depth: int | None,
+    do: Sequence[str],
+    wtp: float | None,
+    then: Sequence[str],
+    **premises: Unpack[Premises],
+) -> Subject:
+    tree = tree or fold or depth is not None
+    refuse_together(strategy=strategy, tree=tree, then=then)
+    refuse_together(strategy=strategy, tree=tree, bars=bars)
+    terms = posed(model, premises)
+    has_settings = terms["policies"] or wtp is not None or terms["exact"] is not None
+    must_solve = strategy or tree or then or has_settings
+    has_numbers = bars or terms["evidence"] is not None
+    if must_solve and do:
+        raise PonderaError("--do cannot be used when the model is solved. Use --policy.")
+    if not must_solve and not has_numbers and not do:
+        return model
+    if not must_solve and (do or model.kind is Kind.BAYESIAN_NETWORK):
+        return pondera.infer(model, terms["evidence"], do=states_of(model, do))
+    best = pondera.solve(model, wtp=wtp, **terms)
+    if tree:
+        return best.tree(fold=fold, depth=depth)
+    return best.strategy if strategy else best.infer(evidence_of(model, then)) if then else best
