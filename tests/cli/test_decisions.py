@@ -30,10 +30,11 @@ def test_later_findings_change_no_decision(data):
     assert data("solve", "decide-test", "--posteriors")["utility"] == pytest.approx(9.5032)
 
 
-def test_the_risk_profile_takes_later_findings(data):
+def test_the_risk_profile_takes_later_findings(run, data):
     risk = data("solve", "decide-test", "--risk", "--then", "Disease=present")
     assert risk["value"] == pytest.approx([2.8, 7.8])
     assert risk["probability"] == pytest.approx([0.25, 0.75])
+    assert "Disease=present" in run("solve", "decide-test", "--risk", "--then=Disease=present").out
 
 
 def test_the_tree_folds_and_says_what_it_rests_on(run, data):

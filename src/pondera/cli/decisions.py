@@ -6,7 +6,8 @@ from typing import Unpack
 import click
 
 import pondera
-from pondera.base.errors import PonderaError
+from pondera.base.errors import PonderaError, assignments
+from pondera.base.text import printable
 from pondera.cli import options
 from pondera.cli.arguments import Premises, evidence_of, open_model, posed, refuse_together
 from pondera.cli.console import show
@@ -43,7 +44,8 @@ def solve(
     if tree:
         show(best.tree(fold=fold, depth=depth), as_json=as_json, under=best.summary())
     elif risk:
-        show(best.risk_profile(later), as_json=as_json, under=best.summary())
+        given = [printable(f"Findings: {assignments(later)}")] if later else []
+        show(best.risk_profile(later), as_json=as_json, under=[*best.summary(), *given])
     elif posteriors or later:
         show(best.infer(later), as_json=as_json, under=best.summary())
     else:
