@@ -261,3 +261,78 @@ def test_an_imposed_option_is_never_taken_where_it_is_forbidden():
             pondera.solve(model, policies=policies)
     careful = {"*": {"no": "yes", "yes": "no"}}
     assert pondera.solve(model, policies={"Treat": careful}).utility == pytest.approx(8.1)
+
+
+@pytest.mark.parametrize("kind", ["influence-diagram", "limid", "dan"])
+def test_a_vast_penalty_on_one_option_does_not_make_the_others_tie(kind):
+    model = Model(kind=kind, criteria=[Criterion("effect"), Criterion("cost", side="cost")])
+    model.add_decision("D", ["a", "b", "banned"])
+    model.add_chance("X", {"no": 0.5, "yes": 0.5})
+    model.add_utility("E", parents=["D", "X"], table=[[9.4, 9.4], [9.6, 9.8], [-1e15, -1e15]])
+    best = pondera.solve(model)
+    assert (best.utility, best.strategy.choices) == (pytest.approx(9.7), {"D": "b"})
+    assert best.risk_profile().values.tolist() == [9.6, 9.8]
+    model.add_utility("C", parents="D", table=[0, 30, 0], criterion="cost")
+    assert pondera.cea(model).thresholds == pytest.approx([100])
+
+
+@pytest.fixture
+def optional_test():
+    model = Model(kind="dan")
+    model.add_decision("Test", YES_NO)
+    model.add_chance("Result", {"a": 0.5, "b": 0.5})
+    model.restrict("Test", "Result", {"no": []})
+    model.reveal("Test", "Result", "yes")
+    model.add_decision("Treat", YES_NO, parents=["Test", "Result"])
+    model.add_utility("Loss", parents="Treat", table=[-5, -6])
+    return model
+
+
+def test_a_policy_goes_on_where_it_ignores_an_absent_parent(optional_test):
+    follows = {"a": "no", "b": "yes"}
+    careful = {"Treat": {"no": {"*": "no"}, "yes": follows}}
+    assert pondera.solve(optional_test, policies=careful).utility == -5
+    # With no result this policy has no answer, so the test must be done.
+    assert pondera.solve(optional_test, policies={"Treat": {"*": follows}}).utility == -5.5
+    with pytest.raises(PonderaError, match="depend on a node that does not exist"):
+        pondera.solve(optional_test, policies={"Treat": {"*": follows}, "Test": "no"})
+
+
+def test_what_a_dan_cannot_answer_plainly_is_refused(optional_test):
+    with pytest.raises(PonderaError, match="even a poor test would show"):
+        pondera.value_of_information(
+            optional_test, "Result", table={"*": {"head": 0.5, "tail": 0.5}}
+        )
+    with pytest.raises(PonderaError, match="holds only along its own strategy"):
+        pondera.solve(optional_test, policies=pondera.solve(optional_test).policies)
+    optional_test.restrict("Test", "Treat", {"no": "no"})
+    assert pondera.infer(optional_test, {"Test": "yes"}, targets="Result")["Result"]["a"] == 0.5
+    with pytest.raises(PonderaError, match="'Treat', whose options depend on the scenario"):
+        pondera.infer(optional_test, {"Test": "no", "Treat": "yes"})
+    with pytest.raises(PonderaError, match="'Treat', whose options depend on the scenario"):
+        pondera.sample(optional_test, 5, do={"Test": "no", "Treat": "yes"})
+
+
+def test_in_a_limid_every_later_decision_sees_a_new_test():
+    model = Model(kind="limid")
+    model.add_chance("X", {"no": 0.5, "yes": 0.5})
+    for name in "AB":
+        model.add_decision(name, YES_NO)
+    model.add_utility("U", parents=["X", "B"], table=[[1, 0], [0, 1]])
+    pondera.add_test(model, "X", cost=0.1)
+    assert pondera.solve(model).utility == pytest.approx(0.9)
+
+
+def test_an_interval_node_is_not_a_number_except_in_probmodelxml(tmp_path):
+    model = Model()
+    model.add_chance("Age", ["young", "old", "older"], table=[0.5, 0.3, 0.2])
+    model.add_utility("Fee", relation=pondera.Function("10 * {Age}"))
+    pondera.save(model, tmp_path / "fee.pgmx")
+    with pytest.raises(PonderaError, match="'Age' are intervals, which are not one number"):
+        model.set_states("Age", pondera.Intervals([0, 65, 80, 120], model["Age"].states))
+    cuts = "".join(f'<Threshold value="{edge}" belongsTo="right"/>' for edge in (0, 65, 80, 120))
+    text = (tmp_path / "fee.pgmx").read_text().replace("finiteStates", "discretized")
+    (tmp_path / "fee.pgmx").write_text(
+        text.replace("</States>", f"</States><Thresholds>{cuts}</Thresholds>")
+    )
+    assert pondera.load(tmp_path / "fee.pgmx").table("Fee").tolist() == [0, 10, 20]

@@ -110,7 +110,7 @@ class TreeStrategy(Strategy):
         rules, factors = self._dan.scenarios.rules, self.problem.lowered.copy()
         ends = self._scenarios.rows[np.intersect1d(self._reached, self._scenarios.ends)]
         end = factors.add([], np.full(len(ends), 1 / len(ends)))
-        factors.log_scale = log(len(ends))
+        factors.log_scale, factors.constrained = log(len(ends)), []
         for variable, states in enumerate(ends.T):
             agrees = (states[:, None] == np.arange(factors.sizes[variable])) | (states == UNKNOWN)[
                 :, None

@@ -71,12 +71,14 @@ class Rules:
         return allowed
 
     def breaches(self, decision: int) -> list[Payoff]:
-        """Return a payoff for each restriction on a decision, which is 1 where it is broken."""
+        """Return a payoff for each way in which an imposed policy can fail: 1 where it does."""
         sizes, payoffs = self.lowered.sizes, []
         for parent, mask in self.restrictions[decision]:
             broken = np.zeros((1, sizes[parent], sizes[decision]))
             broken[0, :, : mask.shape[1]] = ~mask[: sizes[parent]]
             payoffs.append(Payoff((parent, decision), broken))
+        if (is_undefined := self.lowered.undefined.get(decision)) is not None:
+            payoffs.append(Payoff(tuple(self.parents[decision]), is_undefined[None].astype(np.float64)))
         return payoffs
 
     def mark_absent(self, rows: Rows, changed: list[int]) -> None:

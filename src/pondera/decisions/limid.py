@@ -134,8 +134,7 @@ class _Updating:
             problem.networks(known, problem.terms)[0],
             [*limid.factors.own.values(), *(utilities or [Factor((), np.zeros(1), True)])],
             known.with_role(TARGET, limid.order),
-            # The engine unlinks what has one state, so that is as good as observed.
-            {**{v: 0 for v, size in enumerate(limid.factors.sizes) if size == 1}, **known.states()},
+            known.states(),
             known.likelihoods,
             problem.columns,
         )

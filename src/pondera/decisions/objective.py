@@ -12,7 +12,7 @@ from pondera.base.errors import PonderaError, listing
 from pondera.model import Criterion, Model
 from pondera.model.names import finite_number
 
-TIE = 1e-12  # values this close, relative to their size, are equal
+TIE = 5e-13  # how far rounding may have moved a value, relative to its size
 _PLAIN = Criterion("utility")
 
 
@@ -58,8 +58,9 @@ class Objective:
 
 def _highest(values: Floats, sizes: Floats, allowed: Bools | None) -> Bools:
     if allowed is not None:
-        values, sizes = np.where(allowed, values, -inf), sizes * allowed
-    return np.asarray(values >= values.max(axis=0) - TIE * sizes.max(axis=0))
+        values = np.where(allowed, values, -inf)
+    # Each option has its own margin, so that a vast penalty on one cannot make the others tie.
+    return np.asarray(values + TIE * sizes >= (values - TIE * sizes).max(axis=0))
 
 
 def checked_price(wtp: float) -> float:

@@ -182,4 +182,7 @@ class ListedPolicy(Policy):
 
     def scenarios(self, matching: Mapping[str, str] | None = None) -> Iterator[Scenario]:
         asked = {name: state for name, state in (matching or {}).items() if name in self.given}
-        return (row for row in self._rows if asked.items() <= row.given.items())
+        exact = [row for row in self._rows if asked.items() <= row.given.items()]
+        # Failing that, the scenario may name nodes that are true but unseen at the decision.
+        unseen = (r for r in self._rows if all(r.given.get(n, s) == s for n, s in asked.items()))
+        return iter(exact) if exact else unseen

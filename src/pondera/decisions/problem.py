@@ -11,7 +11,7 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.decisions.dependence import Dependence
 from pondera.decisions.objective import weights
-from pondera.decisions.policy import TablePolicy
+from pondera.decisions.policy import Policy, TablePolicy
 from pondera.engine.codes import KEPT, VERIFY_SEPARATED
 from pondera.engine.network import Factor, Network
 from pondera.engine.planner import Query
@@ -135,6 +135,10 @@ def _with_policies(model: Model, policies: Mapping[str, Any]) -> Model:
             raise model.family(name).error("only a decision has a policy. Give it as a finding.")
         if isinstance(policy, TablePolicy):
             policy.impose_on(model, name)
+        elif isinstance(policy, Policy):
+            raise model.family(name).error(
+                "a DAN's policy holds only along its own strategy. Impose an option or a table."
+            )
         elif isinstance(policy, str | int | float):
             model.set_relation(name, Delta(node.states[node.index(policy)]))
         elif isinstance(policy, Recipe):

@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from pondera.base import memory, text
-from pondera.base.arrays import Floats, Ints
+from pondera.base import text
+from pondera.base.arrays import Floats
 from pondera.base.result import Result
 from pondera.decisions.objective import TIE, Objective
 from pondera.decisions.problem import Problem, finite
+from pondera.engine.network import Factor
+from pondera.engine.totals import distribution_of_sum, runs
 from pondera.inference.joint import joint_table
 from pondera.lowering.observations import Observations
 from pondera.lowering.utility import Payoff, Payoffs
+from pondera.model.names import finite_number
 
 _AT_ONCE = 2**20  # scenarios
 _MOST_ROWS_SHOWN = 60
@@ -38,6 +41,7 @@ class RiskProfile(Result):
 
     def at_most(self, value: float) -> float:
         """Return the probability that the total is no more than `value`."""
+        value = finite_number(value, "the total")
         return min(1.0, float(self.probabilities[self.values <= value + TIE * abs(value)].sum()))
 
     def to_columns(self) -> dict[str, list[Any]]:
@@ -69,39 +73,25 @@ class RiskProfile(Result):
 
 
 def risk_profile(known: Observations, problem: Problem, objective: Objective) -> RiskProfile:
-    """Add the utilities one by one to a variable whose states are the totals reached so far."""
-    model, factors = known.model, known.lowered.copy()
-    payoffs = Payoffs(model, factors)
-    waiting = [
+    lowered, payoffs = known.lowered, Payoffs(known.model, known.lowered)
+    terms = [
         Payoff(payoffs.exact(name).scope, payoffs.exact(name).values * objective.net(weights))
         for name, weights in problem.weights.items()
     ]
-    so_far = Payoff((), np.zeros(()))
-    while True:
-        is_last = prod(factors.sizes[v] for v in _scope([so_far, *waiting])) <= _AT_ONCE
-        count = len(waiting) if is_last else 1
-        added, waiting = [so_far, *waiting[:count]], waiting[count:]
-        scope = _scope(added)
-        chances = joint_table(Observations(model, known.evidence, None, factors), scope)
-        totals = np.broadcast_to(reduce(np.add, (p.over(scope) for p in added)), chances.shape)
-        size = sum(float(abs(payoff.values).max()) for payoff in added)
-        values, which = _distinct(finite(totals[chances > 0]), TIE * size)
-        if not waiting:
-            return RiskProfile(values, np.bincount(which, chances[chances > 0]).astype(np.float64))
-        advice = "Round the utilities, so that fewer different totals can occur."
-        memory.require(3 * 8 * chances.size * len(values), "the risk profile", advice)
-        states = np.zeros(chances.shape, dtype=np.int64)
-        states[chances > 0] = which
-        table = (states[..., None] == np.arange(len(values))).astype(np.float64)
-        so_far = Payoff((factors.add(scope, table),), values)
+    scope = sorted({variable for term in terms for variable in term.scope})
+    if prod(lowered.sizes[variable] for variable in scope) <= _AT_ONCE:
+        values, chances = _from_joint(joint_table(known, scope), [t.over(scope) for t in terms])
+    else:
+        joint_table(known, [])  # refuses impossible findings
+        utilities = [Factor(*term, is_utility=True) for term in terms]
+        network, factors = lowered.network.extended(utilities), [*lowered.own.values(), *utilities]
+        about = bytes(known.roles), known.states(), known.likelihoods
+        values, chances = distribution_of_sum(network, factors, *about)
+    return RiskProfile(finite(values) + 0.0, chances)
 
 
-def _scope(payoffs: Sequence[Payoff]) -> list[int]:
-    return sorted({variable for payoff in payoffs for variable in payoff.scope})
-
-
-def _distinct(totals: Floats, noise: float) -> tuple[Floats, Ints]:
-    """Return the different totals, apart from rounding, and which of them each one is."""
-    values, which = np.unique(totals, return_inverse=True)
-    is_new = np.diff(values, prepend=-np.inf) > noise
-    return values[is_new] + 0.0, (np.cumsum(is_new) - 1)[which]
+def _from_joint(chances: Floats, terms: Sequence[Floats]) -> tuple[Floats, Floats]:
+    zeros, occurs = np.zeros(chances.shape), chances > 0
+    totals, sizes = (reduce(np.add, parts, zeros)[occurs] for parts in (terms, map(abs, terms)))
+    order, starts = runs(totals, sizes)
+    return totals[order[starts]], np.add.reduceat(chances[occurs][order], starts)

@@ -137,7 +137,7 @@ class Scenarios:
         self.ends = np.flatnonzero(np.diff(self.first_move) == 0)
 
     def _avoid(self, decision: str, breaches: Sequence[Payoff]) -> None:
-        """Drop the choices after which an imposed policy might take a forbidden option."""
+        """Drop the choices after which an imposed policy might fail."""
         is_doomed = np.zeros(len(self.rows), dtype=bool)
         is_doomed[self.ends] = self._means(breaches)[0] > 0
         source, _, _, probability, target = self.moves
@@ -147,7 +147,8 @@ class Scenarios:
             is_doomed[source[moves][~bad & np.isnan(probability[moves])]] = False
         if is_doomed[0]:
             raise PonderaError(
-                f"the policy imposed on {decision!r} can take an option that is not allowed, "
-                "whatever else is decided. Impose a table that keeps to its restrictions."
+                f"the policy imposed on {decision!r} can take an option that is not allowed, or "
+                "depend on a node that does not exist, whatever else is decided. Impose a table "
+                "that keeps to its restrictions, and ignores a parent wherever that is absent."
             )
         self._keep(np.flatnonzero(~is_doomed[target]))

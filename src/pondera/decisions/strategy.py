@@ -20,6 +20,7 @@ from pondera.lowering.network import Lowered
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model, Role
 from pondera.model.findings import as_evidence
+from pondera.model.names import checked_name
 
 _FORKS_IN_PRINT, _MOST_FORKS = 300, 50_000
 
@@ -78,7 +79,7 @@ class Strategy(Result):
         """Return each column's expected total, if this strategy is followed from there on."""
 
     def policy(self, decision: str) -> Policy:
-        if decision in self.problem.imposed:
+        if checked_name(decision, "a decision") in self.problem.imposed:
             raise PonderaError(f"the policy of {decision!r} was imposed, and not solved for.")
         if decision not in self.policies:
             advice = remedy(decision, self.policies)

@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 
 from pondera.base import text
 from pondera.base.errors import PonderaError
+from pondera.lowering.network import lowered
+from pondera.lowering.observations import require_model
 from pondera.model import Kind, Model, Role
 from pondera.model.relations.cells import Cell
 from pondera.model.relations.gate_recipes import present_state
@@ -39,7 +41,7 @@ def add_test(
     9.5032
     """
     accuracy = accuracy_of(model, node, sensitivity, specificity, table)
-    later = decisions_after(model, node, before)[0]
+    later, *others = decisions_after(model, node, before)
     name = name or f"Test of {node}"
     decision, is_dan = f"Do {name}?", model.kind is Kind.DAN
     # In a DAN with no `before`, when to test is part of the answer.
@@ -54,6 +56,8 @@ def add_test(
             model.reveal(decision, name, "yes")
         if is_ordered:
             model.add_link(decision if is_dan else name, later)
+        for other in others if model.kind is Kind.LIMID else ():  # as it would be forgotten
+            model.add_link(name, other)
         _add_cost(model, f"Cost of {name}", decision, cost)
 
 
@@ -78,12 +82,20 @@ def with_observation(model: Model, node: str, before: str | None, accuracy: Accu
 def accuracy_of(
     model: Model, node: str, sensitivity: Cell, specificity: Cell, table: Accuracy | None
 ) -> Accuracy:
-    tested, family = model[node], model.family(node)
+    tested, family = require_model(model)[node], model.family(node)
     if tested.role is not Role.CHANCE:
         raise family.error("only a chance node can be observed or tested.")
+    if sensitivity is None and specificity is None and table is None:
+        return {state: {state: 1.0} for state in tested.states}
+    if model.kind is Kind.DAN and node in lowered(model).optional:
+        raise family.error(
+            "it does not exist in every scenario, and even a poor test would show whether it does. "
+            "Give it a state for that case instead, so that the test's table can cover it."
+        )
+    for word, value in (("sensitivity", sensitivity), ("specificity", specificity)):
+        if isinstance(value, int | float) and not 0 <= value <= 1:
+            raise PonderaError(f"a test's {word} lies between 0 and 1, and this one is {value}.")
     if sensitivity is None and specificity is None:
-        if table is None:
-            return {state: {state: 1.0} for state in tested.states}
         if isinstance(table, Mapping) and all(isinstance(row, Mapping) for row in table.values()):
             return table
         raise family.error(
@@ -110,7 +122,10 @@ def decisions_after(model: Model, node: str, before: str | None) -> Sequence[str
         order = model.topological_order()
         later = [name for name in order if model[name].role is Role.DECISION and name not in causes]
         if not later:
-            raise PonderaError(f"no decision can come after {node!r}, so knowing it is of no use.")
+            raise PonderaError(
+                f"{node!r} lies below every decision, so none can know it. If they do not really "
+                "affect it, remove those links."
+            )
         return later
     if model[before].role is not Role.DECISION:
         raise model.family(before).error("it is not a decision. Name one.")

@@ -11,7 +11,6 @@ from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
 from pondera.decisions.strategy import conditions
 from pondera.decisions.testing import Accuracy, accuracy_of, with_observation
-from pondera.lowering.observations import require_model
 from pondera.model import Evidence, Model
 from pondera.model.relations.cells import Cell
 
@@ -40,7 +39,7 @@ def value_of_information(
     >>> round(worth.value, 4)  # 0.92 * 10 + 0.08 * 8 - 9.7032
     0.1368
     """
-    accuracy = accuracy_of(require_model(model), node, sensitivity, specificity, table)
+    accuracy = accuracy_of(model, node, sensitivity, specificity, table)
     without = solve(model, evidence=evidence, policies=policies, wtp=wtp, exact=exact)
     informed = with_observation(without.model, node, before, accuracy)  # with its policies imposed
     is_perfect = sensitivity is None and table is None

@@ -12,6 +12,8 @@ from itertools import pairwise
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from pondera.base import progress, text
 from pondera.base.errors import assignments
 from pondera.base.result import Result
@@ -123,21 +125,23 @@ def _thresholds(frontier: Sequence[Strategy]) -> list[float]:
 
 def _convex(strategies: list[Strategy]) -> list[Strategy]:
     """Return those that are best over some range of prices, from the cheapest up."""
-    cost_noise = TIE * max(abs(strategy.cost) for strategy in strategies)
-    effect_noise = TIE * max(abs(strategy.effect) for strategy in strategies)
-
-    def lies_below(middle: Strategy, first: Strategy, last: Strategy) -> bool:
-        [price] = _thresholds([first, last])
-        gain = price * (middle.effect - first.effect) - (middle.cost - first.cost)
-        return gain > price * effect_noise + cost_noise
-
     frontier: list[Strategy] = []
     for strategy in sorted(strategies, key=lambda s: (s.cost, -s.effect)):
-        if frontier and strategy.effect <= frontier[-1].effect + effect_noise:
+        if frontier and not _exceeds(strategy.effect, frontier[-1].effect):
             continue
-        if frontier and strategy.cost <= frontier[-1].cost + cost_noise:
+        if frontier and not _exceeds(strategy.cost, frontier[-1].cost):
             frontier.pop()
-        while len(frontier) > 1 and not lies_below(frontier[-1], frontier[-2], strategy):
+        while len(frontier) > 1 and not _ever_beats(frontier[-1], frontier[-2], strategy):
             frontier.pop()
         frontier.append(strategy)
     return frontier
+
+
+def _exceeds(value: float, other: float) -> bool:
+    return value - other > TIE * (abs(value) + abs(other))
+
+
+def _ever_beats(middle: Strategy, first: Strategy, last: Strategy) -> bool:
+    """Say whether a strategy is better than its neighbours at the price where they are equal."""
+    [price] = _thresholds([first, last])
+    return not Objective(price).ties(np.stack([middle.totals, last.totals], axis=1))[1]

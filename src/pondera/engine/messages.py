@@ -7,6 +7,7 @@ is made only when it is asked for, so a sweep along a chain of factors takes lin
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,15 +20,14 @@ from pondera.engine.codes import (
     FIRST,
     KIND,
     LAST,
-    LIKELIHOOD,
     MARGINAL,
     PARENT,
     SLICE,
     SOURCE,
-    SUM_PRODUCT,
 )
 from pondera.engine.network import Factor, Network
 from pondera.engine.planner import ADVICE, planned_tree
+from pondera.engine.unpacking import leaves, sliced
 
 
 class Message(NamedTuple):
@@ -51,11 +51,13 @@ class Messages:
     ) -> None:
         nodes, layouts = planned_tree(network.structure, roles, EVALUATE_SEPARATED)
         memory.require(8.0 * 3 * (1 + columns) * nodes[:, CELLS].sum(), "the query", ADVICE)
-        self._observed, self._columns = observed, columns
+        self._columns = columns
         self._neighbours: dict[int, list[int]] = defaultdict(list)
         self._scopes: dict[int, set[int]] = defaultdict(set)  # of the edge to a node's parent
         self._sent: dict[tuple[int, int], Message] = {}
-        self._own: dict[int, Message] = {}
+        tables = leaves(network.structure, nodes, factors, observed, likelihoods)
+        self._own = {node: self._message(factor) for node, factor in tables.items()}
+        self._sliced = partial(sliced, network.structure, observed=observed)
         self._leaves: dict[int, int] = {}  # by factor
         # Separate parts hang from a chain of further nodes, so that none has many neighbours.
         top = len(nodes)
@@ -71,15 +73,11 @@ class Messages:
             )
             if row[KIND] <= SLICE:
                 self._leaves[row[SOURCE]] = node
-                self._own[node] = self._message(factors[row[SOURCE]])
-            elif row[KIND] < SUM_PRODUCT:
-                assert row[KIND] == LIKELIHOOD
-                self._own[node] = self._message(Factor((row[SOURCE],), likelihoods[row[SOURCE]]))
 
     def replace(self, index: int, factor: Factor) -> None:
         """Give a factor new numbers."""
         leaf = self._leaves[index]
-        self._own[leaf] = self._message(factor)
+        self._own[leaf] = self._message(self._sliced(factor))
         spoilt = [(leaf, self._neighbours[leaf][0])]
         while spoilt:
             source, target = edge = spoilt.pop()
@@ -108,9 +106,7 @@ class Messages:
         self._neighbours[parent].append(child)
 
     def _message(self, factor: Factor) -> Message:
-        at = tuple(self._observed.get(variable, slice(None)) for variable in factor.scope)
-        values = factor.values[(..., *at)]
-        scope = tuple(variable for variable in factor.scope if variable not in self._observed)
+        scope, values, _ = factor
         cells = np.zeros((1 + self._columns, *values.shape[factor.is_utility :]))
         cells[0] = 1 if factor.is_utility else values
         if factor.is_utility:

@@ -46,17 +46,24 @@ def is_symmetric(family: Family, pieces: Sequence[Piece], optional: Container[st
     return is_whole and not is_restricted and not any(name in optional for name in node.parents)
 
 
-def asymmetric_piece(family: Family, table: Floats, optional: Container[str]) -> Piece:
-    """Return a whole table with its restrictions applied, and the extra state if it needs one."""
+def asymmetric_piece(
+    family: Family, table: Floats, optional: Container[str]
+) -> tuple[Piece, Bools]:
+    """Return a whole table with its restrictions applied, and the extra state if it needs one.
+
+    Also return, by the parents' states, where a policy needs a parent that does not exist.
+    """
     node, is_policy = family.node, family.node.role is Role.DECISION
     mask = np.ones([1] * table.ndim, dtype=bool)
     for axis, parent in enumerate(family.parents, start=1):
         if parent.name in optional:
             first = table.take([0], axis=axis)
-            goes_on = is_policy and (table == first).all()  # a policy that never looked at it
-            table = np.concatenate([table, first * goes_on], axis=axis)
+            ignores_it = (table == first).all(axis=(axis, -1), keepdims=True)
+            beyond = np.where(ignores_it, first, np.nan) if is_policy else 0 * first
+            table = np.concatenate([table, beyond], axis=axis)
         shape = [-1 if at == axis else 1 for at in range(table.ndim - 1)]
         mask = mask & allowed(node, parent)[: table.shape[axis]].reshape(*shape, len(node.states))
+    is_undefined, table = np.isnan(table[0, ..., 0]), np.nan_to_num(table, nan=1.0)
     left = table * mask
     if is_policy:
         # A forbidden choice stays, so that the solver can steer clear of it or name it.
@@ -67,4 +74,11 @@ def asymmetric_piece(family: Family, table: Floats, optional: Container[str]) ->
     values = left / np.where(total > 0, total, 1)
     if not total.all():
         values = np.concatenate([values, total == 0], axis=-1)
-    return Piece((*node.parents, node.name), values)
+    return Piece((*node.parents, node.name), values), is_undefined & (total[0, ..., 0] > 0)
+
+
+def is_constrained(node: Node, optional: Container[str]) -> bool:
+    """Say whether what a decision can take, or whether it is taken, may depend on its parents."""
+    is_restricted = any(link.allows for link in node.conditions)
+    needed = any if node.relation else all  # an imposed policy needs every parent that it uses
+    return is_restricted or (bool(node.parents) and needed(n in optional for n in node.parents))

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from pondera.base.arrays import Floats
+from pondera.base.arrays import Bools, Floats
 from pondera.engine.network import Factor, Network
 from pondera.lowering import absence
 from pondera.model import Kind, Model, Node, Role, rules
@@ -35,6 +35,9 @@ class Lowered:
         self.settled: dict[tuple[int, int], tuple[list[int], int]] = {}
         self.open_decisions: list[str] = []
         self.optional: set[str] = set()  # nodes whose last state says that they do not exist
+        # Decisions of a DAN that only its solver keeps to their restrictions.
+        self.constrained: list[str] = []
+        self.undefined: dict[int, Bools] = {}  # where an imposed policy needs an absent parent
         self.held: dict[int, int] = {}  # auxiliaries that every query observes in this state
         self.log_scale = 0.0  # what observing those takes off the log of every total
         rank = {name: at for at, name in enumerate(model.topological_order())}
@@ -102,6 +105,8 @@ class Lowered:
 
     def _decomposed(self, family: Family, rank: Mapping[str, int], is_dan: bool) -> Decomposition:
         node = family.node
+        if is_dan and node.role is Role.DECISION and absence.is_constrained(node, self.optional):
+            self.constrained.append(node.name)
         if node.relation is None:
             rules.require_finished(family)
             self.open_decisions.append(node.name)
@@ -111,7 +116,10 @@ class Lowered:
         pieces, settles = node.relation.decompose(family, rank)
         if is_dan and not absence.is_symmetric(family, pieces, self.optional):
             table = node.relation.tabulate(family)
-            pieces, settles = [absence.asymmetric_piece(family, table, self.optional)], None
+            piece, is_undefined = absence.asymmetric_piece(family, table, self.optional)
+            pieces, settles = [piece], None
+            if is_undefined.any():
+                self.undefined[self.variables[node.name]] = is_undefined
         if node.role is Role.DECISION and len(pieces) == 1:
             pieces = [_without_idle_parents(pieces[0])]
         return Decomposition(pieces, settles)

@@ -107,11 +107,16 @@ class Observations:
 
     def require_decided(self, wanted: Iterable[str] | None) -> None:
         """Refuse a query whose answer depends on a choice that nobody has made."""
-        if not self.lowered.open_decisions:
+        if not self.lowered.open_decisions and not self.lowered.constrained:
             return
         names = self.lowered.variables if wanted is None else [*wanted, *self.evidence]
         variables = [self.variable(name) for name in names]
         above = self.lowered.ancestors(variables, cut=[self.variable(name) for name in self.do])
+        if limited := [name for name in self.lowered.constrained if self.variable(name) in above]:
+            raise PonderaError(
+                f"the answer depends on {listing(limited)}, whose options depend on the scenario. "
+                "Use solve, imposing any policies, and then the solution's infer."
+            )
         if undecided := [
             name
             for name in self.lowered.open_decisions

@@ -117,7 +117,7 @@ def _check_label(branch: Branch, label: Any, given: object) -> None:
     with branch.blamed(str(label)):
         checked_name(label, "a branch")
         if not isinstance(given, Mapping):
-            example = " A branch is a table, even an empty one." if branch.role else ""
+            example = " A branch is a table, such as {payoff = 5}." if branch.role else ""
             raise PonderaError(f"there is no key {label!r}. {remedy(label, _KEYS)}{example}")
         if branch.role is None:
             raise PonderaError(

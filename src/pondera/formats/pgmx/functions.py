@@ -1,7 +1,7 @@
 """`Function`: expressions in Java's notation, with a parent's full name in braces or bare."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from pondera.formats.pgmx.elements import Element, add, child, located, text_of
 from pondera.formats.pgmx.plain import write_bare
 from pondera.formats.pgmx.tables import Potential, write_tabulated
 from pondera.formats.pgmx.uncertainty import require_certain
-from pondera.model import expressions
+from pondera.model import expressions, rules
 from pondera.model.domain import as_number
 from pondera.model.expressions import Apply, Expression, InState, Number, Parent, Use
 from pondera.model.expressions.operations import FUNCTIONS
 from pondera.model.formula import values_of
 from pondera.model.relations import Family, Function
+from pondera.model.relations.function import has_no_number
 
 _SIGNS = {"and": "&&", "or": "||"}
 
@@ -24,8 +25,30 @@ _SIGNS = {"and": "&&", "or": "||"}
 def read_function(potential: Potential, family: Family, reading: Reading) -> Function:
     source = child(potential.element, "Function")
     with located(source):
+        parents = {parent.name: parent for parent in family.parents}
+        parsed = expressions.parse(_braced(text_of(source), family, reading))
         # Without the parameters, which the reader named and the file does not know.
-        return Function(_braced(text_of(source), family, reading)).bound(family._replace(draws={}))
+        with rules.blaming(family.node.name):
+            resolved = expressions.resolved(parsed, parents, {})
+
+        def spelt_out(term: Expression) -> Expression:
+            if isinstance(term, Parent) and has_no_number(parents[term.parent]):
+                return _position(
+                    term.parent,
+                    [*zip(term.states, expressions.state_numbers(term.states), strict=True)],
+                )
+            return term
+
+        return Function(resolved.rewritten(spelt_out)).bound(family)
+
+
+def _position(name: str, numbers: Sequence[tuple[str, float]]) -> Expression:
+    """Return the number that the format gives an interval node, as tests of its states."""
+    if len(numbers) == 1:
+        [(state, number)] = numbers
+        return Apply("*", (_signed(number), InState(name, "==", state)))
+    half = len(numbers) // 2
+    return Apply("+", (_position(name, numbers[:half]), _position(name, numbers[half:])))
 
 
 def _braced(text: str, family: Family, reading: Reading) -> str:

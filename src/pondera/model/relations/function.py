@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.model import expressions
+from pondera.model.domain import Intervals
 from pondera.model.expressions import Expression, InState, Name, Parent, Use, state_numbers
 from pondera.model.expressions.evaluation import NOT_FINITE, Given, named_number
-from pondera.model.node import Axis
+from pondera.model.node import Axis, Node
 from pondera.model.relations.base import Family, Renaming
 from pondera.model.relations.computed import Computed
 
@@ -69,9 +70,16 @@ class Function(Computed):
             raise family.error("only a utility can be a function. Give it a table or a tree.")
         parents = {parent.name: parent for parent in family.parents}
         try:
-            return type(self)(expressions.resolved(self.expression, parents, family.draws))
+            resolved = expressions.resolved(self.expression, parents, family.draws)
         except PonderaError as error:
             raise family.error(str(error)) from None
+        for term in resolved.terms():
+            if isinstance(term, Parent) and has_no_number(parents[term.parent]):
+                raise family.error(
+                    f"the states of {term.parent!r} are intervals, which are not one number. "
+                    f"Compare it with a state, as in {term} == {term.states[-1]!r}."
+                )
+        return type(self)(resolved)
 
     def attempt(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         pairs = zip(family.parents, parents, strict=True)
@@ -105,6 +113,11 @@ class Function(Computed):
 
     def _refusal(self, cause: str) -> str:
         return f"the function {self.expression} {cause}. Change the function first."
+
+
+def has_no_number(parent: Node) -> bool:
+    """Say whether a reader would take the parent's position for its measurement."""
+    return isinstance(parent.domain, Intervals) and None in map(named_number, parent.states)
 
 
 def _broken_by(term: Parent | InState, states: Mapping[str, tuple[str, ...]]) -> str:
