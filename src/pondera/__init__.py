@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pondera.base.errors import PonderaError as PonderaError
     from pondera.base.errors import PonderaWarning as PonderaWarning
     from pondera.base.errors import TooLarge as TooLarge
+    from pondera.decisions.ranking import rank_information as rank_information
     from pondera.decisions.solve import solve as solve
     from pondera.decisions.testing import add_test as add_test
     from pondera.decisions.value import value_of_information as value_of_information
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that a short command loads only what it needs.
 _EXPORTS = {
     "base.errors": ("ImpossibleEvidence", "PonderaError", "PonderaWarning", "TooLarge"),
+    "decisions.ranking": ("rank_information",),
     "decisions.solve": ("solve",),
     "decisions.testing": ("add_test",),
     "decisions.value": ("value_of_information",),

@@ -57,7 +57,7 @@ def posed(model: Model, premises: Premises) -> dict[str, Any]:
     imposed = _assigned(model, premises["policies"], _policy)
     return {
         "evidence": evidence_of(model, findings, case) if findings or case or no_evidence else None,
-        "policies": {name: _always(model, name, policy) for name, policy in imposed.items()},
+        "policies": imposed,
         "exact": premises["exact"],
     }
 
@@ -121,13 +121,6 @@ def _finding(node: Node, text: str) -> Finding:
 def _policy(node: Node, text: str) -> Finding:
     chances = _weights(node, text)
     return dict.fromkeys(node.states, 0.0) | chances if chances else _state(node, text)
-
-
-def _always(model: Model, decision: str, policy: object) -> object:
-    """Return an option as it is, and chances as a table with that row in every scenario."""
-    for parent in reversed(model[decision].parents) if isinstance(policy, dict) else ():
-        policy = dict.fromkeys(model[parent].states, policy)
-    return policy
 
 
 def _weights(node: Node, text: str) -> dict[str, float]:

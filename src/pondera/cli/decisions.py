@@ -85,14 +85,12 @@ def value(
     **premises: Unpack[Premises],
 ) -> None:
     """Show what it is worth to know NODE before deciding, or rank all chance nodes."""
-    from pondera.decisions.ranking import rank_information
-
     if (sensitivity is None) != (specificity is None):
         raise PonderaError("a test needs both --sensitivity and --specificity.")
     model = open_model(source)
     test = {"before": before, "sensitivity": sensitivity, "specificity": specificity}
     terms = {**posed(model, premises), **test, "wtp": wtp}
     if node is None:
-        show(rank_information(model, **terms), as_json=as_json)
+        show(pondera.rank_information(model, **terms), as_json=as_json)
     else:
         show(pondera.value_of_information(model, node, **terms), as_json=as_json)

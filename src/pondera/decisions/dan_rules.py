@@ -78,7 +78,9 @@ class Rules:
             broken[0, :, : mask.shape[1]] = ~mask[: sizes[parent]]
             payoffs.append(Payoff((parent, decision), broken))
         if (is_undefined := self.lowered.undefined.get(decision)) is not None:
-            payoffs.append(Payoff(tuple(self.parents[decision]), is_undefined[None].astype(np.float64)))
+            payoffs.append(
+                Payoff(tuple(self.parents[decision]), is_undefined[None].astype(np.float64))
+            )
         return payoffs
 
     def mark_absent(self, rows: Rows, changed: list[int]) -> None:

@@ -79,7 +79,7 @@ def weights(model: Model, utilities: Collection[str], is_priced: bool) -> dict[s
     if criteria and not model.criteria:
         raise PonderaError(
             "this model has no criteria to say which utilities are costs and which are effects. "
-            "Add them, or solve it without a willingness to pay."
+            "Add them, or use a plain solve, which just adds the utilities up."
         )
     return {
         n: c.scale * np.array([c.side == "cost", c.side != "cost"]) for n, c in criteria.items()

@@ -27,7 +27,7 @@ class Outcome(Posterior):
         objective: Objective,
     ) -> None:
         super().__init__(known, *marginals(known, targets))
-        self._problem, self._objective = problem, objective
+        self.problem, self.objective = problem, objective
 
     @cached_property
     def utilities(self) -> dict[str, float]:
@@ -41,7 +41,7 @@ class Outcome(Posterior):
         for name in names:
             if name in tables:
                 term = Payoff(tables[name].scope, tables[name].values[None])
-                means[name] = self._problem.expected(known, [term])[1].item()
+                means[name] = self.problem.expected(known, [term])[1].item()
             else:
                 means[name] = float(sum(means[parent] for parent in model[name].parents))
         return {node.name: means[node.name] for node in model if node.name in means}
@@ -49,16 +49,17 @@ class Outcome(Posterior):
     @property
     def utility(self) -> float:
         """The expected total that was maximised: with a willingness to pay, the net benefit."""
-        totals = np.zeros(self._problem.columns)
-        for name, weights in self._problem.weights.items():
+        totals = np.zeros(self.problem.columns)
+        for name, weights in self.problem.weights.items():
             totals += weights * self.utilities[name]
-        return float(self._objective.net(totals))
+        return float(self.objective.net(totals))
 
     def to_dict(self) -> dict[str, Any]:
-        return {**super().to_dict(), "utilities": self.utilities, "utility": self.utility}
+        means = {"utilities": self.utilities, "utility": self.utility}
+        return {**super().to_dict(), "known_from_the_start": list(self.problem.evidence), **means}
 
     def __str__(self) -> str:
-        total = "Expected utility" if self._objective.wtp is None else "Expected net benefit"
+        total = "Expected utility" if self.objective.wtp is None else "Expected net benefit"
         rows = [*self.utilities.items(), (total, self.utility)]
         means = text.columns([(name, text.amount(mean)) for name, mean in rows], "<>")
         return f"{super().__str__()}\n\n{means}".lstrip("\n")

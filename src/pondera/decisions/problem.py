@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import prod
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -143,6 +144,9 @@ def _with_policies(model: Model, policies: Mapping[str, Any]) -> Model:
             model.set_relation(name, Delta(node.states[node.index(policy)]))
         elif isinstance(policy, Recipe):
             model.set_relation(name, policy)
+        elif isinstance(policy, Mapping) and all(isinstance(p, Real) for p in policy.values()):
+            model.set_relation(name, None)
+            model.set_column(name, {}, policy)  # the same chances in every scenario
         else:
             model.set_table(name, policy)
     return model

@@ -81,6 +81,8 @@ class Solution(Result):
                 f"Cost {text.amount(self.cost)} and effect {text.amount(self.effect)}, "
                 f"at a willingness to pay of {text.amount(self.wtp)}"
             )
+        if self.model.kind is Kind.BAYESIAN_NETWORK:
+            lines.append("This network has no decisions or utilities. Use infer to query it.")
         if self.model.kind is Kind.LIMID:
             local = "Not proved optimal: no change to a single policy improves it."
             lines.append("Proved optimal." if self.is_optimal else local)

@@ -115,6 +115,10 @@ class DecisionTree(Result):
     fold: bool
     depth: int | None
 
+    @property
+    def strategy(self) -> Strategy:
+        return self.root._walk.strategy
+
     def shown(self, branch: Branch, level: int) -> list[Branch]:
         """Return the branches to show beyond one that is `level` from the root."""
         is_worse = branch.node is not None and branch.probability is None and not branch.is_chosen

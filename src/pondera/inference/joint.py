@@ -81,7 +81,9 @@ class Joint(Answer, Mapping[tuple[str, ...], float]):
     def most_probable(self) -> dict[str, str]:
         """Return the most probable states of these nodes together, whatever the others' are."""
         at = np.unravel_index(self.table.argmax(), self.table.shape)
-        return {n: self._observations.node(n).states[i] for n, i in zip(self.nodes, at, strict=True)}
+        return {
+            n: self._observations.node(n).states[i] for n, i in zip(self.nodes, at, strict=True)
+        }
 
     def _position(self, name: str, state: object) -> int:
         states = self._observations.node(name).states

@@ -34,7 +34,7 @@ def scene_of(subject: Model | Posterior | Solution) -> Scene:
 
 def marks_of(posterior: Posterior) -> dict[str, Mark]:
     if isinstance(posterior, Outcome):
-        problem = posterior._problem
+        problem = posterior.problem
         later = {n: f for n, f in posterior.evidence.items() if n not in problem.evidence}
         marks = {name: Mark("later", _as_words("seen after", f)) for name, f in later.items()}
         return _premises(problem) | marks
@@ -43,7 +43,7 @@ def marks_of(posterior: Posterior) -> dict[str, Mark]:
 
 
 def total_of(outcome: Outcome) -> str:
-    measure = "utility" if outcome._objective.wtp is None else "net benefit"
+    measure = "utility" if outcome.objective.wtp is None else "net benefit"
     return f"Expected {measure}: {amount(outcome.utility)}"
 
 

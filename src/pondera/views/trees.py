@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pondera.base.errors import TooLarge
 from pondera.base.text import amount, probability
+from pondera.decisions.strategy import conditions
 from pondera.decisions.tree import Branch, DecisionTree
 from pondera.views.frame import SAMPLE, Drawing
 from pondera.views.layout import Size
@@ -31,7 +32,13 @@ def decision_tree_drawing(tree: DecisionTree, theme: Theme) -> Drawing:
     key = {"best option": placed(path("pd-line", f"M0 0H{SAMPLE:g}"), 0, "pd-best")}
     if any("folded" in twig.kinds for twig in twigs):
         key["folded"] = placed(_SHAPES["chance"] + _DOTS, 4, "pd-chance")
-    return tree_drawing("Decision tree", twigs, (), key, theme)
+    return tree_drawing("Decision tree", twigs, _premises(tree), key, theme)
+
+
+def _premises(tree: DecisionTree) -> list[str]:
+    wtp = tree.strategy.objective.wtp
+    price = [] if wtp is None else [f"Net benefit at a willingness to pay of {amount(wtp)}"]
+    return [*price, *conditions(tree.strategy.problem)]
 
 
 def depth_that_fits(tree: DecisionTree, most: int) -> int | None:
