@@ -1,7 +1,8 @@
 """A strategy as a tree that a colleague can read: test, and treat if the result is positive."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from pondera.base import text
@@ -79,4 +80,8 @@ def _joined(
     first, *others = groups
     if not others:  # the answer changes nothing
         return Course(actions + first.actions, first.question, first.answers)
-    return Course(actions, question, tuple((tuple(s), course) for course, s in groups.items()))
+    # What every branch starts with does not wait for the answer.
+    steps = zip(*(course.actions for course in groups), strict=False)
+    shared = len(list(takewhile(lambda step: len(set(step)) == 1, steps)))
+    answers = ((tuple(s), replace(c, actions=c.actions[shared:])) for c, s in groups.items())
+    return Course(actions + first.actions[:shared], question, tuple(answers))
