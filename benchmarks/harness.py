@@ -60,6 +60,17 @@ def timed(work, *arguments):
     return time.perf_counter() - start, result
 
 
+def timed_if_it_fits(work, *arguments):
+    """Return `timed`, or None if pyAgrum runs out of memory. Both sides then drop the case."""
+    try:
+        return timed(work, *arguments)
+    except Exception as error:
+        if not isinstance(error, MemoryError) and "bad_alloc" not in str(error):
+            raise
+    Report.dropped += 1
+    return None
+
+
 def median_time(work, repeats=5):
     """Return the median seconds of a warm call, and its result."""
     result = work()
@@ -76,12 +87,16 @@ def agree(ours, theirs, tolerance):
 class Report:
     """A Markdown table of ratios, printed as its rows come."""
 
+    dropped = 0  # cases since the last row
+
     def __init__(self, title, peer, unit="ms", scale=1e3):
         self.scale, self.ratios = scale, {}
         print(f"\n## {title}\n\n| case | Pondera, {unit} | {peer}, {unit} | ratio |")
         print("| --- | ---: | ---: | ---: |")
 
     def add(self, case, ours, theirs):
+        case += f" (pyAgrum ran out of memory on {Report.dropped} more)" * bool(Report.dropped)
+        Report.dropped = 0
         self.ratios[case] = theirs / ours
         figures = (ours * self.scale, theirs * self.scale, theirs / ours)
         shown = (np.format_float_positional(float(f"{x:.3g}"), trim="-") for x in figures)

@@ -20,9 +20,13 @@ class Agrum:
     """One engine for all queries, so that it keeps whatever it can between them."""
 
     def __init__(self, network, target=None):
-        self.engine, self.observed = gum.LazyPropagation(network), set()
+        self.network = network
+        self.restart()
         if target:
             self.engine.addTarget(target)
+
+    def restart(self):
+        self.engine, self.observed = gum.LazyPropagation(self.network), set()
 
     def marginals(self, evidence, names):
         if self.observed == evidence.keys():

@@ -28,7 +28,10 @@ network = gum.loadBN(path)
 for evidence in queries:
     engine = gum.LazyPropagation(network)
     engine.setEvidence(evidence)
-    [engine.posterior(name) for name in network.names()]
+    try:
+        [engine.posterior(name) for name in network.names()]
+    except Exception as error:  # past the cap on memory, so its true peak is higher still
+        assert "bad_alloc" in str(error)
 """
 # The high-water mark in /proc starts afresh in a new program; getrusage inherits the parent's.
 MEASURED = """

@@ -1,13 +1,12 @@
 """Single queries and tables of cases, beside the peers in one process."""
 
-import statistics
 from functools import partial
 
 import numpy as np
 import peers
 import polars as pl
 import pyagrum as gum
-from harness import Report, agree, median_time, timed
+from harness import Report, agree, median_time, timed, timed_if_it_fits
 
 import pondera
 from pondera.engine import planner
@@ -21,18 +20,21 @@ def all_marginals(model, evidence):
     return [post[name] for name in model.nodes]
 
 
-def both_sides(model, agrum, queries, tolerance=EXACT, before=lambda: None):
-    """Return each side's mean seconds for a query. The first query only warms them up."""
+def both_sides(model, agrum, queries, before=lambda: None):
+    """Return each side's seconds for each query. The first only warms them up."""
     names, ours = list(model.nodes), []
     for evidence in queries:
         before()
         ours.append(timed(all_marginals, model, evidence))
-    theirs = []
-    for evidence, (_, marginals) in zip(queries, ours, strict=True):
-        seconds, tensors = timed(agrum.marginals, evidence, names)
-        agree([list(m.values()) for m in marginals], [t.toarray() for t in tensors], tolerance)
-        theirs.append(seconds)
-    return statistics.mean(seconds for seconds, _ in ours[1:]), statistics.mean(theirs[1:])
+    times = []
+    for evidence, (our_time, marginals) in zip(queries, ours, strict=True):
+        if theirs := timed_if_it_fits(agrum.marginals, evidence, names):
+            tensors = [tensor.toarray() for tensor in theirs[1]]
+            agree([list(marginal.values()) for marginal in marginals], tensors, EXACT)
+            times.append((our_time, theirs[0]))
+        else:
+            agrum.restart()
+    return times[1:]
 
 
 def repeats(network):
@@ -44,7 +46,7 @@ def warm(networks):
     for network in networks:
         agrum = peers.Agrum(peers.agrum_network(network.model))
         sets = [network.findings(1 + repeats(network), network.some_nodes()) for _ in range(3)]
-        times = [both_sides(network.model, agrum, queries) for queries in sets]
+        times = [pair for queries in sets for pair in both_sides(network.model, agrum, queries)]
         report.add(network.name, *np.mean(times, axis=0))
     report.close()
 
@@ -56,7 +58,7 @@ def changing(networks):
         queries = network.findings(1 + 2 * repeats(network))
         # Or a small network would soon have a plan for every set of nodes.
         times = both_sides(network.model, agrum, queries, before=planner.plan.cache_clear)
-        report.add(network.name, *times)
+        report.add(network.name, *np.mean(times, axis=0))
     report.close()
 
 
@@ -74,9 +76,9 @@ def first(networks):
         times = []
         for evidence in network.findings(5):
             our_time, marginals = timed(ours, network.path, evidence)
-            their_time, arrays = timed(theirs, network.path, evidence, list(network.model.nodes))
-            agree([list(m.values()) for m in marginals], arrays, 1e-5)  # it reads 7 digits
-            times.append((our_time, their_time))
+            if peer := timed_if_it_fits(theirs, network.path, evidence, list(network.model.nodes)):
+                agree([list(m.values()) for m in marginals], peer[1], 1e-5)  # it reads 7 digits
+                times.append((our_time, peer[0]))
         report.add(network.name, *np.median(times, axis=0))
     report.close()
 

@@ -3,8 +3,11 @@
 import argparse
 import os
 import random
+import resource
 import tempfile
 from pathlib import Path
+
+import psutil
 
 ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
 JOBS = (*ON_NETWORKS, "influence", "limid", "dans")
@@ -23,6 +26,9 @@ def arguments():
 def main():
     options = arguments()
     os.environ["POLARS_MAX_THREADS"] = str(options.threads)  # read when Polars is imported
+    # On some findings pyAgrum would take all of the machine's memory, and be killed.
+    cap = psutil.virtual_memory().total // 2
+    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     import diagrams
     import processes
     import pyagrum
