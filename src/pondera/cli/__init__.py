@@ -16,6 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit: with 0 if it worked, and with 2 after a user's error."""
     if arguments is None:
         _spare_the_collector()
+        # The engine has threads of its own, and starting BLAS's slows the import of NumPy.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         _run([*map(_as_typed, sys.argv[1:])] if arguments is None else arguments)
     except KeyboardInterrupt:

@@ -1,17 +1,21 @@
 """The best strategy of a decision model, and its value."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pondera.base import text
 from pondera.base.result import Result
-from pondera.decisions.outcome import Outcome
 from pondera.decisions.policy import Policy
-from pondera.decisions.risk import RiskProfile
 from pondera.decisions.strategy import Strategy, conditions
-from pondera.decisions.tree import DecisionTree, decision_tree
 from pondera.model import Evidence, Kind, Model
+
+if TYPE_CHECKING:  # imported on use, so that a plain solve starts sooner
+    from pondera.decisions.outcome import Outcome
+    from pondera.decisions.risk import RiskProfile
+    from pondera.decisions.tree import DecisionTree
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,6 +74,8 @@ class Solution(Result):
 
     def tree(self, *, fold: bool = False, depth: int | None = None) -> DecisionTree:
         """Return the equivalent decision tree. `fold` closes the branches that are never taken."""
+        from pondera.decisions.tree import decision_tree
+
         return decision_tree(self.strategy, fold, depth)
 
     def headline(self) -> list[str]:

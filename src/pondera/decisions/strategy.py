@@ -1,9 +1,11 @@
 """A complete way of deciding, and all that follows from it."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pondera.base import text
 from pondera.base.arrays import Floats
@@ -12,15 +14,17 @@ from pondera.base.result import Result
 from pondera.decisions.course import Course, course_of
 from pondera.decisions.moves import Move, Position, Turn
 from pondera.decisions.objective import Objective
-from pondera.decisions.outcome import Outcome
 from pondera.decisions.policy import Policy, TablePolicy
 from pondera.decisions.problem import Problem
-from pondera.decisions.risk import RiskProfile, risk_profile
 from pondera.lowering.network import Lowered
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model, Role
 from pondera.model.findings import as_evidence
 from pondera.model.names import checked_name
+
+if TYPE_CHECKING:  # imported on use, so that a plain solve starts sooner
+    from pondera.decisions.outcome import Outcome
+    from pondera.decisions.risk import RiskProfile
 
 _FORKS_IN_PRINT, _MOST_FORKS = 300, 50_000
 
@@ -106,10 +110,14 @@ class Strategy(Result):
 
         These findings are the analyst's. They do not change what is decided.
         """
+        from pondera.decisions.outcome import Outcome
+
         return Outcome(self._observations(evidence), targets, self.problem, self.objective)
 
     def risk_profile(self, evidence: Evidence | None = None) -> RiskProfile:
         """Return the distribution of the total utility, given the analyst's findings."""
+        from pondera.decisions.risk import risk_profile
+
         return risk_profile(self._observations(evidence), self.problem, self.objective)
 
     def in_print(self) -> Course | None:

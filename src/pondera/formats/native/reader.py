@@ -27,8 +27,6 @@ from pondera.model import (
     Parameter,
     Role,
 )
-from pondera.model.branches import from_tree
-from pondera.model.forks import BranchError
 from pondera.model.names import checked_name
 
 _Value = TypeVar("_Value")
@@ -96,6 +94,9 @@ def _tree(file: schema.FileEntry, tree: dict[str, Any]) -> Model:
     if file.kind not in ("", Kind.DAN):
         raise PlacedError("a tree is of the kind 'dan'. Write that, or leave the kind out.", "kind")
     head = _graph(file)
+    from pondera.model.branches import from_tree
+    from pondera.model.forks import BranchError
+
     try:
         model = from_tree(
             tree, head.name, parameters=head.parameters.values(), criteria=head.criteria.values()
