@@ -74,7 +74,9 @@ def _packed(
     """Return `before` followed by these factors' cells, and their rows and scopes."""
     if 1 in sizes:
         factors = [_without_constants(factor, sizes) for factor in factors]
-    address, rows, scopes = len(before), list[int](), list[int]()
+    rows: list[int] = []
+    scopes: list[int] = []
+    address = len(before)
     for scope, values, is_utility in factors:
         rows += first, first + len(scope), UTILITY if is_utility else scope[-1], address, 0
         scopes += scope

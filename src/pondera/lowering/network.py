@@ -126,7 +126,8 @@ class Lowered:
 
     def _store(self, name: str, decomposition: Decomposition) -> None:
         pieces, settles = decomposition
-        variable, auxiliaries = self.variables[name], dict[int, int]()
+        variable = self.variables[name]
+        auxiliaries: dict[int, int] = {}
         if pieces[-1].values.shape[-1] > self.sizes[variable]:
             self.nodes[variable] = absence.extended(self.nodes[variable])
             self.sizes[variable] += 1

@@ -3,7 +3,8 @@
 d-separation follows Shachter (1998), "Bayes-Ball: the rational pastime", UAI 14:480-487.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from types import MappingProxyType
 from typing import TypeVar
 
@@ -30,24 +31,20 @@ def reachable(starts: Iterable[_Vertex], neighbours: Neighbours[_Vertex]) -> set
 
 def connected(
     starts: Iterable[_Vertex],
-    given: Collection[_Vertex],
+    given: set[_Vertex],
     parents: Neighbours[_Vertex],
     children: Neighbours[_Vertex],
 ) -> set[_Vertex]:
     """Return the nodes, given ones too, that an active trail joins to any start."""
     from_child, from_parent = set(starts), set[_Vertex]()
-    frontier = [(name, True) for name in from_child]
-    while frontier:
-        name, came_from_child = frontier.pop()
-        is_given = name in given
-        if came_from_child != is_given:
-            fresh = [parent for parent in parents(name) if parent not in from_child]
-            from_child.update(fresh)
-            frontier.extend((parent, True) for parent in fresh)
-        if not is_given:
-            fresh = [child for child in children(name) if child not in from_parent]
-            from_parent.update(fresh)
-            frontier.extend((child, False) for child in fresh)
+    rising, falling = set(from_child), set[_Vertex]()  # reached in the last round, by each way
+    while rising or falling:
+        passing = (rising | falling) - given
+        rising = (rising & passing) | (falling - passing)
+        rising = set(chain.from_iterable(map(parents, rising))) - from_child
+        falling = set(chain.from_iterable(map(children, passing))) - from_parent
+        from_child |= rising
+        from_parent |= falling
     return from_child | from_parent
 
 
@@ -55,6 +52,8 @@ def parents_first(names: Iterable[str], parents: Neighbours[str]) -> list[str]:
     """Order the nodes as given, but each after its parents. A cycle is a `ModelError`."""
     order: dict[str, None] = {}
     for start in names:
+        if all(map(order.__contains__, parents(start))):  # as in most models, so skip the walk
+            order[start] = None
         path = {} if start in order else {start: iter(parents(start))}
         while path:
             name = next(reversed(path))

@@ -122,8 +122,10 @@ class Relation(Recipe):
         Relations that take in their parents one by one all do so in the order of `rank`, so that
         chains over the same parents run side by side and do not tangle.
         """
-        scope = tuple(axis.name for axis in family.axes)
-        return Decomposition([Piece(scope, self.tabulate(family))])
+        scope = (*[parent.name for parent in family.parents], family.node.name)
+        return Decomposition(
+            [Piece(scope[: len(scope) - family.is_utility], self.tabulate(family))]
+        )
 
     def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         """Return a utility's value, given each parent's: a utility's number, or a state's position.
