@@ -1,4 +1,4 @@
-"""The manual's sessions run as written, and its links lead somewhere."""
+"""The manual's examples run as written, and its links lead somewhere."""
 
 import doctest
 import re
@@ -8,16 +8,16 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
-WITH_SESSIONS = [name for name, path in PAGES.items() if "```pycon" in path.read_text("utf-8")]
+WITH_EXAMPLES = [name for name, path in PAGES.items() if "```pycon" in path.read_text("utf-8")]
 
 
-@pytest.mark.parametrize("page", WITH_SESSIONS)
-def test_sessions_give_what_they_show(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", WITH_EXAMPLES)
+def test_examples_give_what_they_show(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```pycon\n(.*?)```", PAGES[page].read_text("utf-8"), re.DOTALL)
-    session = "\n".join(block.replace("\n\n", "\n<BLANKLINE>\n") for block in blocks)
+    transcript = "\n".join(block.replace("\n\n", "\n<BLANKLINE>\n") for block in blocks)
     outcome = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(session, {}, page, page, 0)
+        doctest.DocTestParser().get_doctest(transcript, {}, page, page, 0)
     )
     assert outcome.attempted > 0
     assert outcome.failed == 0
