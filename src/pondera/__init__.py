@@ -23,12 +23,16 @@ if TYPE_CHECKING:
     from pondera.inference.predict import predict as predict
     from pondera.inference.sample import sample as sample
     from pondera.model import Criterion as Criterion
+    from pondera.model import Distribution as Distribution
     from pondera.model import Intervals as Intervals
     from pondera.model import Model as Model
     from pondera.model.branches import from_tree as from_tree
     from pondera.model.relations import Delta as Delta
     from pondera.model.relations import Function as Function
+    from pondera.model.relations import Hazard as Hazard
     from pondera.model.relations import Product as Product
+    from pondera.model.relations import SameAsPrevious as SameAsPrevious
+    from pondera.model.relations import Shift as Shift
     from pondera.model.relations import Sum as Sum
     from pondera.model.relations import Tree as Tree
     from pondera.model.relations import Uniform as Uniform
@@ -54,12 +58,15 @@ _EXPORTS = {
     "inference.posterior": ("infer",),
     "inference.predict": ("predict",),
     "inference.sample": ("sample",),
-    "model": ("Criterion", "Intervals", "Model"),
+    "model": ("Criterion", "Distribution", "Intervals", "Model"),
     "model.branches": ("from_tree",),
     "model.relations": (
         "Delta",
         "Function",
+        "Hazard",
         "Product",
+        "SameAsPrevious",
+        "Shift",
         "Sum",
         "Tree",
         "Uniform",

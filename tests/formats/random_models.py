@@ -86,8 +86,8 @@ def models(draw):
 
 
 def _add_definitions(draw, model):
-    arguments = st.lists(st.tuples(texts, numbers | st.tuples(numbers)), max_size=2).map(tuple)
-    known = st.none() | st.builds(Distribution, texts, arguments)
+    sizes = st.floats(1e-6, 1e6)
+    known = st.none() | st.builds(Distribution, st.just("gamma"), mean=sizes, se=sizes)
     model.set_parameter("p", draw(chances), distribution=draw(known), unit=draw(texts))
     model.set_parameter("größen", [0.25, 0.5], range=(0, 1), source=draw(texts))
     sides = st.sampled_from(["cost", "effect"])

@@ -50,10 +50,10 @@ def test_format_1_header(full):
 
 
 def test_format_1_parameters(full):
-    beta = Distribution("beta", (("a", 75), ("b", 25)))
+    beta = Distribution("beta", alpha=75, beta=25)
     assert list(full.parameters.values()) == [
         Parameter("fee", 150),
-        Parameter("shares", (0.7, 0.2, 0.1), Distribution("dirichlet", (("counts", (7, 2, 1)),))),
+        Parameter("shares", (0.7, 0.2, 0.1), Distribution("dirichlet", alpha=(7, 2, 1))),
         Parameter("sensitivity", 0.75, beta, (0.6, 0.9), "share", "A trial"),
     ]
 

@@ -305,7 +305,9 @@ def test_complements_share_the_rest_by_weight():
 def test_complements_that_disagree_with_values_do_not_change_them():
     model = read(B, table("B", ".2 .2 .6", uncertain("Complement 1", "Beta 2 8", "Complement 1")))
     assert model.table("B").tolist() == pytest.approx([0.2, 0.2, 0.6])
-    assert model.parameters["B"].distribution == Distribution("complement", (("weight", 1),))
+    assert model.parameters["B_2"].distribution == Distribution(
+        "complement", of=["B"], fixed=0, share=0.5
+    )
 
 
 def test_a_dirichlet_column_is_one_parameter():

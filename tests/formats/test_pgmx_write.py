@@ -181,13 +181,14 @@ def test_unused_parameters_and_certain_vectors_are_noted(umbrella):
     [
         ([["p", "rest"], ["rest", "p"]], "cannot share a draw"),
         ([["w[0]", "rest"], [1, 0]], "cannot share a draw"),
-        ([["odd", "rest"], [1, 0]], "no 'zipf' distribution"),
+        ([["odd[0]", "rest"], [1, 0]], "no 'multivariate_normal' distribution"),
     ],
 )
 def test_draws_that_a_file_would_change_are_refused(umbrella, rows, cause):
     umbrella.set_parameter("p", 0.25, distribution=BETA)
     umbrella.set_parameter("w", [0.25, 0.75], distribution=DIRICHLET)
-    umbrella.set_parameter("odd", 0.25, distribution=Distribution("zipf", (("s", 2.0),)))
+    joint = Distribution("multivariate_normal", mean=[0.25], covariance=[[0.01]])
+    umbrella.set_parameter("odd", [0.25], distribution=joint)
     umbrella.add_chance("Wind", ["no", "yes"], parents=["Rain"], table=rows)
     with pytest.raises(PonderaError, match=f"node 'Wind'.*{cause}"):
         pgmx.write(umbrella)

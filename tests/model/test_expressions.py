@@ -272,7 +272,7 @@ def test_a_cell_may_be_any_expression_over_parameters():
     ("cell", "cause"),
     [
         ("1 / (price - 3)", "is not a finite number"),
-        ("{Test}", "only numbers and parameters"),
+        ("{Test}", "only numbers, parameters and numeric"),
         ("rest / 2", "must fill its cell alone"),
         ("1 - prize", "Did you mean 'price'"),
     ],

@@ -10,10 +10,10 @@ import numpy as np
 from pondera.base.arrays import Bools, Floats, Ints
 from pondera.base.errors import PonderaError, listing
 from pondera.model import Criterion, Model
+from pondera.model.criterion import PLAIN
 from pondera.model.names import finite_number
 
 TIE = 5e-13  # how far rounding may have moved a value, relative to its size
-_PLAIN = Criterion("utility")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ def checked_price(wtp: float) -> float:
 
 def weights(model: Model, utilities: Collection[str], is_priced: bool) -> dict[str, Floats]:
     """Return what each utility is multiplied by in each column."""
-    criteria = {name: model.criterion_of(name) or _PLAIN for name in utilities}
+    criteria = {name: model.criterion_of(name) or PLAIN for name in utilities}
     if not is_priced:
         _refuse_mixing(set(criteria.values()))
         return {name: np.array([_plain_weight(c)]) for name, c in criteria.items()}

@@ -8,6 +8,7 @@ from pondera.model.link import Link
 from pondera.model.model import Model
 from pondera.model.node import Node, Role
 from pondera.model.parameter import Distribution, Parameter
+from pondera.model.timing import Timing
 
 __all__ = [
     "PRE_RESOLUTION",
@@ -25,4 +26,5 @@ __all__ = [
     "Numeric",
     "Parameter",
     "Role",
+    "Timing",
 ]

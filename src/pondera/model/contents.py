@@ -19,6 +19,7 @@ from pondera.model.names import checked_name
 from pondera.model.node import Node, Properties, Role
 from pondera.model.parameter import Draws, Parameter
 from pondera.model.relations import Family
+from pondera.model.timing import Timing
 
 _Derived = TypeVar("_Derived")
 
@@ -34,6 +35,7 @@ class Contents(Graph):
         kind: Kind | str = Kind.BAYESIAN_NETWORK,
         parameters: Iterable[Parameter] = (),
         criteria: Iterable[Criterion] = (),
+        timing: Timing | None = None,
         cases: Mapping[str, Evidence] | None = None,
         comment: str = "",
         properties: Properties = (),
@@ -46,6 +48,7 @@ class Contents(Graph):
         self.name, self.comment, self.properties = name, comment, as_properties(properties)
         self._is_snapshot = False
         self._kind = Kind.named(kind)
+        self._timing = timing or Timing()
         self._parameters = _by_name(parameters, "parameter")
         self._draws = {name: parameter.as_draw for name, parameter in self._parameters.items()}
         self._criteria = _by_name(criteria, "criterion")
@@ -61,6 +64,11 @@ class Contents(Graph):
     @property
     def kind(self) -> Kind:
         return self._kind
+
+    @property
+    def timing(self) -> Timing:
+        """The horizon, the cycle and the counting of a Markov model."""
+        return self._timing
 
     @property
     def parameters(self) -> Mapping[str, Parameter]:
@@ -92,11 +100,12 @@ class Contents(Graph):
     def column(self, name: str, given: Evidence | None = None) -> dict[str, float] | float:
         """Return a node's probabilities, or its utility, for one state of each parent."""
         family, given = self.family(name), findings.as_evidence(given, "given")
-        if set(given) != set(family.node.parents):
-            parents = listing(family.node.parents) or "it has none"
+        family = family.tabular
+        if set(given) != {parent.name for parent in family.parents}:
+            parents = listing(parent.name for parent in family.parents) or "it has none"
             raise family.error(f"give one state for each of its parents: {parents}.")
         at = {parent.name: parent.index(given[parent.name]) for parent in family.parents}
-        if family.is_utility or family.node.relation is None:
+        if family.is_numeric or family.node.relation is None:
             return float(self.table(name)[tuple(at.values())])
         chances = None  # piece by piece, as a gate's whole table may be vast
         for scope, values in family.node.relation.decompose(family, at).pieces:
@@ -203,7 +212,7 @@ class Contents(Graph):
     # Python's protocols
 
     def _content(self) -> tuple[object, ...]:
-        about = self.name, self.comment, self.properties, self._kind
+        about = self.name, self.comment, self.properties, self._kind, self._timing
         return *about, list(self), self._parameters, list(self._criteria.values()), self._cases
 
     def __eq__(self, other: object) -> bool:

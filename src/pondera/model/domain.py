@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import isinf, isnan
 from numbers import Real
-from typing import Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 import numpy as np
 
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError, listing, remedy
 from pondera.model.names import distinct_names
+
+if TYPE_CHECKING:
+    from pondera.model.span import Span
 
 Side: TypeAlias = Literal["left", "right"]
 
@@ -131,7 +134,12 @@ class Intervals:
 
 @dataclass(frozen=True, slots=True)
 class Numeric:
-    """Any number: the domain of a utility."""
+    """Any number: a utility, or in a Markov model a quantity that follows from its parents.
+
+    `span` is the range that its author expects. No analysis enforces it.
+    """
+
+    span: "Span | None" = None
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -141,7 +149,7 @@ class Numeric:
         return None
 
     def remedy(self, value: object) -> str:
-        return "It is a utility, which has no states."
+        return "It is a number, and has no states."
 
     def relabelled(self, states: Sequence[str]) -> Self:
         return self

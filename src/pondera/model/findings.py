@@ -10,7 +10,9 @@ import numpy as np
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
-from pondera.model.node import Node
+from pondera.model.domain import as_number
+from pondera.model.names import finite_number
+from pondera.model.node import Node, Role
 
 Finding: TypeAlias = str | float | Mapping[str, float]
 Evidence: TypeAlias = Mapping[str, Finding]
@@ -50,6 +52,9 @@ def likelihood(node: Node, finding: Mapping[str, float]) -> Floats:
 
 def settled(node: Node, finding: Finding) -> Finding:
     """Check a finding, and return it in the model's own labels. A measurement stays a number."""
+    if node.role is Role.CHANCE and not node.states:
+        number = as_number(finding)
+        return finite_number(finding if number is None else number, f"the finding on {node.name!r}")
     if isinstance(finding, Mapping):
         return dict(zip(node.states, likelihood(node, finding).tolist(), strict=True))
     state = node.states[node.index(finding)]
@@ -59,6 +64,8 @@ def settled(node: Node, finding: Finding) -> Finding:
 
 def with_states(finding: Finding, renamed: Mapping[str, str], node: Node) -> Finding | None:
     """Carry a finding over to the node's new states. None if it no longer has a meaning."""
+    if not node.states:
+        return finding if isinstance(finding, float) else None
     if isinstance(finding, Mapping):
         weights = {renamed.get(state, state): weight for state, weight in finding.items()}
         return {state: weights.get(state, 0.0) for state in node.states}

@@ -1,7 +1,7 @@
-"""Cells that are not plain numbers: an expression over parameters, or the rest of a column."""
+"""Cells that are not plain numbers: an expression, or the rest of a column."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -10,12 +10,14 @@ import numpy as np
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.model import expressions
-from pondera.model.expressions import KEYWORDS, Expression, Name, Parent
+from pondera.model.expressions import KEYWORDS, Apply, Expression, Name, as_term, joined
 from pondera.model.expressions import Use as Use
 from pondera.model.expressions.evaluation import NOT_FINITE
 from pondera.model.expressions.terms import Quoted
 
 RESERVED = ("rest", *KEYWORDS)
+
+ONLY_NUMBERS = "a cell can use only numbers, parameters and numeric parents."
 
 _REST = re.compile(r"rest(?:\((\d+\.?\d*(?:e[-+]?\d{1,2})?)\))?")
 
@@ -45,8 +47,8 @@ def parse(text: str) -> Formula:
 
 
 def _in_cell(term: Expression) -> Expression:
-    if isinstance(term, Parent | Quoted):
-        raise term.place.error("a cell can use only numbers and parameters. Remove this name.")
+    if isinstance(term, Quoted):
+        raise term.place.error(f"{ONLY_NUMBERS} Remove this name.")
     if term == Name("rest"):
         raise term.place.error("'rest' must fill its cell alone. Give it a weight as in 'rest(2)'.")
     return Use(term.name, place=term.place) if isinstance(term, Name) else term
@@ -59,3 +61,22 @@ def values_of(cell: Expression, draws: Mapping[str, Floats]) -> Floats:
         draw = f" in draw {missing.argmax()}" if len(values) > 1 else ""
         raise PonderaError(f"{cell} is not a finite number{draw}. {NOT_FINITE}")
     return values
+
+
+def without_rests(column: Sequence[float | Formula]) -> list[float | Expression]:
+    """Return a column with each `Rest` spelt out.
+
+    >>> print(*without_rests([0.25, parse("p"), parse("rest")]), sep=", ")
+    0.25, p, 0.75 - p
+    """
+    total = sum(cell.weight for cell in column if isinstance(cell, Rest))
+    left: float | Expression = 1.0 - sum(cell for cell in column if isinstance(cell, float))
+    if terms := [cell for cell in column if isinstance(cell, Expression)]:
+        left = Apply("-", (as_term(left), joined("+", terms)))
+
+    def share(weight: float) -> float | Expression:
+        if weight in (0, total):
+            return left if weight else 0.0
+        return Apply("*", (as_term(left), as_term(weight / total)))
+
+    return [share(cell.weight) if isinstance(cell, Rest) else cell for cell in column]

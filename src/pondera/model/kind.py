@@ -10,6 +10,7 @@ class Kind(StrEnum):
     INFLUENCE_DIAGRAM = "influence-diagram"  # a decision knows its parents, and forgets nothing
     LIMID = "limid"  # a decision knows its parents, and nothing else
     DAN = "dan"  # a decision knows what was revealed; links restrict; the order can be chosen
+    MID = "mid"  # an influence diagram whose nodes named like "State [1]" repeat in time
 
     @classmethod
     def named(cls, name: str) -> "Kind":

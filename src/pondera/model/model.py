@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack, cast
 from pondera.base.errors import ModelError, PonderaError, listing, remedy
 from pondera.model import findings, rules
 from pondera.model.contents import Contents, as_properties, require_known
-from pondera.model.criterion import Criterion
+from pondera.model.criterion import Criterion, discounted
 from pondera.model.domain import Domain, Intervals, Labelled, Numeric
 from pondera.model.findings import Evidence, Finding
 from pondera.model.graph import parents_first
@@ -18,8 +18,20 @@ from pondera.model.kind import Kind
 from pondera.model.names import as_names, checked_name, distinct_names
 from pondera.model.node import Node, Properties, Role
 from pondera.model.parameter import Parameter
-from pondera.model.relations import Cells, Gate, Recipe, Relation, Renaming, Sum, Table
+from pondera.model.relations import (
+    Cells,
+    Delta,
+    Function,
+    Gate,
+    Recipe,
+    Relation,
+    Renaming,
+    Shift,
+    Sum,
+    Table,
+)
 from pondera.model.relations.cells import table_of, with_column
+from pondera.model.timing import Timing, duration, in_slice, split
 
 
 class Description(TypedDict, total=False):
@@ -71,6 +83,27 @@ class Model(Contents):
                 raise ModelError.at(name, "list its states, and give the numbers as its table.")
             table, states = list(states.values()), list(states)
         self._add(name, Role.CHANCE, states, parents, table, relation, description)
+
+    def add_numeric(
+        self,
+        name: str,
+        value: float | str | None = None,
+        *,
+        parents: str | Sequence[str] = (),
+        table: Cells = None,
+        relation: Recipe | None = None,
+        **description: Unpack[Description],
+    ) -> None:
+        """Add to a Markov model a quantity that follows from its parents, such as an age.
+
+        `value` is a number or an expression. A `table` or any `relation` will do in its place.
+        """
+        if value is not None:
+            if table is not None or relation is not None:
+                raise ModelError.at(name, "give it just one of a value, a table and a relation.")
+            with rules.blaming(name):
+                relation = Function(value) if isinstance(value, str) else Delta(value)
+        self._add(name, Role.CHANCE, Numeric(), parents, table, relation, description)
 
     def add_decision(
         self,
@@ -209,13 +242,16 @@ class Model(Contents):
     def set_parameter(self, name: str, value: float | Sequence[float], **details: Any) -> None:
         """Define a number that cells can name, or change it. `details` are `Parameter`'s."""
         known = self._parameters.get(name) or Parameter(name, 0.0)
-        parameter = replace(known, value=cast("float", value), **details)
-        draws = {**self._draws, name: parameter.as_draw}
-        if name in self._parameters:
-            for node in self._users(name):
-                rules.checked(node, self._nodes, draws, self._criteria, self._kind)
-        self._start_edit()
-        self._parameters[name], self._draws = parameter, draws
+        self._set_parameters([replace(known, value=cast("float", value), **details)])
+
+    def set_values(self, values: Mapping[str, float | Sequence[float]]) -> None:
+        """Change the base values of several parameters at once, as cells of one column need."""
+        if not isinstance(values, Mapping):
+            raise PonderaError(f"map each parameter's name to its value, not {values!r:.60}.")
+        for name in values:
+            require_known(name, self._parameters, "parameter")
+        known = self._parameters
+        self._set_parameters([replace(known[n], value=cast("float", v)) for n, v in values.items()])
 
     def remove_parameter(self, name: str) -> None:
         require_known(name, self._parameters, "parameter")
@@ -236,10 +272,38 @@ class Model(Contents):
         self._start_edit()
         self._criteria[criterion.name] = criterion
 
+    def set_timing(
+        self,
+        *,
+        horizon: int | None = None,
+        cycle: str | None = None,
+        counting: str | Sequence[float] | None = None,
+        discount: float | Mapping[str, float] | None = None,
+    ) -> None:
+        """Set how a Markov model runs. What is left out stays as it is. See `Timing`.
+
+        `cycle` is a length such as "3 months". `discount` maps criteria to their rates, or is
+        one rate for all.
+        """
+        if self._kind is not Kind.MID:
+            raise PonderaError(
+                f"only a Markov model has a horizon, cycles and discounts, and this one's kind is "
+                f"{self._kind.value!r}. Leave them out, or make its kind 'mid'."
+            )
+        given: dict[str, Any] = {"horizon": horizon, "counting": counting}
+        if cycle is not None:
+            given["cycle_length"], given["cycle_unit"] = duration(cycle)
+        timing = replace(self._timing, **{k: v for k, v in given.items() if v is not None})
+        criteria = self._criteria if discount is None else discounted(self._criteria, discount)
+        self._start_edit()
+        self._timing, self._criteria = timing, criteria
+
     def set_kind(self, kind: Kind | str) -> None:
         """Give the links another meaning. Refused if the new kind cannot hold all that is there."""
         with self.atomic():
             self._kind = Kind.named(kind)
+            if self._kind is not Kind.MID:
+                self._timing = Timing()
             self._commit(list(self))
             if self._kind != kind:
                 raise PonderaError("a Bayesian network has no decisions or utilities. Remove them.")
@@ -277,6 +341,8 @@ class Model(Contents):
             listed = distinct_names(parents, "parent")
         if not listed and isinstance(relation, Recipe):
             listed = relation.parents
+        if not listed and isinstance(relation, Shift) and (time := split(name)[1]):
+            listed = (in_slice(split(name)[0], time - 1),)
         node = _described(Node(name, role, _domain(name, states), listed), description)
         family = rules.family_of(node, self._nodes, self._draws, self._kind)
         recipe = relation if table is None else table_of(family, table)
@@ -343,8 +409,17 @@ class Model(Contents):
                     if finding is not None
                 }
 
-    def _users(self, parameter: str) -> list[Node]:
-        return [node for node in self if node.relation and parameter in node.relation.parameters]
+    def _set_parameters(self, parameters: Sequence[Parameter]) -> None:
+        draws = self._draws | {parameter.name: parameter.as_draw for parameter in parameters}
+        if known := [p.name for p in parameters if p.name in self._parameters]:
+            for node in self._users(*known):
+                rules.checked(node, self._nodes, draws, self._criteria, self._kind)
+        self._start_edit()
+        self._parameters |= {parameter.name: parameter for parameter in parameters}
+        self._draws = draws
+
+    def _users(self, *parameters: str) -> list[Node]:
+        return [n for n in self if n.relation and not n.relation.parameters.isdisjoint(parameters)]
 
     def _repr_html_(self) -> str:
         from pondera.views.notebook import model_html

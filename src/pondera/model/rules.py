@@ -10,6 +10,8 @@ from pondera.model.names import checked_name, distinct_names, finite_number
 from pondera.model.node import Node, Role
 from pondera.model.parameter import Draws
 from pondera.model.relations.base import Family, Recipe
+from pondera.model.relations.temporal import SameAsPrevious
+from pondera.model.timing import split
 
 
 class blaming:  # noqa: N801 (a class, as a generator would cost more than most checks)
@@ -38,12 +40,12 @@ def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws, kind: Kind) -
                 f"its parent {parent!r} is a utility, which can only feed other utilities. "
                 "Remove the link.",
             )
-    return Family(
-        node,
-        tuple([nodes[parent] for parent in node.parents]),
-        draws,
-        kind is Kind.DAN and node.role is Role.CHANCE,
-    )
+    parents = tuple([nodes[parent] for parent in node.parents])
+    if kind is not Kind.MID:
+        return Family(node, parents, draws, kind is Kind.DAN and node.role is Role.CHANCE)
+    _check_time_order(node)
+    numbers = frozenset(p.name for p in parents if p.role is Role.CHANCE and not p.states)
+    return Family(node, parents, draws, numbers=numbers)
 
 
 def checked(
@@ -53,6 +55,7 @@ def checked(
     checked_name(node.name, "a node")
     with blaming(node.name):
         distinct_names(node.parents, "parent")
+        _check_domain(node, kind)
         _check_description(node, criteria)
         family = family_of(node, nodes, draws, kind)
         if node.conditions or node.always_observed:
@@ -61,6 +64,8 @@ def checked(
             return node
         if not isinstance(node.relation, Recipe):
             raise PonderaError("give numbers as its table, and a gate as its relation.")
+        if isinstance(node.relation, SameAsPrevious) and kind is not Kind.MID:
+            raise PonderaError("only a Markov model has slices. Make the model's kind 'mid'.")
         relation = node.relation.bound(family)
     return node if relation is node.relation else replace(node, relation=relation)
 
@@ -70,13 +75,33 @@ def require_finished(family: Family) -> None:
     if node.relation is not None:
         node.relation.require_finished(family)
     elif node.role is not Role.DECISION:
+        if family.is_numeric and not family.is_utility:
+            raise family.error("it has no value yet. Give it a number, a function or a finding.")
         numbers = "utilities" if family.is_utility else "probabilities"
         raise family.error(f"it has no {numbers} yet. Give it a table.")
 
 
+def _check_domain(node: Node, kind: Kind) -> None:
+    is_numeric = isinstance(node.domain, Numeric)
+    if is_numeric and node.role is Role.CHANCE:
+        if kind is not Kind.MID:
+            raise PonderaError(
+                "only a Markov model has numeric chance nodes. Give it states, or make the "
+                "model's kind 'mid'."
+            )
+    elif is_numeric != (node.role is Role.UTILITY):
+        raise PonderaError("a utility is a number, and a decision has states.")
+
+
+def _check_time_order(node: Node) -> None:
+    if (time := split(node.name)[1]) is not None:
+        for parent in node.parents:
+            if (split(parent)[1] or 0) > time:
+                cause = f"its parent {parent!r} lies in a later slice. Remove or reverse the link."
+                raise ModelError.at(node.name, cause)
+
+
 def _check_description(node: Node, criteria: Collection[str]) -> None:
-    if isinstance(node.domain, Numeric) != (node.role is Role.UTILITY):
-        raise PonderaError("a utility is a number, and any other node has states.")
     if node.criterion is not None:
         if node.role is not Role.UTILITY:
             raise PonderaError("only a utility has a criterion.")

@@ -14,8 +14,8 @@ from pondera.model import Node
 from pondera.model.relations import Family, Relation, Table, Tree
 from pondera.model.relations.branch import Branch, Reference, Rows
 from pondera.model.relations.cells import ANY_OTHER
-from pondera.model.relations.span import Span
 from pondera.model.relations.tree import require_shallow
+from pondera.model.span import Span
 
 Reader = Callable[[Family, dict[str, Any]], Relation]
 Writer = Callable[[Relation, Family], dict[str, Any]]

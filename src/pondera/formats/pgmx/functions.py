@@ -46,7 +46,7 @@ def _position(name: str, numbers: Sequence[tuple[str, float]]) -> Expression:
     """Return the number that the format gives an interval node, as tests of its states."""
     if len(numbers) == 1:
         [(state, number)] = numbers
-        return Apply("*", (_signed(number), InState(name, "==", state)))
+        return Apply("*", (expressions.constant(number), InState(name, "==", state)))
     half = len(numbers) // 2
     return Apply("+", (_position(name, numbers[:half]), _position(name, numbers[half:])))
 
@@ -96,21 +96,16 @@ def _is_foreign(term: Expression) -> bool:
 
 def _with_numbers(term: Expression, family: Family) -> Expression:
     if isinstance(term, Use):
-        return _signed(values_of(term, family.draws)[0])
+        return expressions.constant(values_of(term, family.draws)[0])
     if isinstance(term, InState):
         [parent] = family.only([term.parent]).parents
         numbers = expressions.state_numbers(parent.states)
         number = numbers[parent.index(term.state)]
         if numbers.count(number) == 1:
-            return Apply(term.operator, (Parent(term.parent), _signed(number)))
+            return Apply(term.operator, (Parent(term.parent), expressions.constant(number)))
     if _is_foreign(term):
         raise PonderaError(f"ProbModelXML cannot say {term}. Use a tree, or save it as .toml.")
     return term
-
-
-def _signed(value: float) -> Expression:
-    size = Number(abs(float(value)))
-    return Apply("negative", (size,)) if value < 0 else size
 
 
 def _in_java(expression: Expression, names: Mapping[str, str]) -> str:

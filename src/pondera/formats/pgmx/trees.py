@@ -20,9 +20,9 @@ from pondera.model import Node
 from pondera.model.expressions import Apply, Expression, Parent
 from pondera.model.relations import Family, Function, Relation, Tree
 from pondera.model.relations.branch import Branch, Reference
-from pondera.model.relations.span import Span
 from pondera.model.relations.table import blank_table
 from pondera.model.relations.tree import require_shallow
+from pondera.model.span import Span
 
 TYPE = "Tree/ADD"
 

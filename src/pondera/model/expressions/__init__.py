@@ -11,6 +11,9 @@ from pondera.model.expressions.terms import (
     Number,
     Parent,
     Use,
+    as_term,
+    constant,
+    joined,
 )
 
 __all__ = [
@@ -22,7 +25,10 @@ __all__ = [
     "Number",
     "Parent",
     "Use",
+    "as_term",
+    "constant",
     "evaluate",
+    "joined",
     "parse",
     "resolved",
     "state_numbers",

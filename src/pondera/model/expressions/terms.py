@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -176,3 +176,21 @@ def enclosed(opening: str, name: str, closing: str) -> str:
 
 def unenclosed(text: str) -> str:
     return re.sub(r"""\\([\\}"'])""", r"\1", text[1:-1])
+
+
+def constant(value: float) -> Expression:
+    """Return a number of either sign as a term."""
+    size = Number(abs(float(value)))
+    return Apply("negative", (size,)) if value < 0 else size
+
+
+def joined(operator: str, operands: Sequence[Expression]) -> Expression:
+    """Return one or more terms combined by halves, so that many do not make it deep."""
+    if len(operands) == 1:
+        return operands[0]
+    half = (len(operands) + 1) // 2
+    return Apply(operator, (joined(operator, operands[:half]), joined(operator, operands[half:])))
+
+
+def as_term(cell: float | Expression) -> Expression:
+    return cell if isinstance(cell, Expression) else constant(cell)

@@ -1,19 +1,27 @@
-"""What every relation can do. Algorithms see only what `decompose` and `tabulate` return."""
+"""What every relation can do. Algorithms see only its tables, its pieces and its columns."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, remedy
+from pondera.model.expressions import Expression, Use
 from pondera.model.node import Axis, Node, Role
 from pondera.model.parameter import Draws
+
+# By parent: the position of its state, its number, or None for a number that is not yet known.
+Point: TypeAlias = Mapping[str, Any]
+Column: TypeAlias = Sequence[float | Expression]
+
+# Names that no parameter can have.
+SLICE, CYCLE_LENGTH = Use("time slice"), Use("cycle length")
 
 
 class Family(NamedTuple):
@@ -23,15 +31,29 @@ class Family(NamedTuple):
     parents: tuple[Node, ...]
     draws: Draws
     may_not_exist: bool = False  # whether a column of zeros is allowed, and means that
+    numbers: frozenset[str] = frozenset()  # the node's parents that are numeric chance nodes
 
     @property
     def is_utility(self) -> bool:
         return self.node.role is Role.UTILITY
 
     @property
+    def is_numeric(self) -> bool:
+        """Whether the node has a number in place of states, as a utility does."""
+        return not self.node.domain.states
+
+    @property
+    def tabular(self) -> Family:
+        """The family without its `numbers`, which a table has no axes for."""
+        if not self.numbers:
+            return self
+        return self._replace(parents=tuple(p for p in self.parents if p.name not in self.numbers))
+
+    @property
     def axes(self) -> tuple[Axis, ...]:
-        """The axes of the whole table: the parents, then the node unless it is a utility."""
-        members = self.parents if self.is_utility else (*self.parents, self.node)
+        """The axes of the whole table: the parents, then the node unless it is a number."""
+        parents = self.tabular.parents
+        members = parents if self.is_numeric else (*parents, self.node)
         return tuple([Axis(member.name, member.domain.states) for member in members])
 
     def only(self, names: Collection[str]) -> Family:
@@ -124,7 +146,7 @@ class Relation(Recipe):
         """
         scope = (*[parent.name for parent in family.parents], family.node.name)
         return Decomposition(
-            [Piece(scope[: len(scope) - family.is_utility], self.tabulate(family))]
+            [Piece(scope[: len(scope) - family.is_numeric], self.tabulate(family))]
         )
 
     def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
@@ -135,6 +157,14 @@ class Relation(Recipe):
         table = self.tabulate(family)
         draws = np.arange(len(table)).reshape(-1, *[1] * (parents[0].ndim - 1 if parents else 0))
         return np.asarray(table[(draws, *parents)])
+
+    @abstractmethod
+    def column(self, family: Family, point: Point) -> Column:
+        """Return the node's number, or each state's probability, at one point of its parents.
+
+        A cell is a number, or an expression over parents, parameters, `SLICE` and `CYCLE_LENGTH`.
+        A column is as it was written, and may need dividing by its sum.
+        """
 
     def fitted(self, family: Family) -> Relation:
         """Follow states or parents that came, went or moved. New cells are left blank."""
@@ -150,3 +180,8 @@ class Relation(Recipe):
     def parameters(self) -> frozenset[str]:
         """The names of the parameters that it uses."""
         return frozenset()
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether its columns use `SLICE` or `CYCLE_LENGTH`."""
+        return False

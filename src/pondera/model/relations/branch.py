@@ -9,7 +9,7 @@ from pondera.model.node import Node
 from pondera.model.relations.base import Family, Recipe, Relation
 from pondera.model.relations.cells import ANY_OTHER, Cells, table_of
 from pondera.model.relations.delta import Delta
-from pondera.model.relations.span import Span
+from pondera.model.span import Span
 
 
 @dataclass(frozen=True, slots=True)

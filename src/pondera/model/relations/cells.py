@@ -32,6 +32,7 @@ def table_of(family: Family, cells: Cells) -> Table:
     says that the node does not exist there.
     """
     refuse_utility_parents(family)
+    family = family.tabular
     grid, cells = _Grid(family), _by_label(cells, family)
     if not grid.fill_from_array(cells):
         grid.fill(cells)
@@ -41,6 +42,7 @@ def table_of(family: Family, cells: Cells) -> Table:
 def with_column(family: Family, table: Table | None, given: Mapping[str, Any], row: Cells) -> Table:
     """Return the table with `row` in each column where the parents are as `given`."""
     refuse_utility_parents(family)
+    family = family.tabular
     names = [parent.name for parent in family.parents]
     if strangers := [name for name in given if name not in names]:
         raise family.error(f"{strangers[0]!r} is not a parent. Its parents are {listing(names)}.")
@@ -115,14 +117,14 @@ class _Grid:
 
     def put(self, key: _Key, row: Cells) -> None:
         try:
-            cells = [_cell(row)] if self.family.is_utility else self._distribution(row)
+            cells = [_cell(row)] if self.family.is_numeric else self._distribution(row)
         except PonderaError as error:
             raise self._error(str(error), key) from None
         numbers = [cell if isinstance(cell, float) else np.nan for cell in cells]
         formulas = [cell if isinstance(cell, Formula) else None for cell in cells]
         if self.formulas is None and any(formulas):
             self.formulas = np.full(self.shape, None)
-        own = 0 if self.family.is_utility else slice(None)
+        own = 0 if self.family.is_numeric else slice(None)
         self.values[key] = numbers[own]
         if self.formulas is not None:
             self.formulas[key] = formulas[own]

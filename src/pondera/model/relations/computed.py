@@ -40,9 +40,8 @@ class Computed(Relation):
     def tabulate(self, family: Family) -> Floats:
         for parent in family.parents:
             if not parent.states:
-                raise family.error(
-                    f"it has no table, as it depends on the utility {parent.name!r}."
-                )
+                what = "number" if parent.name in family.numbers else "utility"
+                raise family.error(f"it has no table, as it depends on the {what} {parent.name!r}.")
         sizes = whole_shape(family)[: len(family.parents)]
         return self.evaluate(family, np.indices((1, *sizes), sparse=True)[1:])
 

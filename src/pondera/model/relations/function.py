@@ -1,4 +1,4 @@
-"""A utility as an expression over its parents and the model's parameters."""
+"""A number as an expression over its parents and the model's parameters."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +13,13 @@ from pondera.model.domain import Intervals
 from pondera.model.expressions import Expression, InState, Name, Parent, Use, state_numbers
 from pondera.model.expressions.evaluation import NOT_FINITE, Given, named_number
 from pondera.model.node import Axis, Node
-from pondera.model.relations.base import Family, Renaming
+from pondera.model.relations.base import Column, Family, Point, Renaming
 from pondera.model.relations.computed import Computed
 
 
 @dataclass(frozen=True, slots=True, init=False, repr=False)
 class Function(Computed):
-    """A utility given by an expression. Its parents may be utilities, have states, or both.
+    """A utility or a numeric node given by an expression. Its parents may have states or numbers.
 
     A name in braces is a parent, and brings its link. A bare one is a parameter, or a parent
     that is listed.
@@ -66,8 +66,12 @@ class Function(Computed):
         return family.only(self.parents) if is_resolved else family
 
     def bound(self, family: Family) -> Self:
-        if not family.is_utility:
+        if not family.is_numeric:
             raise family.error("only a utility can be a function. Give it a table or a tree.")
+        return self.resolved(family)
+
+    def resolved(self, family: Family) -> Self:
+        """Return the function with each name as a parent or a parameter that exists."""
         parents = {parent.name: parent for parent in family.parents}
         try:
             resolved = expressions.resolved(self.expression, parents, family.draws)
@@ -80,6 +84,9 @@ class Function(Computed):
                     f"Compare it with a state, as in {term} == {term.states[-1]!r}."
                 )
         return type(self)(resolved)
+
+    def column(self, family: Family, point: Point) -> Column:
+        return [self.expression]
 
     def attempt(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         pairs = zip(family.parents, parents, strict=True)

@@ -7,9 +7,11 @@ with its parents and no probability is ever the difference of two others.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -17,8 +19,17 @@ import numpy as np
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import listing
 from pondera.model.domain import Labelled
+from pondera.model.expressions import Apply, Expression, as_term, joined
 from pondera.model.node import Axis, Node
-from pondera.model.relations.base import Decomposition, Family, Piece, Relation, Renaming
+from pondera.model.relations.base import (
+    Column,
+    Decomposition,
+    Family,
+    Piece,
+    Point,
+    Relation,
+    Renaming,
+)
 from pondera.model.relations.plain import whole_shape
 from pondera.model.relations.table import Table
 
@@ -132,6 +143,22 @@ class Gate(Relation):
             table = table.reshape(len(table), -1, values.shape[-1])
         return table.reshape(-1, *shape)
 
+    def column(self, family: Family, point: Point) -> Column:
+        graded = family._replace(node=with_grades(family.node, self.grades))
+        first, *others = (_shares(t.column(graded, point)) for t in (self.leak, *self.effects))
+        chain = dict(enumerate(first))
+        for effect in others:
+            ways: dict[int, list[Expression]] = defaultdict(list)
+            for (so_far, before), (grade, chance) in product(chain.items(), enumerate(effect)):
+                after = int(self.law.combine(np.array(so_far), np.array(grade)))
+                ways[after].append(Apply("*", (before, chance)))
+            chain = {after: joined("+", terms) for after, terms in ways.items()}
+        ends = self.law.outcome(np.array(list(chain)), len(others) + 1).tolist()
+        ways = defaultdict(list)
+        for grade, chance in zip(ends, chain.values(), strict=True):
+            ways[grade].append(chance)
+        return [joined("+", ways[self.grades.index(state)]) for state in family.node.states]
+
     def _parts(self, family: Family) -> Iterator[tuple[Table, Family]]:
         """Yield each table with a family of its own: in the parents' order, and the leak last."""
         graded = with_grades(family.node, self.grades)
@@ -139,6 +166,13 @@ class Gate(Relation):
         for parent in family.parents:
             yield known[parent.name], Family(graded, (parent,), family.draws)
         yield self.leak, Family(graded, (), family.draws)
+
+
+def _shares(column: Column) -> list[Expression]:
+    """Divide plain numbers by their sum, or the rounding of many causes would add up."""
+    numbers = [cell for cell in column if isinstance(cell, float)]
+    total = sum(numbers) if len(numbers) == len(column) else 1.0
+    return [as_term(cell / total if isinstance(cell, float) else cell) for cell in column]
 
 
 def with_grades(node: Node, grades: tuple[str, ...]) -> Node:
@@ -156,8 +190,10 @@ def no_effect(law: Law, graded: Node, *parent: Axis) -> Table:
 def require_gate_fits(
     family: Family, law: Law, grades: tuple[str, ...], causes: tuple[str, ...]
 ) -> None:
-    if family.is_utility:
+    if family.is_numeric:
         raise family.error("a utility cannot be a noisy gate. Give it a table.")
+    if numbers := family.numbers.intersection(causes):
+        raise family.error(f"a gate's causes need states, and {min(numbers)!r} is a number.")
     if sorted(grades) != sorted(family.node.states):
         raise family.error(f"list each of {listing(family.node.states)} once as the gate's grades.")
     if law is Law.TUNING and len(grades) != 3:

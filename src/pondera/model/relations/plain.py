@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from pondera.base import memory
 from pondera.base.arrays import Floats
-from pondera.model.node import Role
-from pondera.model.relations.base import Decomposition, Family, Piece, Relation
+from pondera.model.expressions import Parent, joined
+from pondera.model.relations.base import Column, Decomposition, Family, Piece, Point, Relation
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +20,13 @@ class Uniform(Relation):
     """Every state is equally probable, whatever the parents."""
 
     def bound(self, family: Family) -> Self:
-        if family.is_utility:
-            raise family.error("a utility has no states to be uniform over. Give it a table.")
+        if family.is_numeric:
+            what = "a utility" if family.is_utility else "a numeric node"
+            raise family.error(f"{what} has no states to be uniform over. Give it a table.")
         return self
+
+    def column(self, family: Family, point: Point) -> Column:
+        return [1 / len(family.node.states)] * len(family.node.states)
 
     def tabulate(self, family: Family) -> Floats:
         shape = whole_shape(family)
@@ -34,16 +38,20 @@ class Uniform(Relation):
 
 
 class _Aggregate(Relation):
-    """A utility made of its parents, which are all utilities."""
+    """A number made of its parents, which are all numbers."""
 
     __slots__ = ()
 
+    def _joined(self, operator: str, neutral: float, family: Family) -> Column:
+        operands = [Parent(parent.name) for parent in self.within(family).parents]
+        return [joined(operator, operands) if operands else neutral]
+
     def bound(self, family: Family) -> Self:
         word = type(self).__name__.lower()
-        if not family.is_utility:
+        if not family.is_numeric:
             raise family.error(f"only a utility can be a {word}. Give it a table.")
         for parent in family.parents:
-            if parent.role is not Role.UTILITY:
+            if parent.states:
                 raise family.error(
                     f"a {word} is of utilities, and its parent {parent.name!r} is not one. "
                     "Give that parent a utility node of its own, and link that."
@@ -51,7 +59,7 @@ class _Aggregate(Relation):
         return self
 
     def within(self, family: Family) -> Family:
-        return family.only([p.name for p in family.parents if p.role is Role.UTILITY])
+        return family.only([p.name for p in family.parents if not p.states])
 
     def tabulate(self, family: Family) -> Floats:
         raise family.error("it has no table of its own. Ask for the tables of its parents.")
@@ -64,6 +72,9 @@ class Sum(_Aggregate):
     def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         return reduce(np.add, parents, np.zeros(1))
 
+    def column(self, family: Family, point: Point) -> Column:
+        return self._joined("+", 0.0, family)
+
 
 @dataclass(frozen=True, slots=True)
 class Product(_Aggregate):
@@ -71,6 +82,9 @@ class Product(_Aggregate):
 
     def evaluate(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         return reduce(np.multiply, parents, np.ones(1))
+
+    def column(self, family: Family, point: Point) -> Column:
+        return self._joined("*", 1.0, family)
 
 
 MOST_AXES = 60  # NumPy stops at 64

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
-from pondera.model.formula import Formula, Rest, values_of
+from pondera.model.expressions import Expression, Parent, Use
+from pondera.model.expressions.evaluation import draws_of
+from pondera.model.formula import ONLY_NUMBERS, Formula, Rest, values_of, without_rests
 from pondera.model.node import Axis, Role
-from pondera.model.relations.base import Family, Relation, Renaming
+from pondera.model.relations.base import Column, Family, Point, Relation, Renaming
 from pondera.model.relations.plain import whole_shape
 
 TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
@@ -22,7 +25,9 @@ _FEW_CELLS = 96
 
 
 class Table(Relation):
-    """Cells by label. The axes are the parents, then the node itself unless it is a utility.
+    """Cells by label. The axes are the parents, then the node itself unless it is a number.
+
+    A numeric chance parent has no axis. A cell can use it by its name in braces.
 
     `values` holds the numbers as they were given, with NaN in a blank cell and in one that
     has a formula. `formulas` is None, or an array of the same shape with None in plain cells.
@@ -95,11 +100,33 @@ class Table(Relation):
         used = (f.parameters for _, f in self.formula_cells() if not isinstance(f, Rest))
         return frozenset[str]().union(*used)
 
+    @property
+    def parents(self) -> tuple[str, ...]:
+        """The numeric parents that its cells use."""
+        used = (f.parents for _, f in self.formula_cells() if not isinstance(f, Rest))
+        return tuple(dict.fromkeys(chain.from_iterable(used)))
+
     def within(self, family: Family) -> Family:
         return family.in_order([a.name for a in self.axes if a.name in family.node.parents])
 
     def renamed(self, renaming: Renaming) -> Self:
-        return type(self)([renaming.axis(axis) for axis in self.axes], self.values, self.formulas)
+        def follow(term: Expression) -> Expression:
+            return Parent(renaming.name(term.parent)) if isinstance(term, Parent) else term
+
+        formulas = None if self.formulas is None else self.formulas.copy()
+        for at, formula in self.formula_cells():
+            if formulas is not None and not isinstance(formula, Rest):
+                formulas[at] = formula.rewritten(follow)
+        return type(self)([renaming.axis(axis) for axis in self.axes], self.values, formulas)
+
+    def column(self, family: Family, point: Point) -> Column:
+        at = tuple([point[a.name] for a in (self.axes if family.is_numeric else self.axes[:-1])])
+        numbers: list[float] = self.values[(*at, ...)].ravel().tolist()
+        if self.formulas is None:
+            return numbers
+        formulas = self.formulas[(*at, ...)].ravel().tolist()
+        cells = [formula or number for formula, number in zip(formulas, numbers, strict=True)]
+        return without_rests(cells)
 
     def bound(self, family: Family) -> Table:
         refuse_utility_parents(family)
@@ -111,7 +138,7 @@ class Table(Relation):
                     f"{_described(axes)}."
                 )
             table = self._over(axes)
-        if not family.is_utility and _is_small_and_normalised(table.values):
+        if not family.is_numeric and _is_small_and_normalised(table.values):
             object.__setattr__(table, "_is_normalised", True)
         else:
             table._check(table._evaluated(family), family)
@@ -121,10 +148,12 @@ class Table(Relation):
         if self._is_normalised:
             return self.values[None]
         self.require_finished(family)
+        if used := self.parents:
+            raise family.error(f"it has no table, as it depends on the number {used[0]!r}.")
         numbers = self._evaluated(family)
         if self.formulas is not None:  # plain numbers were checked when they were set
             self._check(numbers, family)
-        if family.is_utility:
+        if family.is_numeric:
             return numbers
         sums = _column_sums(numbers)[..., None]
         return numbers / (np.where(sums > 0, sums, 1) if family.may_not_exist else sums)
@@ -140,12 +169,14 @@ class Table(Relation):
     def fitted(self, family: Family) -> Table:
         refuse_utility_parents(family)
         whole_shape(family)
+        if lost := [name for name in self.parents if name not in family.numbers]:
+            raise family.error(f"its cells use the parent {lost[0]!r}. Change them first.")
         table = self
         names = {axis.name for axis in family.axes}
         for axis in self.axes:
             if axis.name not in names:
                 table = table._averaged(table.axes.index(axis), family)
-        if not family.is_utility:
+        if not family.is_numeric:
             table = table._with_own_states(family)
         return table._over(family.axes)
 
@@ -165,7 +196,7 @@ class Table(Relation):
         means = np.ma.filled(numbers.mean(axis=at), np.nan)
         cells = self.values if self.formulas is None else self.cells()
         same = np.asarray((cells == cells.take([0], axis=at)).all(axis=at))
-        if not family.is_utility:
+        if not family.is_numeric:
             same = np.asarray(same.all(axis=-1, keepdims=True))
         formulas = self.formulas
         if formulas is not None:
@@ -201,8 +232,8 @@ class Table(Relation):
         for at, formula in self.formula_cells():
             try:
                 if not isinstance(formula, Rest):
-                    used[at] = values_of(formula, family.draws)
-                elif family.is_utility:
+                    used[at] = _values_if_known(formula, family)
+                elif family.is_numeric:
                     raise PonderaError("utilities do not sum to 1, so none can be the 'rest'.")
                 else:
                     shares[at], rests[at] = formula.weight, True
@@ -210,22 +241,22 @@ class Table(Relation):
                 raise family.error(str(error), self._given(at, family)) from None
         numbers = np.repeat(self.values[None], max(map(len, used.values()), default=1), axis=0)
         for at, draws in used.items():
-            np.moveaxis(numbers, 0, -1)[at] = draws if family.is_utility else _snapped(draws)
+            np.moveaxis(numbers, 0, -1)[at] = draws if family.is_numeric else _snapped(draws)
         return _with_rests(numbers, rests, shares) if rests.any() else numbers
 
     def _check(self, numbers: Floats, family: Family) -> None:
         """Refuse an impossible number. Blank cells pass, as every comparison with NaN fails."""
-        wrong = np.isinf(numbers) if family.is_utility else numbers < 0
+        wrong = np.isinf(numbers) if family.is_numeric else numbers < 0
         if wrong.any():
             draw, *at = np.argwhere(wrong)[0].tolist()
             value = numbers[(draw, *at)]
-            if family.is_utility:
+            if family.is_numeric:
                 cause = f"the utility is {value}. Give a finite number."
             else:
                 state = self.axes[-1].states[at[-1]]
                 cause = f"the probability of {state!r} is {value:g}. It cannot be negative."
             raise family.error(_in_draw(cause, draw, len(numbers)), self._given(at, family))
-        if family.is_utility:
+        if family.is_numeric:
             return
         sums = _column_sums(numbers)
         wrong = (abs(sums - 1) > TOLERANCE + _NOISE) & ((sums > 0) | (not family.may_not_exist))
@@ -235,7 +266,7 @@ class Table(Relation):
             raise family.error(_in_draw(cause, draw, len(numbers)), self._given(at, family))
 
     def _given(self, at: Sequence[int], family: Family) -> dict[str, str]:
-        parents = self.axes if family.is_utility else self.axes[:-1]
+        parents = self.axes if family.is_numeric else self.axes[:-1]
         return {axis.name: axis.states[index] for axis, index in zip(parents, at, strict=False)}
 
 
@@ -250,6 +281,18 @@ def refuse_utility_parents(family: Family) -> None:
                 f"a table cannot depend on the utility {parent.name!r}. "
                 "Combine utilities with a sum, a product, a function or a tree."
             )
+
+
+def _values_if_known(cell: Expression, family: Family) -> Floats:
+    """Return a cell's value in each draw, or NaN if it has one only once its parents do."""
+    if not cell.parents:
+        return values_of(cell, family.draws)
+    for term in cell.terms():
+        if isinstance(term, Use):
+            draws_of(term, family.draws)
+        elif isinstance(term, Parent) and term.parent not in family.numbers:
+            raise term.place.error(f"{ONLY_NUMBERS} Remove this name, or make it such a parent.")
+    return np.full(1, np.nan)
 
 
 def _is_small_and_normalised(values: Floats) -> bool:

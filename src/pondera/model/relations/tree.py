@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from math import isinf, nan
 from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
@@ -12,15 +14,16 @@ from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, PonderaError, remedy
+from pondera.model.expressions import Apply, Expression, Number, Parent, as_term
 from pondera.model.expressions.evaluation import NOT_FINITE
 from pondera.model.names import checked_name, distinct_names
 from pondera.model.node import Axis, Node
-from pondera.model.relations.base import Family, Recipe, Relation, Renaming
+from pondera.model.relations.base import Column, Family, Point, Recipe, Relation, Renaming
 from pondera.model.relations.branch import Branch, Reference, Rows, arranged, surviving, unclaimed
 from pondera.model.relations.cells import Cells
 from pondera.model.relations.computed import Computed
-from pondera.model.relations.span import Span
 from pondera.model.relations.table import blank_table
+from pondera.model.span import Span
 
 DEEPEST = 50  # levels, counting through references
 
@@ -32,7 +35,7 @@ _Path: TypeAlias = Mapping[str, Branch]  # by parent, the last branch taken on i
 class Tree(Computed):
     """A relation that depends on which branch the parent `on` takes.
 
-    A key of `branches` is a state, a tuple of states or "*" for all others. On a utility it is an
+    A key of `branches` is a state, a tuple of states or "*" for all others. On a number it is an
     interval, such as "[0, 65)". A value is a row as in a table, any relation, another tree, or
     what `Tree.table`, `Tree.labelled` or `Tree.same_as` returns.
 
@@ -47,12 +50,18 @@ class Tree(Computed):
     on: str
     branches: tuple[Branch, ...]
     depth: int = field(init=False, compare=False, repr=False)
+    labels: Mapping[str, _Then] = field(init=False, compare=False, repr=False)  # at every depth
 
     def __init__(self, on: str, branches: Mapping[Any, Any] | Sequence[Branch]) -> None:
         object.__setattr__(self, "on", checked_name(on, "the parent on which a tree branches"))
         object.__setattr__(self, "branches", _as_branches(on, branches))
         below = (b.then.depth for b in self.branches if isinstance(b.then, Tree))
         object.__setattr__(self, "depth", require_shallow(1 + max(below, default=0)))
+        labels: dict[str, _Then] = {}
+        for branch in self.branches:
+            labels |= {branch.label: branch.then} if branch.label else {}
+            labels |= branch.then.labels if isinstance(branch.then, Tree) else {}
+        object.__setattr__(self, "labels", labels)
 
     @staticmethod
     def table(parents: str | Sequence[str], cells: Cells) -> Recipe:
@@ -82,8 +91,8 @@ class Tree(Computed):
                 yield branch.then, path
 
     @property
-    def labels(self) -> dict[str, _Then]:
-        return {branch.label: branch.then for _, branch, _ in self.walk() if branch.label}
+    def is_timed(self) -> bool:
+        return any(leaf.is_timed for leaf, _ in self.leaves())
 
     @property
     def parents(self) -> tuple[str, ...]:
@@ -136,6 +145,33 @@ class Tree(Computed):
 
         return type(self)(renaming.name(self.on), [follow(branch) for branch in self.branches])
 
+    def column(self, family: Family, point: Point) -> Column:
+        return self._column_of(self, family, point)
+
+    def _column_of(self, then: _Then, family: Family, point: Point) -> Column:
+        while isinstance(then, Tree | Reference):
+            if isinstance(then, Reference):
+                then = self.labels[then.label]
+            elif point[then.on] is not None:
+                then = then._taken(family, point[then.on])
+            else:
+                columns = [self._column_of(b.then, family, point) for b in then.branches]
+                spans = [cast("Span", branch.when) for branch in then.branches]
+                return [_chosen(Parent(then.on), spans, c) for c in zip(*columns, strict=True)]
+        return then.column(family, point)
+
+    def _taken(self, family: Family, value: Any) -> _Then:
+        branches = self.branches
+        if branches[0].states:
+            state = next(p for p in family.parents if p.name == self.on).states[value]
+            near = [branch for branch in branches if state in branch.states]
+        else:
+            at = bisect_right(branches, value, key=lambda branch: cast("Span", branch.when).low)
+            near = [b for b in branches[max(at - 2, 0) : at] if cast("Span", b.when).holds(value)]
+        if not near:
+            raise PonderaError(f"its tree has no branch for this value of {self.on!r}. Add one.")
+        return near[0].then
+
     def attempt(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         return _Evaluation(self, family, parents).value(self, {})
 
@@ -156,6 +192,28 @@ def require_shallow(depth: int) -> int:
     if depth > DEEPEST:
         raise PonderaError(f"a tree can be at most {DEEPEST} levels deep. Use tables as leaves.")
     return depth
+
+
+def _chosen(
+    number: Expression, spans: Sequence[Span], cells: Sequence[float | Expression]
+) -> Expression:
+    """Return the cell whose span holds a number, found by halves. In a gap it has no value."""
+    if len(spans) > 1:
+        half = len(spans) // 2
+        lower, upper = (
+            _chosen(number, spans[s], cells[s]) for s in (slice(half), slice(half, None))
+        )
+        return Apply("if", (upper, _past(number, spans[half].low, spans[half].has_low), lower))
+    [span], nothing = spans, Number(nan)
+    beyond = _past(number, span.high, not span.has_high)
+    inside = Apply("if", (nothing, beyond, as_term(cells[0])))
+    return Apply("if", (inside, _past(number, span.low, span.has_low), nothing))
+
+
+def _past(number: Expression, edge: float, or_at: bool) -> Expression:
+    if isinf(edge):
+        return Number(float(edge < 0))
+    return Apply(">=" if or_at else ">", (number, as_term(edge)))
 
 
 def _as_branches(on: str, given: Mapping[Any, Any] | Sequence[Branch]) -> tuple[Branch, ...]:
@@ -244,7 +302,7 @@ class _Evaluation:
         self.family, self.labels = family, root.labels
         self.given = {p.name: values for p, values in zip(family.parents, parents, strict=True)}
         self.ones = (1,) * (parents[0].ndim - 1)
-        self.own = () if family.is_utility else (len(family.node.states),)
+        self.own = () if family.is_numeric else (len(family.node.states),)
         self.shared: dict[int, Floats | None] = dict.fromkeys(map(id, self.labels.values()))
 
     def value(self, then: _Then, path: _Path) -> Floats:

@@ -1,4 +1,4 @@
-"""The numbers that one branch of a tree covers."""
+"""A range of numbers, such as those that one branch of a tree covers."""
 
 import re
 from dataclasses import dataclass
