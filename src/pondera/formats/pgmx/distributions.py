@@ -1,10 +1,10 @@
 """The distributions that an uncertain cell can have, in the file's terms and in the model's."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from pondera.base.errors import PonderaError, listing
+from pondera.formats.pgmx.context import Writing
 from pondera.formats.pgmx.elements import Element, Fault, attribute, numbers, unsupported
 from pondera.model import Distribution, Parameter
 
@@ -43,20 +43,32 @@ def read_distribution(cells: Sequence[Element]) -> Distribution:
     return Distribution(family, tuple(zip(names, values, strict=True)))
 
 
-def form_of(parameter: Parameter, component: int | None) -> tuple[str, list[float]]:
+def form_of(
+    parameter: Parameter, component: int | None, writing: Writing
+) -> tuple[str, list[float]]:
     """Return the name and the numbers that stand in the cell of an uncertain parameter."""
-    assert parameter.distribution is not None
-    family, given = parameter.distribution.family, dict(parameter.distribution.arguments)
-    for kind, (known, names) in _FORMS.items():
-        fits = all(np.shape(value) == np.shape(parameter.value) for value in given.values())
-        is_vector = component is not None
-        if (
-            (known, set(names)) == (family, set(given))
-            and fits
-            and is_vector == (kind == DIRICHLET)
-        ):
-            return kind, [float(np.ravel(given[name])[component or 0]) for name in names]
+    from pondera.model.distributions import laws
+
+    known = parameter.distribution
+    assert known is not None
+    if isinstance(known.law, laws.Complement):
+        return COMPLEMENT, [known.law.share]
+    as_given = _form(known.family, dict(known.arguments), component)
+    # Each law is named as its family, and its fields as the arguments that a file has.
+    if form := as_given or _form(type(known.law).__name__.lower(), vars(known.law), component):
+        if not as_given:
+            writing.drop("the form of the distribution, saved as an equal one, of", parameter.name)
+        return form
     raise PonderaError(
-        f"ProbModelXML has no {family!r} distribution with {listing(given) or 'no arguments'}, "
+        f"a cell of ProbModelXML has no {known.family!r} distribution, "
         f"as parameter {parameter.name!r} needs. Save it as .toml."
     )
+
+
+def _form(
+    family: str, given: Mapping[str, Any], component: int | None
+) -> tuple[str, list[float]] | None:
+    for kind, (known, names) in _FORMS.items():
+        if (known, set(names)) == (family, set(given)):
+            return kind, [given[n] if component is None else given[n][component] for n in names]
+    return None

@@ -1,8 +1,7 @@
 """`UncertainValues`: each uncertain cell is a parameter, and `Values` gives its base value."""
 
 import re
-from collections.abc import Iterable, Sequence
-from math import isclose
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +9,8 @@ from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
+from pondera.formats.pgmx import complements
+from pondera.formats.pgmx.complements import Column
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.distributions import (
     COMPLEMENT,
@@ -20,14 +21,11 @@ from pondera.formats.pgmx.distributions import (
     read_distribution,
 )
 from pondera.formats.pgmx.elements import Element, Fault, add, located, numbers, spelled, text_of
-from pondera.model import Model, Node, Parameter, Role
+from pondera.model import Distribution, Model, Node, Parameter, Role
 from pondera.model.expressions import Apply, Number
 from pondera.model.formula import Formula, Rest, Use
 
 Formulas: TypeAlias = NDArray[np.object_]
-_Column: TypeAlias = Sequence[Formula | None]
-
-_NOISE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
 
 
 def read_cells(table: Element, values: Floats, node: Node, reading: Reading) -> Formulas | None:
@@ -55,22 +53,24 @@ def _height(node: Node) -> int:
     return len(node.states) or 1
 
 
-def _read_column(cells: list[Element], base: list[float], node: Node, reading: Reading) -> _Column:
+def _read_column(cells: list[Element], base: list[float], node: Node, reading: Reading) -> Column:
     kinds = [_kind(cell, node) for cell in cells]
     formulas: list[Formula | None] = [None] * len(cells)
     if kinds[0] is None:  # the format's rule: such a column is certain throughout
         return formulas
-    rests = _rests(cells, kinds, base)
-    shares = [at for at, kind in enumerate(kinds) if kind == DIRICHLET]
     for at, (cell, kind) in enumerate(zip(cells, kinds, strict=True)):
-        if at in rests:
-            formulas[at] = rests[at]
-        elif kind not in (None, DIRICHLET) and (cell.get("name") or not _is_fixed(cell, base[at])):
+        is_own = kind not in (None, DIRICHLET, COMPLEMENT)
+        if is_own and (cell.get("name") or not _is_fixed(cell, base[at])):
             formulas[at] = Use(_define([cell], base[at], node, reading))
-    if shares:
+    if shares := [at for at, kind in enumerate(kinds) if kind == DIRICHLET]:
         name = _define([cells[i] for i in shares], tuple(base[i] for i in shares), node, reading)
         for component, at in enumerate(shares):
             formulas[at] = Use(name, component)
+    weights = _weights(cells, kinds)
+    if complements.are_rests(weights, base):
+        return [Rest(weights[at]) if at in weights else f for at, f in enumerate(formulas)]
+    for at, distribution in complements.distributions(weights, formulas, base).items():
+        formulas[at] = Use(_define([cells[at]], base[at], node, reading, distribution))
     return formulas
 
 
@@ -87,20 +87,23 @@ def _is_fixed(cell: Element, base: float | tuple[float, ...]) -> bool:
     return cell.get("distribution") == EXACT and read_arguments(cell) == [base]
 
 
-def _rests(cells: list[Element], kinds: list[str | None], base: list[float]) -> dict[int, Rest]:
-    """Return the complements as formulas, unless those would change the base values."""
+def _weights(cells: list[Element], kinds: list[str | None]) -> dict[int, float]:
     weights = {at: read_arguments(cells[at])[0] for at, k in enumerate(kinds) if k == COMPLEMENT}
-    left = 1 - sum(value for at, value in enumerate(base) if at not in weights)
-    total = sum(weights.values())
-    agree = total > 0 and all(
-        weight >= 0 and isclose(base[at], left * weight / total, rel_tol=1e-12, abs_tol=_NOISE)
-        for at, weight in weights.items()
-    )
-    return {at: Rest(weight) for at, weight in weights.items()} if agree else {}
+    if weights and (min(weights.values()) < 0 or max(weights.values()) == 0):
+        raise Fault(
+            cells[min(weights)],
+            f"the complements have the weights {listing(weights.values())}. "
+            "Give weights that are 0 or more, and not all 0.",
+        )
+    return weights
 
 
 def _define(
-    cells: list[Element], base: float | tuple[float, ...], node: Node, reading: Reading
+    cells: list[Element],
+    base: float | tuple[float, ...],
+    node: Node,
+    reading: Reading,
+    complement: Distribution | None = None,
 ) -> str:
     """Make a parameter. A label that cannot be its name is kept as its source."""
     first = cells[0]
@@ -110,7 +113,7 @@ def _define(
         parameter = Parameter(
             "unnamed",
             base,
-            None if _is_fixed(first, base) else read_distribution(cells),
+            None if _is_fixed(first, base) else complement or read_distribution(cells),
             range=tuple(numbers(first, "range").tolist()) if first.get("range") else None,
             unit=first.get("unit", ""),
             source=first.get("source", "" if labels == [stem] else "; ".join(labels)),
@@ -141,24 +144,25 @@ def write_cells(
     for base, given in zip(values.reshape(shape), formulas.reshape(shape).tolist(), strict=True):
         column = [_expressible(cell, given, base, node, writing) for cell in given]
         _claim([cell for cell in column if isinstance(cell, Use)], node, writing)
+        complements.require_faithful(column, base.tolist(), writing)
         is_plain = not any(column)
         for value, formula in zip(base, column, strict=True):
             if is_plain:
                 add(group, "Value")
             else:
-                _write_cell(group, value, formula, writing.model)
+                _write_cell(group, value, formula, writing)
 
 
 def _expressible(
-    cell: Formula | None, column: _Column, base: Floats, node: Node, writing: Writing
+    cell: Formula | None, column: Column, base: Floats, node: Node, writing: Writing
 ) -> Formula | None:
     """Return what a file can hold of a cell. It has no arithmetic but the complement."""
     if cell is None or isinstance(cell, Use | Rest):
         return cell
     writing.drop("the form of the expressions in the cells of", node.name)
     others = [f for f, value in zip(column, base, strict=True) if f is not cell and (f or value)]
-    complements = [Apply("-", (Number(1.0), f)) if isinstance(f, Use) else None for f in others]
-    if complements == [cell]:
+    opposites = [Apply("-", (Number(1.0), f)) if isinstance(f, Use) else None for f in others]
+    if opposites == [cell]:
         return Rest()
     require_certain(cell.parameters, f"the cell {cell} fits only as a number", writing)
     return None
@@ -197,14 +201,14 @@ def _drawn_apart(parameter: str, home: str) -> PonderaError:
     )
 
 
-def _write_cell(group: Element, base: float, formula: Formula | None, model: Model) -> None:
+def _write_cell(group: Element, base: float, formula: Formula | None, writing: Writing) -> None:
     kind, arguments, details = EXACT, [base], {}
     if isinstance(formula, Rest):
         kind, arguments = COMPLEMENT, [formula.weight]
     elif isinstance(formula, Use):
-        parameter = model.parameters[formula.parameter]
+        parameter = writing.model.parameters[formula.parameter]
         if parameter.distribution is not None:
-            kind, arguments = form_of(parameter, formula.component)
+            kind, arguments = form_of(parameter, formula.component, writing)
         if parameter.distribution is not None or formula.component is None:
             details = _details(parameter)
     add(group, "Value", spelled(*arguments), distribution=kind, **details)
