@@ -1,0 +1,96 @@
+"""Drawing a model's uncertain parameters.
+
+Each parameter, and each component of one, has its own random stream, found from the seed and its
+name. So a new parameter changes no other's draws, and a longer run starts with the shorter one.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from numbers import Integral
+
+import numpy as np
+
+from pondera.base import memory
+from pondera.base.arrays import Floats
+from pondera.base.errors import PonderaError, listing
+from pondera.model import Model
+from pondera.model.contents import require_known
+from pondera.model.distributions.laws import Complement, Law
+from pondera.model.formula import values_of
+from pondera.model.names import as_names
+
+_AFTER_NAME = 256  # no byte has this value, so no name runs into the stream's number
+
+
+def draw_parameters(
+    model: Model, n: int, seed: int, names: Iterable[str] | None = None
+) -> dict[str, Floats]:
+    """Return `n` values of each parameter with a distribution, as (draw,) or (draw, component).
+
+    With `names`, only those are drawn. A complement takes any other at its base value.
+    """
+    n, seed = whole_number(n, "the number of draws", 1), whole_number(seed, "the seed", 0)
+    laws = _laws(model, names)
+    widths = [law.components or 1 for law in laws.values()]
+    size = 8 * n * (sum(widths) + 2 * max(widths, default=0))
+    memory.require(size, f"drawing the parameters {n:,} times", "Ask for fewer draws.")
+    complements = {name: law for name, law in laws.items() if isinstance(law, Complement)}
+    draws = {name: _drawn(name, laws[name], n, seed) for name in laws if name not in complements}
+    for name in _in_order(complements):
+        draws[name] = _complemented(name, complements[name], draws, model, n)
+    return {name: draws[name] for name in laws}
+
+
+def whole_number(value: object, what: str, least: int) -> int:
+    if isinstance(value, float) and value.is_integer():  # as 1e6 is
+        value = int(value)
+    if not isinstance(value, Integral) or int(value) < least:
+        raise PonderaError(f"{what} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+def _laws(model: Model, names: Iterable[str] | None) -> dict[str, Law]:
+    laws = {name: p.distribution.law for name, p in model.parameters.items() if p.distribution}
+    chosen = tuple(laws) if names is None else as_names(names)
+    for name in chosen:
+        require_known(name, model.parameters, "parameter")
+        if name not in laws:
+            raise PonderaError(f"parameter {name!r} cannot be drawn. Give it a distribution.")
+    return {name: laws[name] for name in chosen}
+
+
+def _drawn(name: str, law: Law, n: int, seed: int) -> Floats:
+    with np.errstate(all="ignore"):
+        values = law.draw(partial(_stream, seed, name), n)
+    if not np.isfinite(values).all():
+        raise PonderaError(
+            f"parameter {name!r} has draws too large for a number. Narrow its distribution."
+        )
+    return values.T  # which leaves each component contiguous
+
+
+def _stream(seed: int, name: str, number: int) -> np.random.Generator:
+    key = (*name.encode(), _AFTER_NAME, number)
+    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=key)))
+
+
+def _in_order(complements: Mapping[str, Complement]) -> list[str]:
+    follows = {name: [use.parameter for use in law.of] for name, law in complements.items()}
+    try:
+        return [name for name in TopologicalSorter(follows).static_order() if name in follows]
+    except CycleError as error:
+        raise PonderaError(
+            f"the complement {listing(error.args[1][1:])} follows itself. "
+            "Name in 'of' only what is drawn before it."
+        ) from None
+
+
+def _complemented(
+    name: str, law: Complement, draws: Mapping[str, Floats], model: Model, n: int
+) -> Floats:
+    known = {other: draws.get(other, p.as_draw) for other, p in model.parameters.items()}
+    try:
+        return law.given([values_of(use, known) for use in law.of], n)
+    except PonderaError as error:
+        raise PonderaError(f"the complement {name!r}: {error}") from None
