@@ -390,7 +390,7 @@ FAULTS = {
     ),
     **{
         f"the '{kind}' potential of 'A'": faulty(A, potential(kind, "A") + "!")
-        for kind in ("Hazard (Weibull)", "Discretized Cauchy")
+        for kind in ("TransitionTable", "Discretized Cauchy")
     },
 }
 

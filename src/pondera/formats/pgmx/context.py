@@ -15,6 +15,7 @@ class Reading:
     def __init__(self, variables: dict[str, Node], kind: Kind) -> None:
         self.kind = kind
         self.variables = variables  # by the file's names, and as yet without parents
+        self.spellings = {node.name: spelt for spelt, node in variables.items()}
         self.parameters: dict[str, Parameter] = {}
         self.draws: dict[str, Floats] = {}
         self._clashes = Counter[str]()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from pondera.base.errors import PonderaError, remedy
+from pondera.formats.pgmx import timing
 from pondera.formats.pgmx.elements import (
     Element,
     Fault,
@@ -17,7 +18,7 @@ from pondera.formats.pgmx.elements import (
     spelled,
 )
 from pondera.lowering.utility import terms
-from pondera.model import Criterion, Model, Node
+from pondera.model import Criterion, Kind, Model, Node
 from pondera.model.node import Properties
 from pondera.model.relations import Sum
 
@@ -29,31 +30,35 @@ _SIDES: dict[str, Literal["cost", "effect"]] = {"cost": "cost", "effectiveness":
 _ANALYSIS, _UNIT, _PLAIN = "pondera.analysis", "pondera.unit", "UNICRITERION"
 
 
-def read_criteria(root: Element, net: Element) -> list[Criterion]:
+def read_criteria(root: Element, net: Element, kind: Kind) -> list[Criterion]:
     declared: dict[str, Element] = {}
     for element in listed(net, "DecisionCriteria", "Criterion"):
         if declared.setdefault(name := attribute(element, "name"), element) is not element:
             raise Fault(element, f"the criterion {name!r} is defined twice. Remove one.")
     declared = declared or {DEFAULT: net}
-    weights = _options(root, "Unicriterion/Scales", "Scale", declared)
-    scales = _options(root, "CostEffectiveness/Scales", "Scale", declared)
-    sides = _options(root, "CostEffectiveness/CE_Criteria", "CE_Criterion", declared)
+    weights = _options(root, f"{_OPTIONS}/Unicriterion/Scales", "Scale", declared)
+    scales = _options(root, f"{_OPTIONS}/CostEffectiveness/Scales", "Scale", declared)
+    sides = _options(root, f"{_OPTIONS}/CostEffectiveness/CE_Criteria", "CE_Criterion", declared)
+    rates = {}
+    if kind is Kind.MID:
+        rates = _options(root, f"{timing.OPTIONS}/DiscountRates", "DiscountRate", declared)
     criteria = []
     for name, element in declared.items():
         with located(element):
             side, unit = _side(name, sides.get(name)), element.get("unit", "")
             weight, scale = _scale(weights.get(name)), _scale(scales.get(name))
-            criteria.append(Criterion(name, side, unit, weight, scale))
+            criterion = Criterion(name, side, unit, weight, scale)
+        criteria.append(timing.with_discount(criterion, rates.get(name)))
     return [] if _mean_none(criteria) else criteria
 
 
 def _mean_none(criteria: Sequence[Criterion]) -> bool:
-    return [(c.name, c.weight, c.scale) for c in criteria] == [(DEFAULT, 1, 1)]
+    return [(c.name, c.weight, c.scale, c.discount) for c in criteria] == [(DEFAULT, 1, 1, 0)]
 
 
 def _options(root: Element, group: str, tag: str, declared: Collection[str]) -> dict[str, Element]:
     options: dict[str, Element] = {}
-    for element in listed(root, f"{_OPTIONS}/{group}", tag):
+    for element in listed(root, group, tag):
         name = attribute(element, "Criterion")
         if name not in declared and name != DEFAULT:
             raise Fault(element, f"there is no criterion {name!r}. {remedy(name, declared)}")

@@ -20,6 +20,7 @@ from pondera.formats.pgmx.elements import (
     numbers,
     spelled,
 )
+from pondera.formats.pgmx.names import full_name
 from pondera.model import PRE_RESOLUTION, Finding, Intervals, Node, findings
 
 _Case = dict[str, Finding]
@@ -42,7 +43,7 @@ def read_cases(root: Element, reading: Reading) -> dict[str, _Case]:
 
 
 def _enter(case: _Case, element: Element, reading: Reading) -> None:
-    node = reading.node(element, attribute(element, "variable"))
+    node = reading.node(element, full_name(element, "variable"))
     with located(element):
         given = _likelihood(element, node) if element.tag == "Likelihood" else _hard(element, node)
         finding = findings.settled(node, given)
@@ -54,7 +55,7 @@ def _hard(element: Element, node: Node) -> Finding:
     if element.get("numericValue") is None:
         return attribute(element, "state")
     value, state = number(element, "numericValue"), element.get("state")
-    if state is None:
+    if state is None or not node.states:
         return value
     if isinstance(node.domain, Intervals) and node.index(state) != node.index(value):
         raise ModelError.at(node.name, f"{value:g} is not in the state {state!r}. Give only one.")

@@ -25,21 +25,25 @@ _SIGNS = {"and": "&&", "or": "||"}
 def read_function(potential: Potential, family: Family, reading: Reading) -> Function:
     source = child(potential.element, "Function")
     with located(source):
-        parents = {parent.name: parent for parent in family.parents}
-        parsed = expressions.parse(_braced(text_of(source), family, reading))
-        # Without the parameters, which the reader named and the file does not know.
-        with rules.blaming(family.node.name):
-            resolved = expressions.resolved(parsed, parents, {})
+        return Function(read_expression(source, family, reading)).bound(family)
 
-        def spelt_out(term: Expression) -> Expression:
-            if isinstance(term, Parent) and has_no_number(parents[term.parent]):
-                return _position(
-                    term.parent,
-                    [*zip(term.states, expressions.state_numbers(term.states), strict=True)],
-                )
-            return term
 
-        return Function(resolved.rewritten(spelt_out)).bound(family)
+def read_expression(source: Element, family: Family, reading: Reading) -> Expression:
+    with located(source), rules.blaming(family.node.name):
+        return as_meant(expressions.parse(_braced(text_of(source), family, reading)), family)
+
+
+def as_meant(expression: Expression, family: Family) -> Expression:
+    """Resolve a file's expression, which knows none of the parameters that the reader named."""
+    parents = {parent.name: parent for parent in family.parents}
+
+    def spelt_out(term: Expression) -> Expression:
+        if isinstance(term, Parent) and has_no_number(parents[term.parent]):
+            numbers = expressions.state_numbers(term.states)
+            return _position(term.parent, [*zip(term.states, numbers, strict=True)])
+        return term
+
+    return expressions.resolved(expression, parents, {}).rewritten(spelt_out)
 
 
 def _position(name: str, numbers: Sequence[tuple[str, float]]) -> Expression:
@@ -53,8 +57,7 @@ def _position(name: str, numbers: Sequence[tuple[str, float]]) -> Expression:
 
 def _braced(text: str, family: Family, reading: Reading) -> str:
     """Write each parent as the model does. The longest name that fits is the one meant."""
-    parents = {parent.name for parent in family.parents}
-    names = {spelt: n.name for spelt, n in reading.variables.items() if n.name in parents}
+    names = {reading.spellings[parent.name]: parent.name for parent in family.parents}
     patterns = [_pattern(spelt) for spelt in sorted(names, key=len, reverse=True)]
 
     def rewritten(found: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from pondera.base.errors import ModelError
 from pondera.formats.pgmx import conditions
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, Fault, add, listed, located, unsupported
-from pondera.model import Link, Node, Role, rules
+from pondera.model import Kind, Link, Node, Role, rules
 from pondera.model.graph import parents_first, reachable
 
 
@@ -41,7 +41,7 @@ class Links:
 
     def join(self, sources: Iterable[Node], target: Node, element: Element) -> None:
         for source in sources:
-            if source.role is Role.UTILITY:
+            if source.role is Role.UTILITY or self._kind is Kind.MID:
                 with located(element):
                     rules.family_of(
                         replace(target, parents=(source.name,)), self._nodes, {}, self._kind

@@ -4,14 +4,20 @@ import re
 from collections.abc import Collection
 
 from pondera.formats.pgmx.elements import Element, attribute
+from pondera.model.timing import split
 
 _SLICE = re.compile(r" \[-?\d+\]\Z")
 _GUARD = "_"
 
 
-def full_name(reference: Element) -> str:
-    name, time = attribute(reference, "name"), reference.get("timeSlice")
+def full_name(reference: Element, key: str = "name") -> str:
+    name, time = attribute(reference, key), reference.get("timeSlice")
     return name if time is None or name.endswith(f" [{time}]") else f"{name} [{time}]"
+
+
+def has_odd_slice(name: str) -> bool:
+    """Say whether a file would see a slice in a name, as in "Age [-1]", where a model sees none."""
+    return bool(_SLICE.search(name)) and split(name)[1] is None
 
 
 def spellings(names: Collection[str]) -> dict[str, str]:

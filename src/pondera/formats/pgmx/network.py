@@ -6,7 +6,7 @@ from lxml import etree
 
 from pondera.base.errors import PonderaError, listing
 from pondera.formats.base import FormatError, Written
-from pondera.formats.pgmx import criteria, evidence, links, notes, potentials, variables
+from pondera.formats.pgmx import criteria, evidence, links, notes, potentials, timing, variables
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import (
     Element,
@@ -28,6 +28,8 @@ KINDS = {
     "InfluenceDiagram": Kind.INFLUENCE_DIAGRAM,
     "LIMID": Kind.LIMID,
     "DAN": Kind.DAN,
+    "MPAD": Kind.MID,  # its older name
+    "MID": Kind.MID,
 }
 
 _TYPES = {kind: name for name, kind in KINDS.items()}
@@ -52,14 +54,17 @@ def _net(root: Element) -> Element:
     if (version := attribute(root, "formatVersion")) not in _VERSIONS:
         raise unsupported(root, f"version {version!r}", f"Save it as one of {listing(_VERSIONS)}.")
     net = child(root, "ProbNet")
-    if (kind := attribute(net, "type")) not in KINDS:
+    if (kind := attribute(net, "type")) == "SMM":
+        raise unsupported(net, "a network of type 'SMM'", "Rebuild it as a 'MID', its successor.")
+    if kind not in KINDS:
         raise unsupported(net, f"a network of type {kind!r}", f"Use one of: {listing(KINDS)}.")
     return net
 
 
 def _model(root: Element, net: Element) -> Model:
-    outcomes = criteria.read_criteria(root, net)
-    kind, names = KINDS[attribute(net, "type")], [criterion.name for criterion in outcomes]
+    kind = KINDS[attribute(net, "type")]
+    outcomes = criteria.read_criteria(root, net, kind)
+    names = [criterion.name for criterion in outcomes]
     reading = Reading(variables.read_variables(net, names, kind), kind)
     nodes = potentials.read_nodes(root, net, reading)
     name, properties = notes.read_properties(net)
@@ -69,6 +74,7 @@ def _model(root: Element, net: Element) -> Model:
         kind=kind,
         parameters=reading.parameters.values(),
         criteria=outcomes,
+        timing=timing.read_timing(root, net) if kind is Kind.MID else None,
         cases=evidence.read_cases(root, reading),
         comment=notes.read_comment(net),
         properties=criteria.with_options(root, properties),

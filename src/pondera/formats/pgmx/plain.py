@@ -1,13 +1,25 @@
-"""Potentials with one number or none: `Uniform`, `Delta`, `Sum` and `Product`."""
+"""Potentials with one number or none: `Uniform`, `Delta`, `Sum`, `Product`, and those of time."""
 
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, add, located, number, spelled, text_of
 from pondera.formats.pgmx.tables import Potential, write_scope
-from pondera.model.relations import Delta, Family, Product, Relation, Sum, Uniform
+from pondera.model import Kind
+from pondera.model.relations import (
+    Delta,
+    Family,
+    Product,
+    Relation,
+    SameAsPrevious,
+    Shift,
+    Sum,
+    Uniform,
+)
+
+SHIFT, SAME = "CycleLengthShift", ("SameAsPrevious", "Same as previous")
 
 
 def read_uniform(potential: Potential, family: Family, reading: Reading) -> Uniform | None:
-    return None if family.is_utility else Uniform()  # on a utility: not filled in yet
+    return None if family.is_numeric else Uniform()  # on a number: not filled in yet
 
 
 def read_sum(potential: Potential, family: Family, reading: Reading) -> Sum:
@@ -18,6 +30,16 @@ def read_product(potential: Potential, family: Family, reading: Reading) -> Prod
     return Product().bound(family)
 
 
+def read_shift(potential: Potential, family: Family, reading: Reading) -> Shift:
+    return Shift().bound(family)
+
+
+def read_same(potential: Potential, family: Family, reading: Reading) -> SameAsPrevious:
+    if reading.kind is not Kind.MID:
+        raise family.error("only a 'MID' has a previous slice. Give it a table.")
+    return SameAsPrevious().bound(family)
+
+
 def write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
     element.set("type", type(relation).__name__)
     write_scope(element, family, writing)
@@ -25,8 +47,8 @@ def write_bare(element: Element, relation: Relation, family: Family, writing: Wr
 
 def read_delta(potential: Potential, family: Family, reading: Reading) -> Delta:
     given = next(potential.element.iterchildren("State", "StateIndex", "NumericValue"), None)
-    if given is None or (family.is_utility and given.tag != "NumericValue"):
-        needed = "<NumericValue>" if family.is_utility else "<State> or <StateIndex>"
+    if given is None or (family.is_numeric and given.tag != "NumericValue"):
+        needed = "<NumericValue>" if family.is_numeric else "<State> or <StateIndex>"
         raise family.error(f"its 'Delta' has no value. Add a {needed}.")
     with located(given):
         return Delta(_certain(given, family)).bound(family)

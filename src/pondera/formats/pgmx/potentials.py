@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from pondera.base.errors import ModelError, listing
-from pondera.formats.pgmx import functions, gates, notes, plain, tables, trees
+from pondera.formats.pgmx import functions, gates, notes, plain, regressions, tables, trees
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import (
     Element,
@@ -58,6 +58,10 @@ READERS: dict[str, trees.Reader] = {
     "Sum": plain.read_sum,
     "Product": plain.read_product,
     "Function": functions.read_function,
+    plain.SHIFT: plain.read_shift,
+    **dict.fromkeys(plain.SAME, plain.read_same),
+    **dict.fromkeys(regressions.FUNCTION_TYPES, regressions.read_function),
+    **dict.fromkeys(regressions.HAZARD_TYPES, regressions.read_hazard),
     "ICIModel": gates.read_gate,
     trees.TYPE: partial(trees.read_tree, _read_relation),
 }
@@ -79,6 +83,8 @@ def read_nodes(root: Element, net: Element, reading: Reading) -> list[Node]:
     owned: dict[str, Potential] = {}
     for outer in _potentials(root, net, reading):
         potential = trees.with_inner_names(outer, reading)
+        if potential.element.get("type") in plain.SAME:  # whose list of parents means nothing
+            potential = potential._replace(named=())
         _require_same(owned.setdefault(potential.owner.name, potential), potential)
         # Only in an influence diagram would a new link tell later decisions anything.
         if potential.owner.role is Role.DECISION and reading.kind not in (Kind.LIMID, Kind.DAN):
@@ -128,7 +134,7 @@ def _require_known(policy: Potential, links: Links) -> None:
 def _node(variable: Node, potential: Potential | None, links: Links, reading: Reading) -> Node:
     parents = links.parents(variable, potential.named if potential else ())
     if potential and potential.element.get("type") in ("Sum", "Product"):
-        parents = tuple(p for p in parents if p.role is Role.UTILITY)  # no other is an operand
+        parents = tuple(p for p in parents if not p.states)  # no other is an operand
     names = tuple(parent.name for parent in parents)
     node = replace(variable, parents=names, conditions=links.conditions(variable))
     if potential is None:

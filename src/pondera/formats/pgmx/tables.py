@@ -71,7 +71,7 @@ def read_table(potential: Potential, family: Family, reading: Reading) -> Table:
 
 def read_exact(potential: Potential, family: Family, reading: Reading) -> Table:
     element = potential.element
-    if not family.is_utility:
+    if not family.is_numeric:
         raise family.error(f"{element.get('type')!r} gives numbers, not states. Use a 'Table'.")
     if (functions := element.find("Functions")) is not None:
         what = f"the table of expressions (Functions) of {family.node.name!r}"

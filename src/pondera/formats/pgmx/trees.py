@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import reduce
 
+from pondera.formats.pgmx import regressions
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import (
     Element,
@@ -15,7 +16,7 @@ from pondera.formats.pgmx.elements import (
     text_of,
 )
 from pondera.formats.pgmx.tables import Potential, read_scope, write_scope
-from pondera.formats.pgmx.variables import read_thresholds, write_thresholds
+from pondera.formats.pgmx.variables import read_span, write_thresholds
 from pondera.model import Node
 from pondera.model.expressions import Apply, Expression, Parent
 from pondera.model.relations import Family, Function, Relation, Tree
@@ -30,14 +31,16 @@ Reader = Callable[[Potential, Family, Reading], Relation | None]
 Writer = Callable[[Element, Relation, Family, Writing], None]
 
 _OPERATORS = {"Sum": "+", "Product": "*"}
+# These may use any parent of the tree, whether they list it or not.
+_WITH_EXPRESSIONS = ("Function", *regressions.FUNCTION_TYPES, *regressions.HAZARD_TYPES)
 
 
 def with_inner_names(potential: Potential, reading: Reading) -> Potential:
-    """Add the parents that only a part of a tree names."""
-    if potential.element.get("type") != TYPE:
+    """Add the parents that only a part of a tree names, and a hazard's clock."""
+    if potential.element.get("type") not in (TYPE, *regressions.HAZARD_TYPES):
         return potential
     named = {node.name: node for node in potential.named}
-    for reference in potential.element.iter("TopVariable", "Variable"):
+    for reference in potential.element.iter("TopVariable", "TimeVariable", "Variable"):
         node = reading.node(reference)
         if node.name != potential.owner.name:
             named.setdefault(node.name, node)
@@ -51,7 +54,7 @@ def read_tree(read_leaf: Reader, potential: Potential, family: Family, reading: 
 class _TreeReading:
     def __init__(self, read_leaf: Reader, family: Family, reading: Reading) -> None:
         self.read_leaf, self.family, self.reading = read_leaf, family, reading
-        self.owner = next(n for n in reading.variables.values() if n.name == family.node.name)
+        self.owner = reading.variables[reading.spellings[family.node.name]]
 
     def tree(self, element: Element, depth: int) -> Tree:
         with located(element):
@@ -85,7 +88,7 @@ class _TreeReading:
             operands = [parent.name for parent in leaf.named if not parent.states]
             if 0 < len(operands) < len(family.parents):
                 return _combination(_OPERATORS[kind], operands)
-        elif kind != "Function":
+        elif kind not in _WITH_EXPRESSIONS:
             family = family._replace(parents=leaf.named)
         return self.read_leaf(leaf, family, self.reading) or blank_table(family.only([]))
 
@@ -103,12 +106,8 @@ def _states(branch: Element, parent: Node) -> tuple[str, ...]:
 
 
 def _span(branch: Element, parent: Node) -> Span:
-    edges, sides = read_thresholds(branch, "Thresholds")
-    if not edges:
-        edges, sides = read_thresholds(branch, "Interval")  # its name in version 0.0.1
-    if len(edges) != 2:
-        raise Fault(branch, f"a branch on the number {parent.name!r} needs two <Threshold>s.")
-    return Span(edges[0], edges[1], sides[0] == "right", sides[1] == "left")
+    group = "Interval" if branch.find("Thresholds") is None else "Thresholds"  # in version 0.0.1
+    return read_span(branch, group, f"a branch on the number {parent.name!r}")
 
 
 def write_tree(

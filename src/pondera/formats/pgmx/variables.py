@@ -1,13 +1,15 @@
 """`Variable`: a node, apart from its parents and its relation."""
 
 from collections.abc import Collection, Sequence
+from math import inf
 
-from pondera.base.errors import ModelError
+from pondera.base.errors import ModelError, PonderaError
 from pondera.formats.pgmx import notes
 from pondera.formats.pgmx.context import Writing
 from pondera.formats.pgmx.criteria import DEFAULT
 from pondera.formats.pgmx.elements import (
     Element,
+    Fault,
     add,
     attribute,
     chosen,
@@ -19,14 +21,17 @@ from pondera.formats.pgmx.elements import (
     text_of,
     unsupported,
 )
-from pondera.formats.pgmx.names import full_name, restored
+from pondera.formats.pgmx.names import full_name, has_odd_slice, restored
 from pondera.model import Domain, Intervals, Kind, Labelled, Node, Numeric, Role, rules
 from pondera.model.domain import Side
+from pondera.model.span import Span
+from pondera.model.timing import split
 
 _ROLES = {role.value: role for role in Role}
 _TYPES = {"finiteStates": Labelled, "discretized": Intervals, "numeric": Numeric}
 _TYPE_NAMES = {domain: name for name, domain in _TYPES.items()}
 _SIDES: dict[str, Side] = {"left": "left", "right": "right"}
+_EVERY_NUMBER = Span(-inf, inf)
 
 
 def read_variables(net: Element, criteria: Collection[str], kind: Kind) -> dict[str, Node]:
@@ -37,17 +42,26 @@ def read_variables(net: Element, criteria: Collection[str], kind: Kind) -> dict[
         with located(element), rules.blaming(name):
             if name in variables:
                 raise ModelError.at(name, "it is defined twice. Remove or rename one.")
-            variables[name] = rules.checked(_node(element, criteria), {}, {}, criteria, kind)
+            if kind is Kind.MID:
+                _require_slice(element, name)
+            variables[name] = rules.checked(_node(element, criteria, kind), {}, {}, criteria, kind)
     return variables
 
 
-def _node(element: Element, criteria: Collection[str]) -> Node:
+def _require_slice(element: Element, name: str) -> None:
+    if (element.get("timeSlice") is not None or has_odd_slice(name)) and split(name)[1] is None:
+        raise PonderaError("its time slice must be 0, 1, 2 and so on. Correct it, or remove it.")
+
+
+def _node(element: Element, criteria: Collection[str], kind: Kind) -> Node:
     role = chosen(element, "role", attribute(element, "role"), _ROLES)
     original, properties = notes.read_properties(element)
+    if kind is Kind.MID and split(original)[1] is not None:
+        original = ""  # guarded before the network became a MID, where it would gain a slice
     return Node(
         restored(full_name(element), original),
         role,
-        Numeric() if role is Role.UTILITY else _domain(element),
+        Numeric() if role is Role.UTILITY else _domain(element, role, kind),
         position=_position(element.find("Coordinates")),
         comment=notes.read_comment(element),
         unit=element.findtext("Unit", ""),
@@ -58,16 +72,33 @@ def _node(element: Element, criteria: Collection[str]) -> Node:
     )
 
 
-def _domain(element: Element) -> Domain:
+def _domain(element: Element, role: Role, kind: Kind) -> Domain:
     domain = chosen(element, "type of variable", attribute(element, "type"), _TYPES)
+    if domain is Numeric and role is Role.CHANCE and kind is Kind.MID:
+        return Numeric(_range(element))
     if domain is Numeric:
-        what = f"the numeric {element.get('role')} variable {full_name(element)!r}"
+        what = f"the numeric {role} variable {full_name(element)!r}"
+        what += " outside a MID" if role is Role.CHANCE else ""
         raise unsupported(element, what, "Cut its range into states.")
     states = [attribute(state, "name") for state in listed(element, "States", "State")]
     if domain is Labelled:
         return Labelled(states)
     edges, sides = read_thresholds(element, "Thresholds")
     return Intervals(edges, states, sides)
+
+
+def _range(element: Element) -> Span | None:
+    if not listed(element, "Thresholds", "Threshold"):
+        return None
+    span = read_span(element, "Thresholds", "the range of a number")
+    return None if span == _EVERY_NUMBER else span
+
+
+def read_span(element: Element, group: str, what: str) -> Span:
+    edges, sides = read_thresholds(element, group)
+    if len(edges) != 2:
+        raise Fault(element, f"{what} needs two <Threshold>s.")
+    return Span(edges[0], edges[1], sides[0] == "right", sides[1] == "left")
 
 
 def read_thresholds(element: Element, group: str) -> tuple[list[float], list[Side]]:
