@@ -120,7 +120,7 @@ def test_faults_of_a_relation(text, cause):
         ("[parameters]\nq = 1\np = 'high' #!", "a number or a list"),
         ("[parameters.p]\nvalue = 1\ndistribution = 'beta' #!", "one family"),
         ("[parameters]\nrest = 1 #!", "cannot name a parameter"),
-        ("[criteria.Money] #!\nside = 'costs'", "Did you mean 'cost'?"),
+        ("[criteria.Money]\nside = 'costs' #!", "Did you mean 'cost'?"),
         ("[cases.one]\nA = 'yes'\nDos = '0.5' #!", "Did you mean 'Dose'?"),
         ("[cases.one]\nA = 'yes'\nHeat = 50 #!", "Its range is [30, 45]"),
         ("[cases.one]\nA = { yes = 0.8 } #!", "leaves out 'no'"),

@@ -40,6 +40,8 @@ def write(model: Model) -> Written:
 
 
 def _require_network(model: Model) -> None:
+    if model.kind is Kind.MID:
+        raise PonderaError(f"BIF has no time slices, so it cannot hold a Markov model. {_INSTEAD}")
     if others := [node.name for node in model if node.role is not Role.CHANCE]:
         raise PonderaError(
             f"BIF has no decisions or utilities, so it would lose {listing(others)}. {_INSTEAD}"

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from enum import StrEnum
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict
 
 from pondera.base.errors import ModelError, remedy
 from pondera.formats.base import FormatError
-from pondera.formats.native import asymmetry, schema
+from pondera.formats.native import asymmetry, schema, timing
 from pondera.formats.native.relations import FORMS, KEYS, form_key
 from pondera.formats.native.schema import FORMAT, NodeEntry, as_table, entry_of, shown
 from pondera.formats.native.source import QUOTING, PlacedError, decoded, line_of, parsed, under
@@ -28,9 +28,12 @@ from pondera.model import (
     Role,
 )
 from pondera.model.names import checked_name
+from pondera.model.span import Span
 
 _Value = TypeVar("_Value")
-_Choice = TypeVar("_Choice", bound=StrEnum)
+
+_KINDS = {kind.value: kind for kind in Kind}
+_TYPES = {**{role.value: role for role in Role}, schema.NUMERIC: Role.CHANCE}
 
 
 def read(data: bytes) -> Model:
@@ -72,11 +75,13 @@ def _model(file: schema.FileEntry) -> Model:
 
 def _graph(file: schema.FileEntry) -> Model:
     """Return the model with its nodes and links, which relations need in order to be read."""
+    kind = _kind(file)
     try:
         return Model(
             file.name,
-            _each(_node, file.nodes, "nodes", "node"),
-            kind=_choice(Kind, "kind", file.kind or Kind.BAYESIAN_NETWORK),
+            _each(partial(_node, kind), file.nodes, "nodes", "node"),
+            kind=kind,
+            timing=None if file.timing is None else timing.read(file.timing),
             parameters=_each(_parameter, file.parameters, "parameters", "parameter"),
             criteria=_each(_criterion, file.criteria, "criteria", "criterion"),
             comment=file.comment,
@@ -86,6 +91,20 @@ def _graph(file: schema.FileEntry) -> Model:
         node = file.nodes[error.node]
         key = "parents" if "parents" in node else form_key(node) or ""
         raise PlacedError(str(error), "nodes", error.node, key) from None
+
+
+def _kind(file: schema.FileEntry) -> Kind:
+    usual = Kind.BAYESIAN_NETWORK if file.timing is None else Kind.MID
+    kind = _choice(_KINDS, "kind", file.kind or usual)
+    if file.timing is not None and (kind is not Kind.MID or file.tree is not None):
+        cause = "only a Markov model has [timing]. Give it nodes and kind = 'mid', or remove this."
+        raise PlacedError(cause, "timing")
+    if not file.kind and kind is not Kind.MID:  # most likely a Markov model that does not say so
+        for name, given in file.criteria.items():
+            if isinstance(given, dict) and given.get("discount"):
+                cause = "only a Markov model is discounted. Add [timing], or remove the discount."
+                raise PlacedError(cause, "criteria", name, "discount")
+    return kind
 
 
 def _tree(file: schema.FileEntry, tree: dict[str, Any]) -> Model:
@@ -121,9 +140,11 @@ def _each(
     return built
 
 
-def _node(name: str, given: Any) -> Node:
+def _node(kind: Kind, name: str, given: Any) -> Node:
     entry, key = entry_of(given, NodeEntry, also=KEYS), form_key(given)
-    role, parents = _choice(Role, "type", entry.type), entry.parents
+    role, parents = _choice(_TYPES, "type", entry.type), entry.parents
+    if entry.type == schema.NUMERIC and kind is not Kind.MID:
+        raise PlacedError("only a Markov model has numeric nodes. Write kind = 'mid'.", "type")
     if parents is None and key and FORMS[key].names_parents:
         with under(key):
             parents = tuple(as_table(given[key]))
@@ -135,10 +156,14 @@ def _node(name: str, given: Any) -> Node:
 
 def _domain(role: Role, entry: NodeEntry) -> Domain:
     stated = [key for key in ("edges", "belongs", "states") if getattr(entry, key) is not None]
-    if role is Role.UTILITY:
+    if role is Role.UTILITY or entry.type == schema.NUMERIC:
         if stated:
-            raise PlacedError(f"a utility is a number. Remove its {stated[0]!r}.", stated[0])
-        return Numeric()
+            what = "a utility" if role is Role.UTILITY else "a numeric node"
+            raise PlacedError(f"{what} is a number. Remove its {stated[0]!r}.", stated[0])
+        with under("range"):
+            return Numeric(None if entry.range is None else Span.parse(entry.range))
+    if entry.range is not None:
+        raise PlacedError("only a number has a 'range'. Write type = 'numeric'.", "range")
     if not stated:
         raise PlacedError('it has no states. List them, as in states = ["no", "yes"].')
     with under(stated[0]):
@@ -166,20 +191,35 @@ def _complete(model: Model, name: str, given: dict[str, Any]) -> None:
 def _parameter(name: str, given: Any) -> Parameter:
     is_short = not isinstance(given, dict)  # prevalence = 0.08
     entry = entry_of({"value": given} if is_short else given, schema.ParameterEntry)
-    known = [Distribution(family, _pairs(a)) for family, a in (entry.distribution or {}).items()]
+    with under("distribution"):
+        known = [Distribution(family, a) for family, a in (entry.distribution or {}).items()]
     distribution = known[0] if known else None
-    return Parameter(name, entry.value, distribution, entry.range, entry.unit, entry.source)
+    with under("value"):
+        value = _mean(distribution) if entry.value == "mean" else entry.value
+    return Parameter(name, value, distribution, entry.range, entry.unit, entry.source)
+
+
+def _mean(distribution: Distribution | None) -> float | tuple[float, ...]:
+    if distribution is None:
+        raise PlacedError("it has no distribution to take the mean of. Give one, or a number.")
+    return distribution.mean
 
 
 def _criterion(name: str, given: Any) -> Criterion:
-    return Criterion(name, **asdict(entry_of(given, schema.CriterionEntry)))
+    entry, criterion = entry_of(given, schema.CriterionEntry), Criterion(name)
+    for key, value in asdict(entry).items():
+        with under(key):
+            criterion = replace(criterion, **{key: value})
+    return criterion
 
 
 def _add_case(model: Model, name: str, findings: dict[str, Any]) -> None:
     for node, finding in findings.items():
         with under(node):
-            if isinstance(finding, dict):
+            if isinstance(finding, dict) and model[node].states:
                 _check_likelihood(model[node], finding)
+            if isinstance(finding, bool) and not model[node].states:
+                raise PlacedError(f"node {node!r} is a number, not {shown(finding)}. Give one.")
             model.set_case(name, {node: finding})
     model.set_case(name, findings)
 
@@ -193,11 +233,10 @@ def _check_likelihood(node: Node, finding: dict[str, Any]) -> None:
             raise PlacedError(f"node {node.name!r} has no state {state!r}. {advice}", state)
 
 
-def _choice(choices: type[_Choice], key: str, value: str) -> _Choice:
-    names = [choice.value for choice in choices]
-    if value not in names:
-        raise PlacedError(f"there is no {key} {value!r}. {remedy(value, names)}", key)
-    return choices(value)
+def _choice(choices: Mapping[str, _Value], key: str, value: str) -> _Value:
+    if value not in choices:
+        raise PlacedError(f"there is no {key} {value!r}. {remedy(value, choices)}", key)
+    return choices[value]
 
 
 def _pairs(

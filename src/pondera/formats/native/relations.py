@@ -8,20 +8,22 @@ from functools import partial, singledispatch
 from typing import Any, NamedTuple
 
 from pondera.base.errors import listing, remedy
-from pondera.formats.native import gates, trees
+from pondera.formats.native import gates, hazards, trees
 from pondera.formats.native.rows import by_position, checked_rows, rows_of
 from pondera.formats.native.schema import Number, Text, as_table, entry_of, value_of
 from pondera.formats.native.source import PlacedError, under
 from pondera.formats.native.text import Section
-from pondera.model.expressions import parse
 from pondera.model.names import distinct_names
 from pondera.model.relations import (
     Delta,
     Family,
     Function,
     Gate,
+    Hazard,
     Product,
     Relation,
+    SameAsPrevious,
+    Shift,
     Sum,
     Table,
     Tree,
@@ -30,7 +32,13 @@ from pondera.model.relations import (
 )
 from pondera.model.relations.table import refuse_utility_parents
 
-_PLAIN: dict[str, Relation] = {"sum": Sum(), "product": Product(), "uniform": Uniform()}
+_PLAIN: dict[str, Relation] = {
+    "sum": Sum(),
+    "product": Product(),
+    "uniform": Uniform(),
+    "shift": Shift(),
+    "same_as_previous": SameAsPrevious(),
+}
 
 
 class Form(NamedTuple):
@@ -45,7 +53,7 @@ def _table(family: Family, node: dict[str, Any]) -> Table:
     with under("table"):
         refuse_utility_parents(family)
         cells = checked_rows(family, node["table"], family.axes)
-        return table_of(family, by_position(cells, family.axes[: len(family.parents)]))
+        return table_of(family, by_position(cells, family.axes[: len(family.tabular.parents)]))
 
 
 def _plain(family: Family, node: dict[str, Any]) -> Relation:
@@ -57,7 +65,7 @@ def _plain(family: Family, node: dict[str, Any]) -> Relation:
 
 
 def _delta(family: Family, node: dict[str, Any]) -> Relation:
-    value = value_of(node, "delta", Number if family.is_utility else Text)
+    value = value_of(node, "delta", Number if family.is_numeric else Text)
     with under("delta"):
         return Delta(value).bound(family)
 
@@ -97,6 +105,7 @@ FORMS = {
     "relation": Form(_plain),
     "delta": Form(_delta),
     "function": Form(_function),
+    "hazard": Form(hazards.read),
     "tree": Form(_tree),
     **{k: Form(partial(gates.read_binary, k), ("leak", "present"), True) for k in gates.BINARY},
     **{k: Form(partial(gates.read_graded, k), ("leak", "grades"), True) for k in gates.GRADED},
@@ -127,8 +136,8 @@ def stated(relation: Relation, family: Family) -> dict[str, Any]:
 
 @stated.register
 def _stated_table(table: Table, family: Family) -> dict[str, Any]:
-    rows = rows_of(table, len(family.parents))
-    return {"table": Section(rows.items()) if family.parents else rows[()]}
+    rows = rows_of(table, count := len(family.tabular.parents))
+    return {"table": Section(rows.items()) if count else rows[()]}
 
 
 @stated.register
@@ -138,9 +147,9 @@ def _stated_delta(delta: Delta, family: Family) -> dict[str, Any]:
 
 @stated.register
 def _stated_function(function: Function, family: Family) -> dict[str, Any]:
-    parse(text := function.text(family))  # or the file would be saved and never open again
-    return {"function": text}
+    return {"function": hazards.text_of(function, family)}
 
 
 stated.register(Gate, gates.stated)
+stated.register(Hazard, hazards.stated)
 stated.register(Tree, partial(trees.stated, stated))

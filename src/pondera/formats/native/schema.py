@@ -1,7 +1,7 @@
 """The keys of format 1. Each description finishes the sentence "It must be ..."."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import fields
@@ -11,6 +11,7 @@ from pondera.formats.base import shortened
 from pondera.formats.native.source import QUOTING, PlacedError
 
 FORMAT = 1
+NUMERIC = "numeric"  # the `type` of a chance node that is a number
 
 Text = Annotated[str, Meta(description="text in quotes")]
 Number = Annotated[float, Meta(description="a number")]
@@ -18,11 +19,20 @@ Names = Annotated[tuple[str, ...], Meta(description='a list of names in quotes, 
 States = Annotated[str | tuple[str, ...], Meta(description="a state in quotes, or a list of them")]
 ByParent = Annotated[dict[str, Any], Meta(description='a table by parent, like { Test = "yes" }')]
 Pair = Annotated[tuple[float, float], Meta(description="a list of two numbers")]
-Amount: TypeAlias = float | tuple[float, ...]
+Argument: TypeAlias = float | str | tuple[float | str | tuple[float, ...], ...]
 Sections = Annotated[dict[str, Any], Meta(description="a table with an entry for each name")]
 Notes = Annotated[
     dict[str, str] | list[tuple[str, str]],
     Meta(description='a table of texts, like { author = "Ann" }'),
+]
+
+_Family = Annotated[
+    dict[str, dict[str, Argument] | list[tuple[str, Argument]]],
+    Meta(
+        description="one family with its arguments, like { beta = { alpha = 2, beta = 8 } }",
+        min_length=1,
+        max_length=1,
+    ),
 ]
 
 
@@ -32,6 +42,7 @@ class FileEntry(Struct):
     name: Text = ""
     comment: Text = ""
     properties: Notes = []
+    timing: Annotated[dict[str, Any], Meta(description="a table, under [timing]")] | None = None
     criteria: Sections = {}
     parameters: Sections = {}
     nodes: Sections = {}
@@ -46,6 +57,7 @@ class NodeEntry(Struct):
     states: Names | None = None
     edges: Annotated[tuple[float, ...], Meta(description="a list of rising numbers")] | None = None
     belongs: Names | None = None
+    range: Annotated[str, Meta(description='an interval in quotes, like "[0, 120]"')] | None = None
     parents: Names | None = None
     position: Pair | None = None
     comment: Text = ""
@@ -64,21 +76,24 @@ class CriterionEntry(Struct):
     unit: Text = ""
     weight: Number | None = None
     scale: Number = 1.0
+    discount: Annotated[float, Meta(description="a fraction, like 0.03 for 3%")] = 0.0
+    discount_per: Text = "year"
+
+
+class TimingEntry(Struct):
+    horizon: Annotated[float, Meta(description="a number of cycles, without quotes")] | None = None
+    cycle: Annotated[str, Meta(description='a length with its unit, like "3 months"')] = "1 year"
+    counting: Annotated[
+        str | tuple[float, ...], Meta(description="a name in quotes, or a list of weights")
+    ] = "end"
 
 
 class ParameterEntry(Struct):
-    value: Annotated[Amount, Meta(description="a number or a list of numbers")]
-    distribution: (
-        Annotated[
-            dict[str, dict[str, Amount] | list[tuple[str, Amount]]],
-            Meta(
-                description="one family with its arguments, like { beta = { a = 2, b = 8 } }",
-                min_length=1,
-                max_length=1,
-            ),
-        ]
-        | None
-    ) = None
+    value: Annotated[
+        float | tuple[float, ...] | Literal["mean"],
+        Meta(description='a number or a list of numbers, or "mean" for that of its distribution'),
+    ]
+    distribution: _Family | None = None
     range: Pair | None = None
     unit: Text = ""
     source: Text = ""

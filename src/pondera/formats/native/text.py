@@ -45,6 +45,8 @@ def _value(value: object) -> str:
         return text if text == "-0.0" else text.removesuffix(".0")  # the integer has no sign
     if isinstance(value, str):
         return _prose(value) if "\n" in value else _quoted(value)
+    if isinstance(value, tuple) and value and isinstance(value[0], tuple):  # a matrix
+        return "[\n" + "".join(f"    {_value(row)},\n" for row in value) + "]"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, dict):

@@ -97,7 +97,7 @@ def _entry(state_leaf: Writer, branch: Branch, family: Family) -> Any:
     keys |= state_leaf(then, part)
     if list(keys) == ["table"]:
         return keys["table"]
-    if list(keys) == ["delta"] and not family.is_utility:
+    if list(keys) == ["delta"] and not family.is_numeric:
         return keys["delta"]
     is_long = any(isinstance(value, Section) for value in keys.values())
     return Section(keys.items()) if is_long else keys

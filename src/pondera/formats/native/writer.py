@@ -4,11 +4,22 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pondera.formats.base import Written
-from pondera.formats.native import asymmetry
+from pondera.formats.native import asymmetry, timing
 from pondera.formats.native.relations import stated
-from pondera.formats.native.schema import FORMAT
+from pondera.formats.native.schema import FORMAT, NUMERIC
 from pondera.formats.native.text import Section, lines
-from pondera.model import Criterion, Domain, Evidence, Intervals, Model, Node, Parameter, Role
+from pondera.model import (
+    Criterion,
+    Domain,
+    Evidence,
+    Intervals,
+    Kind,
+    Model,
+    Node,
+    Numeric,
+    Parameter,
+    Role,
+)
 
 
 def write(model: Model) -> Written:
@@ -19,6 +30,7 @@ def write(model: Model) -> Written:
         name=model.name,
         comment=model.comment,
         properties=_pairs(model.properties),
+        timing=timing.stated(model.timing) if model.kind is Kind.MID else None,
         criteria=Section((name, _criterion(c)) for name, c in model.criteria.items()),
         parameters=Section((name, _parameter(p)) for name, p in model.parameters.items()),
         nodes=Section((node.name, _node(model, node)) for node in model),
@@ -30,7 +42,7 @@ def write(model: Model) -> Written:
 def _node(model: Model, node: Node) -> Section:
     family = model.family(node.name)
     section = _section(
-        type=None if node.role is Role.CHANCE else node.role.value,
+        type=_type(node),
         comment=node.comment,
         **_domain(node.domain),
         parents=node.parents,
@@ -46,7 +58,15 @@ def _node(model: Model, node: Node) -> Section:
     return section
 
 
+def _type(node: Node) -> str | None:
+    if node.role is Role.CHANCE:
+        return None if node.states else NUMERIC
+    return node.role.value
+
+
 def _domain(domain: Domain) -> dict[str, Any]:
+    if isinstance(domain, Numeric):
+        return {"range": domain.span and str(domain.span)}
     if not isinstance(domain, Intervals):
         return {"states": domain.states}
     named_by_edges = domain.states == tuple(map(domain.written, range(len(domain.states))))
@@ -59,8 +79,14 @@ def _domain(domain: Domain) -> dict[str, Any]:
 
 
 def _criterion(criterion: Criterion) -> Section:
-    scale = None if criterion.scale == 1 else criterion.scale
-    return _section(side=criterion.side, unit=criterion.unit, weight=criterion.weight, scale=scale)
+    return _section(
+        side=criterion.side,
+        unit=criterion.unit,
+        weight=criterion.weight,
+        scale=None if criterion.scale == 1 else criterion.scale,
+        discount=criterion.discount or None,
+        discount_per=None if criterion.discount_per == "year" else criterion.discount_per,
+    )
 
 
 def _parameter(parameter: Parameter) -> Section:
