@@ -8,6 +8,8 @@ from pondera.model.expressions import Apply, Parent
 from pondera.model.relations.base import CYCLE_LENGTH, Column, Family, Point, Relation
 from pondera.model.timing import in_slice, split
 
+ONLY_WHOLE = "a whole node can be the same as in the previous slice, but no branch. Spell it out."
+
 
 class _Temporal(Relation):
     __slots__ = ()
@@ -52,7 +54,7 @@ class SameAsPrevious(_Temporal):
         return self
 
     def column(self, family: Family, point: Point) -> Column:
-        raise family.error("a whole node can be the same as in the previous slice, but no branch.")
+        raise family.error(ONLY_WHOLE)
 
 
 def _previous(family: Family) -> str:

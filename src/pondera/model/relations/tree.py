@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ from pondera.model.relations.branch import Branch, Reference, Rows, arranged, su
 from pondera.model.relations.cells import Cells
 from pondera.model.relations.computed import Computed
 from pondera.model.relations.table import blank_table
+from pondera.model.relations.temporal import ONLY_WHOLE, SameAsPrevious
 from pondera.model.span import Span
 
 DEEPEST = 50  # levels, counting through references
@@ -240,6 +242,8 @@ def _bound(branch: Branch, family: Family, path: _Path) -> Branch:
     if isinstance(then, Tree):
         return replace(branch, then=then._bound(family, path))
     with _along(path, family):
+        if isinstance(then, SameAsPrevious):
+            raise PonderaError(ONLY_WHOLE)
         return replace(branch, then=then.bound(then.within(family)))
 
 
@@ -267,7 +271,7 @@ def _along(path: _Path, family: Family) -> Iterator[None]:
 
 
 def _require_sound_references(root: Tree) -> None:
-    labels = [branch.label for _, branch, _ in root.walk() if branch.label]
+    labels = Counter(branch.label for _, branch, _ in root.walk() if branch.label)
     targets, heights = root.labels, dict[str, int]()
 
     def height(then: _Then, entered: tuple[str, ...], level: int) -> int:
@@ -285,10 +289,10 @@ def _require_sound_references(root: Tree) -> None:
     require_shallow(height(root, (), 0))
 
 
-def _require_target(label: str, labels: list[str], entered: tuple[str, ...]) -> None:
+def _require_target(label: str, labels: Counter[str], entered: tuple[str, ...]) -> None:
     if label not in labels:
         raise PonderaError(f"no branch of its tree is labelled {label!r}. {remedy(label, labels)}")
-    if labels.count(label) > 1:
+    if labels[label] > 1:
         raise PonderaError(f"more than one branch of its tree is labelled {label!r}. Rename one.")
     if label in entered:
         circle = " -> ".join(map(repr, (*entered[entered.index(label) :], label)))
