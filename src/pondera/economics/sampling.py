@@ -17,7 +17,7 @@ from pondera.base.errors import PonderaError, listing
 from pondera.model import Model
 from pondera.model.contents import require_known
 from pondera.model.distributions.laws import Complement, Law
-from pondera.model.formula import values_of
+from pondera.model.formula import Use, values_of
 from pondera.model.names import as_names
 
 _AFTER_NAME = 256  # no byte has this value, so no name runs into the stream's number
@@ -40,6 +40,15 @@ def draw_parameters(
     for name in _in_order(complements):
         draws[name] = _complemented(name, complements[name], draws, model, n)
     return {name: draws[name] for name in laws}
+
+
+def components(draws: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Return the draws of each single number, under the name by which a cell would use it."""
+    return {
+        str(Use(name, at if values.ndim > 1 else None)): column
+        for name, values in draws.items()
+        for at, column in enumerate(np.atleast_2d(values.T))
+    }
 
 
 def whole_number(value: object, what: str, least: int) -> int:

@@ -150,6 +150,11 @@ class Parameter:
             )
 
     @property
+    def is_complement(self) -> bool:
+        """Whether its draws only follow from those of other parameters."""
+        return self.distribution is not None and self.distribution.family == "complement"
+
+    @property
     def as_draw(self) -> Floats:
         """The base value as a single draw."""
         return np.array([self.value], dtype=np.float64)
