@@ -21,6 +21,7 @@ _MOST_OUTPUTS = 8  # independent ones that the search looks at in a round
 _MOST_INDEXES = 4
 _MOST_PAIRED = 8
 _SHORTLIST = 32
+_FEW_DRAWS = 40
 _COLLINEAR = 1e-7  # what is left of a row that others already span, relative to its length
 _EXPLAINED = 1e-3  # the same for an output that needs no more terms
 
@@ -51,8 +52,7 @@ def _standardised(rows: Floats) -> Floats:
     rows = rows[np.ptp(rows, axis=1) > 0]
     rows -= rows.mean(axis=1, keepdims=True)
     rows /= abs(rows).max(axis=1, keepdims=True)  # or the squares might not be representable
-    rows /= _lengths(rows)[:, None]
-    return rows
+    return np.asarray(rows / _lengths(rows)[:, None])
 
 
 def _lengths(rows: Floats) -> Floats:
@@ -143,13 +143,21 @@ def _significant(
     for at, candidate in enumerate(candidates):
         if (novel := _novel(candidate, added[: len(kept)])) is None:
             continue
-        slopes, weights = targets @ novel, novel**2
+        slopes = targets @ novel
         left = targets - np.outer(slopes, novel)
-        # Each draw's own residual stands for its variance, so a few extreme ones prove nothing.
-        # That is its residual without the term, or with it but as the other draws predict it.
-        held_out = left / np.maximum(1 - weights, _COLLINEAR)
-        variances = np.minimum(targets**2 @ weights, held_out**2 @ weights)
-        if (slopes**2 > threshold * variances).any():
+        if (slopes**2 > threshold * _slope_variances(novel, targets, left)).any():
             added[len(kept)], targets = novel, left
             kept.append(at)
     return kept, added[: len(kept)]
+
+
+def _slope_variances(term: Floats, before: Floats, after: Floats) -> Floats:
+    """Let each draw's own residual stand for its variance, so that a few extremes prove nothing.
+
+    Residuals before the term is added hide a real one with a heavy tail. Those after, each as the
+    other draws predict it, do not, but are trusted less the fewer draws the term rests on.
+    """
+    weights = term**2
+    held_out = after / np.maximum(1 - weights, _COLLINEAR)
+    doubt = 1 + _FEW_DRAWS * (weights @ weights)
+    return np.asarray(np.minimum(before**2 @ weights, doubt * (held_out**2 @ weights)))
