@@ -1,0 +1,92 @@
+"""What the results of the sensitivity analyses have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pondera.base import text
+from pondera.base.result import Result
+from pondera.economics.basis import Basis
+from pondera.economics.sensitivity.measure import Measure, Reading
+
+_MOST_SKIPPED_SHOWN = 12
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Analysis(Result):
+    """`wtp` is None if none was given, and for a model without criteria."""
+
+    basis: Basis
+    wtp: float | None
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def _body(self) -> list[str]:
+        """Return the tables and remarks that are printed below the summary."""
+
+    @abstractmethod
+    def _data(self) -> dict[str, Any]: ...
+
+    def summary(self) -> list[str]:
+        """Return the title and all that the result rests on, a line for each."""
+        lines = [text.printable(self.title), *self.basis.lines]
+        if self.wtp is not None:
+            lines.append(f"Willingness to pay: {text.amount(self.wtp)}")
+        return lines + self._doubts()
+
+    def _doubts(self) -> list[str]:
+        if self.basis.is_complete:
+            return []
+        return [
+            f"Only {len(self.basis.names)} strategies are compared, those that are best at some "
+            "trial values. Another may be better in between."
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        compared = {"strategies": list(self.basis.names), "is_complete": self.basis.is_complete}
+        return {**self.basis.about, **compared, "wtp": self.wtp, **self._data()}
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self._body()]))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OneAtATime(Analysis):
+    """One `measure` as each input moves alone. `base` is its value when none does."""
+
+    measure: Measure
+    base: Reading
+    skipped: Mapping[str, str]  # each parameter that was not varied, and why
+
+    @property
+    def title(self) -> str:
+        return self.measure.title + (f", in {self.measure.unit}" if self.measure.unit else "")
+
+    def summary(self) -> list[str]:
+        return [*super().summary(), f"At base values: {self.base}"]
+
+    def _data(self) -> dict[str, Any]:
+        return {
+            "outcome": self.measure.outcome,
+            "compared": [self.basis.names[at] for at in self.measure.compared],
+            "base": self.base._asdict(),
+            "skipped": dict(self.skipped),
+        }
+
+    def _not_varied(self) -> str:
+        lines = []
+        for why in dict.fromkeys(self.skipped.values()):
+            names = [name for name, reason in self.skipped.items() if reason == why]
+            more = len(names) - _MOST_SKIPPED_SHOWN
+            shown = ", ".join(names[:_MOST_SKIPPED_SHOWN]) + f" and {more} more" * (more > 0)
+            lines.append(f"Not varied ({why}): {shown}")
+        return "\n".join(lines)
+
+
+def as_columns(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:
+    listed = list(rows)
+    return {heading: [row[at] for row in listed] for at, heading in enumerate(headings)}
