@@ -117,8 +117,9 @@ def test_a_tree_keeps_the_rest_of_its_file():
     assert round_trip(model) == model
 
 
-def test_the_manual_s_network_and_tree_are_finished():
+def test_the_manual_s_network_markov_model_and_tree_are_finished():
     samples = re.findall(r"```toml\n(.*?)```", MANUAL.split("## Decision analysis")[1], re.DOTALL)
-    network, tree = (native.read(sample.encode()) for sample in samples)
+    network, markov, tree = (native.read(sample.encode()) for sample in samples)
+    assert (markov.timing.horizon, markov.problems()) == (40, [])
     assert network.problems() == tree.problems() == []
     assert "cost of Outcome" in tree

@@ -201,7 +201,7 @@ def test_what_has_no_form_in_a_file_keeps_its_numbers(shop, relation, note):
     ("relation", "cause"),
     [
         (Function("p * Gain"), "lose the distribution of 'p'"),
-        (Function("p"), "lose the distribution of 'p'"),
+        (Function("p"), "cannot share a draw"),
         (Tree("Sale}", {"*": "2 * p"}), "lose the distribution of 'p'"),
         (Function("1 if Gain else 2"), "cannot say 1 if {Gain} else 2"),
     ],

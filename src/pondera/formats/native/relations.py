@@ -31,6 +31,7 @@ from pondera.model.relations import (
     table_of,
 )
 from pondera.model.relations.table import refuse_utility_parents
+from pondera.model.relations.temporal import ONLY_WHOLE
 
 _PLAIN: dict[str, Relation] = {
     "sum": Sum(),
@@ -93,6 +94,8 @@ def _leaf(family: Family, keys: dict[str, Any]) -> Relation:
     elif entry.parents is not None:
         raise PlacedError("in a branch, only a table lists its parents. Remove them.", "parents")
     elif key == "relation":
+        if _PLAIN.get(value_of(keys, key, Text)) == SameAsPrevious():
+            raise PlacedError(ONLY_WHOLE, key)
         family = Sum().within(family)
     elif FORMS[key].names_parents:
         with under(key):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pondera.base.arrays import Floats
 from pondera.formats.pgmx.elements import Element, add, chosen
-from pondera.formats.pgmx.names import full_name, spellings
+from pondera.formats.pgmx.names import full_name, reference, spellings
 from pondera.model import Kind, Model, Node, Parameter
 from pondera.model.formula import RESERVED
 
@@ -20,9 +20,9 @@ class Reading:
         self.draws: dict[str, Floats] = {}
         self._clashes = Counter[str]()
 
-    def node(self, reference: Element, name: str | None = None) -> Node:
-        name = full_name(reference) if name is None else name
-        return chosen(reference, "variable", name, self.variables)
+    def node(self, element: Element, name: str | None = None) -> Node:
+        name = full_name(element) if name is None else name
+        return chosen(element, "variable", name, self.variables)
 
     def define(self, stem: str, parameter: Parameter) -> str:
         """Store a parameter under a free name like `stem`. Only certain ones can be shared."""
@@ -41,13 +41,13 @@ class Reading:
 class Writing:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.names = spellings(model.nodes)
+        self.names = spellings(model.nodes, model.kind is Kind.MID)
         self.homes: dict[str, str] = {}  # for each parameter written, the first node to use it
         self.dropped: dict[str, dict[str, None]] = {}  # what is lost, and whose it is
 
     def refer(self, element: Element, names: Iterable[str], tag: str = "Variable") -> None:
         for name in names:
-            add(element, tag, name=self.names[name])
+            add(element, tag, **reference(self.names[name]))
 
     def drop(self, what: str, name: str) -> None:
         self.dropped.setdefault(what, {})[name] = None

@@ -98,12 +98,21 @@ def write_criteria(net: Element, model: Model) -> None:
 
 
 def write_options(root: Element, model: Model) -> None:
+    options = add(root, "InferenceOptions")
+    _write_scales(options, model)
+    if model.kind is Kind.MID:
+        timing.write_options(options, model.timing, model.criteria.values() or [Criterion(DEFAULT)])
+    if not len(options):
+        root.remove(options)
+
+
+def _write_scales(group: Element, model: Model) -> None:
     criteria, noted = _weighted(model), dict(model.properties)
     if _mean_none(criteria):
         raise PonderaError(f"a lone criterion {DEFAULT!r} would be read as none. Rename it.")
     if not (criteria or _ANALYSIS in noted or _UNIT in noted):
         return
-    options = add(add(root, "InferenceOptions"), "MulticriteriaOptions")
+    options = add(group, "MulticriteriaOptions")
     add(options, "SelectedAnalysisType", noted.get(_ANALYSIS, _PLAIN))
     plain, priced = add(options, "Unicriterion"), add(options, "CostEffectiveness")
     if _UNIT in noted:

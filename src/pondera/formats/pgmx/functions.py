@@ -10,7 +10,7 @@ from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, add, child, located, text_of
 from pondera.formats.pgmx.plain import write_bare
 from pondera.formats.pgmx.tables import Potential, write_tabulated
-from pondera.formats.pgmx.uncertainty import require_certain
+from pondera.formats.pgmx.uncertainty import uncertain_among
 from pondera.model import expressions, rules
 from pondera.model.domain import as_number
 from pondera.model.expressions import Apply, Expression, InState, Number, Parent, Use
@@ -78,19 +78,34 @@ def _pattern(name: str) -> str:
 
 
 def write_function(element: Element, function: Function, family: Family, writing: Writing) -> None:
-    """Write the expression, or failing that its table, or failing that its nearest form."""
-    expression = function.expression
-    if any(map(_is_foreign, expression.terms())):
-        if all(parent.states for parent in family.parents):
-            write_tabulated(element, function, family, writing)
-            return
-        require_certain(function.parameters, "its function can hold only numbers", writing)
+    """Write a certain expression, or failing that its table, or failing that its nearest form."""
+    if needs_table(function, family):
+        write_tabulated(element, function, family, writing)
+        return
+    expression = expressible(function.expression, family, writing)
+    if expression != function.expression:
         writing.drop(
             "the parameters and states, saved as numbers, in the function of", family.node.name
         )
-        expression = expression.rewritten(lambda term: _with_numbers(term, family))
     write_bare(element, function, family, writing)
-    add(element, "Function", _in_java(expression, writing.names))
+    add(element, "Function", in_java(expression, writing.names))
+
+
+def needs_table(function: Function, family: Family) -> bool:
+    """Say whether the format lacks a part of the function, which a table would hold."""
+    has_table = all(parent.states for parent in family.parents)
+    return has_table and any(map(_is_foreign, function.expression.terms()))
+
+
+def expressible(expression: Expression, family: Family, writing: Writing) -> Expression:
+    """Put numbers for states and certain parameters. Uncertain ones are left to a regression."""
+    drawn = uncertain_among(expression.parameters, writing.model)
+
+    def plain(term: Expression) -> Expression:
+        is_drawn = isinstance(term, Use) and term.parameter in drawn
+        return term if is_drawn else _with_numbers(term, family)
+
+    return expression.rewritten(plain)
 
 
 def _is_foreign(term: Expression) -> bool:
@@ -111,7 +126,7 @@ def _with_numbers(term: Expression, family: Family) -> Expression:
     return term
 
 
-def _in_java(expression: Expression, names: Mapping[str, str]) -> str:
+def in_java(expression: Expression, names: Mapping[str, str]) -> str:
     """Print with brackets round every inner operator, as the two notations bind differently."""
 
     def inner(term: Expression) -> str:

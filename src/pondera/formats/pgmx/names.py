@@ -10,8 +10,8 @@ _SLICE = re.compile(r" \[-?\d+\]\Z")
 _GUARD = "_"
 
 
-def full_name(reference: Element, key: str = "name") -> str:
-    name, time = attribute(reference, key), reference.get("timeSlice")
+def full_name(element: Element, key: str = "name") -> str:
+    name, time = attribute(element, key), element.get("timeSlice")
     return name if time is None or name.endswith(f" [{time}]") else f"{name} [{time}]"
 
 
@@ -20,13 +20,26 @@ def has_odd_slice(name: str) -> bool:
     return bool(_SLICE.search(name)) and split(name)[1] is None
 
 
-def spellings(names: Collection[str]) -> dict[str, str]:
+def spellings(names: Collection[str], has_slices: bool = False) -> dict[str, str]:
     """Return the name that each node has in a file.
 
     >>> spellings(["Dose [1]", "Dose [1]_"])
     {'Dose [1]': 'Dose [1]__', 'Dose [1]_': 'Dose [1]_'}
     """
-    return {name: _guarded(name, names) if _SLICE.search(name) else name for name in names}
+    misleads = has_odd_slice if has_slices else _SLICE.search
+    return {name: _guarded(name, names) if misleads(name) else name for name in names}
+
+
+def reference(spelling: str) -> dict[str, str]:
+    """Return the attributes that name a variable.
+
+    >>> reference("Age [1]")
+    {'name': 'Age', 'timeSlice': '1'}
+    """
+    variable, time = split(spelling)
+    if time is None:
+        return {"name": spelling}
+    return {"name": spelling if _SLICE.search(variable) else variable, "timeSlice": str(time)}
 
 
 def restored(spelling: str, original: str) -> str:

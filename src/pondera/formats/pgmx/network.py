@@ -97,6 +97,8 @@ def _write_net(net: Element, writing: Writing) -> None:
     model = writing.model
     notes.write_comment(net, model.comment, showWhenOpeningNetwork="false")
     criteria.write_criteria(net, model)
+    if model.kind is Kind.MID:
+        timing.write_cycle(net, model.timing)
     notes.write_properties(net, model.name, model.properties)
     _write_each(add(net, "Variables"), list(model), variables.write_variable, writing)
     links.write_links(net, writing)
@@ -129,6 +131,9 @@ def _dropped(writing: Writing) -> tuple[str, ...]:
     for name in model.parameters:
         if name not in writing.homes:
             writing.drop("the parameters", name)
+    for criterion in model.criteria.values():
+        if criterion.discount and model.kind is not Kind.MID:
+            writing.drop("the discount, which only a Markov model uses, of", criterion.name)
     for holder in (model, *model):
         if not notes.survives(holder.comment):
             writing.drop("the words SymbolLT and SymbolGT in the comment of", holder.name)

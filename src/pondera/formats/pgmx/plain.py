@@ -40,6 +40,11 @@ def read_same(potential: Potential, family: Family, reading: Reading) -> SameAsP
     return SameAsPrevious().bound(family)
 
 
+def write_shift(element: Element, shift: Shift, family: Family, writing: Writing) -> None:
+    element.set("type", SHIFT)
+    write_scope(element, shift.within(family), writing)
+
+
 def write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:
     element.set("type", type(relation).__name__)
     write_scope(element, family, writing)

@@ -6,7 +6,16 @@ from functools import partial
 from typing import Any
 
 from pondera.base.errors import ModelError, listing
-from pondera.formats.pgmx import functions, gates, notes, plain, regressions, tables, trees
+from pondera.formats.pgmx import (
+    functions,
+    gates,
+    notes,
+    plain,
+    regression_writer,
+    regressions,
+    tables,
+    trees,
+)
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import (
     Element,
@@ -25,8 +34,11 @@ from pondera.model.relations import (
     Family,
     Function,
     Gate,
+    Hazard,
     Product,
     Relation,
+    SameAsPrevious,
+    Shift,
     Sum,
     Table,
     Tree,
@@ -69,8 +81,10 @@ READERS: dict[str, trees.Reader] = {
 WRITERS: dict[type[Relation], Writer] = {
     Table: tables.write_compact,
     Delta: plain.write_delta,
-    **dict.fromkeys((Uniform, Sum, Product), plain.write_bare),
-    Function: functions.write_function,
+    **dict.fromkeys((Uniform, Sum, Product, SameAsPrevious), plain.write_bare),
+    Shift: plain.write_shift,
+    Function: regression_writer.write_function,
+    Hazard: regression_writer.write_hazard,
     Gate: gates.write_gate,
     Tree: partial(trees.write_tree, _write_relation),
 }
@@ -148,7 +162,7 @@ def _node(variable: Node, potential: Potential | None, links: Links, reading: Re
 
 def write_potential(group: Element, node: Node, writing: Writing) -> None:
     family = writing.model.family(node.name)
-    if node.relation is not None or not family.is_utility:
+    if node.relation is not None or not family.is_numeric:
         try:
             rules.require_finished(family)
         except ModelError as error:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import listing
+from pondera.base.errors import PonderaError, listing
 from pondera.formats.pgmx import uncertainty
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import (
@@ -124,6 +124,12 @@ def write_tabulated(element: Element, relation: Relation, family: Family, writin
 
 def write_compact(element: Element, table: Table, family: Family, writing: Writing) -> None:
     """Leave out each parent that only repeats uncertain cells, as a file draws each cell apart."""
+    family = family.tabular
+    if table.parents:
+        raise PonderaError(
+            f"its cells use the number {table.parents[0]!r}, which a table of ProbModelXML cannot. "
+            "Branch on it in a tree, or save it as .toml."
+        )
     if uncertainty.uncertain_among(table.parameters, writing.model):
         cells = table.cells()
         family = family._replace(
@@ -138,7 +144,7 @@ def write_compact(element: Element, table: Table, family: Family, writing: Writi
 
 
 def write_table(element: Element, table: Table, family: Family, writing: Writing) -> None:
-    element.set("type", "Table")
+    element.set("type", "Exact" if family.is_numeric and not family.is_utility else "Table")
     write_scope(element, family, writing)
     values = _in_file_order(_base_values(table, family), family)
     add(element, "Values", spelled_all(values.ravel().tolist()))

@@ -1,9 +1,20 @@
 """`TimeUnit` and `TemporalOptions`, which mean something only in a Markov model."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
-from pondera.formats.pgmx.elements import Element, attribute, chosen, located, number, text_of
+from pondera.base.errors import PonderaError, listing
+from pondera.formats.pgmx.elements import (
+    Element,
+    add,
+    attribute,
+    chosen,
+    located,
+    number,
+    spelled,
+    text_of,
+)
 from pondera.model import Criterion, Timing
 from pondera.model.timing import IN_A_YEAR
 
@@ -36,3 +47,32 @@ def with_discount(criterion: Criterion, rate: Element | None) -> Criterion:
     period = chosen(rate, "unit of a discount rate", rate.get("unit", "YEAR"), _PERIODS)
     with located(rate):
         return replace(criterion, discount=number(rate, "value"), discount_per=period)
+
+
+def write_cycle(net: Element, timing: Timing) -> None:
+    unit = _word_for(timing.cycle_unit, _UNITS)
+    add(net, "TimeUnit", unit=unit, Value=spelled(timing.cycle_length))
+
+
+def write_options(options: Element, timing: Timing, criteria: Iterable[Criterion]) -> None:
+    if timing.counting not in _COUNTINGS.values():
+        counting = (
+            "explicit weights" if isinstance(timing.counting, tuple) else repr(timing.counting)
+        )
+        raise PonderaError(
+            f"ProbModelXML cannot count the slices by {counting}. "
+            f"Use one of {listing(_COUNTINGS.values())}, or save it as .toml."
+        )
+    element = add(options, "TemporalOptions")
+    slices = add(element, "Slices", str(timing.horizon or 0))
+    if timing.horizon is None:  # other programs need a number
+        slices.set("unset", "true")
+    add(element, "Transition", _word_for(timing.counting, _COUNTINGS))
+    rates = add(element, "DiscountRates")
+    for criterion in criteria:
+        rate, period = spelled(criterion.discount), _word_for(criterion.discount_per, _PERIODS)
+        add(rates, "DiscountRate", Criterion=criterion.name, value=rate, unit=period)
+
+
+def _word_for(meaning: object, words: Mapping[str, object]) -> str:
+    return next(word for word, meant in words.items() if meant == meaning)

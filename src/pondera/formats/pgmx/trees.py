@@ -16,7 +16,7 @@ from pondera.formats.pgmx.elements import (
     text_of,
 )
 from pondera.formats.pgmx.tables import Potential, read_scope, write_scope
-from pondera.formats.pgmx.variables import read_span, write_thresholds
+from pondera.formats.pgmx.variables import read_span, write_span
 from pondera.model import Node
 from pondera.model.expressions import Apply, Expression, Parent
 from pondera.model.relations import Family, Function, Relation, Tree
@@ -128,8 +128,7 @@ def write_tree(
 
 def _write_condition(element: Element, branch: Branch) -> Element:
     if isinstance(span := branch.when, Span):
-        sides = ("right" if span.has_low else "left", "left" if span.has_high else "right")
-        write_thresholds(element, (span.low, span.high), sides)
+        write_span(element, span)
     else:
         states = add(element, "States")
         for state in branch.states:

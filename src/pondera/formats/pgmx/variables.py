@@ -21,7 +21,7 @@ from pondera.formats.pgmx.elements import (
     text_of,
     unsupported,
 )
-from pondera.formats.pgmx.names import full_name, has_odd_slice, restored
+from pondera.formats.pgmx.names import full_name, has_odd_slice, reference, restored
 from pondera.model import Domain, Intervals, Kind, Labelled, Node, Numeric, Role, rules
 from pondera.model.domain import Side
 from pondera.model.span import Span
@@ -32,6 +32,8 @@ _TYPES = {"finiteStates": Labelled, "discretized": Intervals, "numeric": Numeric
 _TYPE_NAMES = {domain: name for name, domain in _TYPES.items()}
 _SIDES: dict[str, Side] = {"left": "left", "right": "right"}
 _EVERY_NUMBER = Span(-inf, inf)
+# Stands for no precision, as OpenMarkov rounds values to it. A power of 2 keeps whole numbers.
+_FINE = 2.0**-30
 
 
 def read_variables(net: Element, criteria: Collection[str], kind: Kind) -> dict[str, Node]:
@@ -116,7 +118,8 @@ def _position(element: Element | None) -> tuple[float, float] | None:
 
 
 def _precision(element: Element | None) -> float | None:
-    return number(element) if element is not None and text_of(element).strip() else None
+    precision = number(element) if element is not None and text_of(element).strip() else None
+    return None if precision == _FINE else precision
 
 
 def _criterion(element: Element, criteria: Collection[str]) -> str | None:
@@ -129,7 +132,7 @@ def _criterion(element: Element, criteria: Collection[str]) -> str | None:
 def write_variable(group: Element, node: Node, writing: Writing) -> None:
     name = writing.names[node.name]
     kind = _TYPE_NAMES[type(node.domain)]
-    element = add(group, "Variable", name=name, type=kind, role=node.role.value)
+    element = add(group, "Variable", **reference(name), type=kind, role=node.role.value)
     notes.write_comment(element, node.comment)
     if node.position is not None:
         _write_position(element, *node.position)
@@ -138,11 +141,16 @@ def write_variable(group: Element, node: Node, writing: Writing) -> None:
         add(element, "AlwaysObserved")
     if node.unit:
         add(element, "Unit", node.unit)
-    if node.precision is not None:
+    is_number = node.role is Role.CHANCE and not node.states
+    if is_number and (node.precision or 0) <= 0:
+        add(element, "Precision", spelled(_FINE))
+    elif node.precision is not None:
         add(element, "Precision", spelled(node.precision))
     if node.criterion is not None:
         add(element, "Criterion", name=node.criterion)
     _write_domain(element, node.domain)
+    if isinstance(node.domain, Numeric) and is_number:
+        write_span(element, node.domain.span or _EVERY_NUMBER)
 
 
 def _write_position(element: Element, x: float, y: float) -> None:
@@ -157,10 +165,15 @@ def _write_domain(element: Element, domain: Domain) -> None:
         for state in domain.states:
             add(states, "State", name=state)
     if isinstance(domain, Intervals):
-        write_thresholds(element, domain.edges, domain.belongs)
+        _write_thresholds(element, domain.edges, domain.belongs)
 
 
-def write_thresholds(element: Element, edges: Sequence[float], sides: Sequence[str]) -> None:
+def write_span(element: Element, span: Span) -> None:
+    sides = ("right" if span.has_low else "left", "left" if span.has_high else "right")
+    _write_thresholds(element, (span.low, span.high), sides)
+
+
+def _write_thresholds(element: Element, edges: Sequence[float], sides: Sequence[str]) -> None:
     cuts = add(element, "Thresholds")
     for edge, side in zip(edges, sides, strict=True):
         add(cuts, "Threshold", value=spelled(edge), belongsTo=side)
