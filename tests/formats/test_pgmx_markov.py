@@ -117,8 +117,10 @@ def test_discounts():
     assert [(c.discount, c.discount_per) for c in criteria] == [(0.06, "year"), (0.01, "cycle")]
 
 
-def test_the_nameless_criterion_is_kept_for_its_discount():
-    assert not read(after=rates('Criterion="---" value="0.0" unit="YEAR"')).criteria
+def test_the_nameless_criterion_is_a_cost_that_a_plain_solve_adds_up():
+    model = read(COST, table(["U [0]"], "35"), after=options("<Slices>20</Slices>"))
+    [only] = pondera.cea(model).strategies
+    assert (only.cost, only.effect, pondera.solve(model).utility) == (700, 0, 700)
     assert read(after=rates('Criterion="---" value="0.1"')).criteria["---"].discount == 0.1
 
 

@@ -49,7 +49,9 @@ def read_criteria(root: Element, net: Element, kind: Kind) -> list[Criterion]:
             weight, scale = _scale(weights.get(name)), _scale(scales.get(name))
             criterion = Criterion(name, side, unit, weight, scale)
         criteria.append(timing.with_discount(criterion, rates.get(name)))
-    return [] if _mean_none(criteria) else criteria
+    # A Markov model keeps the default, which is a cost, so that it can be discounted and priced.
+    is_wanted = kind is Kind.MID and net.find("DecisionCriteria[@unset]") is None
+    return [] if _mean_none(criteria) and not is_wanted else criteria
 
 
 def _mean_none(criteria: Sequence[Criterion]) -> bool:
@@ -95,6 +97,8 @@ def write_criteria(net: Element, model: Model) -> None:
         group = add(net, "DecisionCriteria")
         for criterion in model.criteria.values():
             add(group, "Criterion", name=criterion.name, unit=criterion.unit)
+    elif model.kind is Kind.MID:
+        add(add(net, "DecisionCriteria", unset="true"), "Criterion", name=DEFAULT, unit="")
 
 
 def write_options(root: Element, model: Model) -> None:
@@ -108,7 +112,7 @@ def write_options(root: Element, model: Model) -> None:
 
 def _write_scales(group: Element, model: Model) -> None:
     criteria, noted = _weighted(model), dict(model.properties)
-    if _mean_none(criteria):
+    if _mean_none(criteria) and model.kind is not Kind.MID:
         raise PonderaError(f"a lone criterion {DEFAULT!r} would be read as none. Rename it.")
     if not (criteria or _ANALYSIS in noted or _UNIT in noted):
         return
