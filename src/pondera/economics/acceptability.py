@@ -74,7 +74,8 @@ class Acceptability(Sampled):
         return self._priced({"wtp": self.wtp.tolist(), **frontier, "strategies": strategies})
 
     def _parts(self) -> list[str]:
-        return [self._at_one_price()] if len(self.wtp) == 1 else self._curves()
+        tables = [self._at_one_price()] if len(self.wtp) == 1 else self._curves()
+        return [*tables, "\n".join(self.basis.legend(np.unique(self.best).tolist()))]
 
     def _at_one_price(self) -> str:
         title = f"at {text.amount(self.wtp[0])}" if self.basis.is_priced else ""

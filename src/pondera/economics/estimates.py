@@ -68,12 +68,11 @@ class Estimates(Sampled):
 
     def _parts(self) -> list[str]:
         tables = [self._table(side, spread) for side, spread in self._sides().items()]
-        return [*tables, self._icers() if self.basis.is_priced else ""]
+        icers = self._icers() if self.basis.is_priced else ""
+        return [*tables, icers, "\n".join(self.basis.legend())]
 
     def _table(self, side: str, spread: Spread) -> str:
-        unit = self.basis.unit(side)
-        title = f"{side} ({unit})" if unit else side
-        rows = [[title, "mean", "MC error", f"{100 * self.level:g}% interval"]]
+        rows = [[self.basis.heading(side), "mean", "MC error", f"{100 * self.level:g}% interval"]]
         for name, mean, _, error, low, high in zip(self.names, *spread, strict=True):
             interval = f"{rounded(low)} to {rounded(high)}"
             rows.append([name, rounded(mean), rounded(error, 2), interval])

@@ -62,7 +62,8 @@ def _lengths(rows: Floats) -> Floats:
 def _novel(row: Floats, space: Floats) -> Floats | None:
     """Return the direction that a row of length 1 adds to a space, if any."""
     for _ in range(2):  # once leaves rounding errors that are large beside a small remainder
-        row = row - projected(row, space)
+        # Not by BLAS, which on a busy machine waits longer for its threads than this takes.
+        row = row - np.einsum("i,ij", np.einsum("ij,j", space, row), space)
     return row / length if (length := _lengths(row)) > _COLLINEAR else None
 
 
