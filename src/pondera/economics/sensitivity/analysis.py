@@ -31,6 +31,10 @@ class Analysis(Result):
     @abstractmethod
     def _data(self) -> dict[str, Any]: ...
 
+    @abstractmethod
+    def legend(self) -> list[str]:
+        """Spell out each strategy that is printed under a name which does not say all it does."""
+
     def summary(self) -> list[str]:
         """Return the title and all that the result rests on, a line for each."""
         lines = [text.printable(self.title), *self.basis.lines]
@@ -39,19 +43,19 @@ class Analysis(Result):
         return lines + self._doubts()
 
     def _doubts(self) -> list[str]:
-        if self.basis.is_complete:
-            return []
-        return [
-            f"Only {len(self.basis.names)} strategies are compared, those that are best at some "
-            "trial values. Another may be better in between."
-        ]
+        doubt = (
+            "Only the strategies that are best at some trial values are compared. "
+            "Another may be better elsewhere."
+        )
+        return [] if self.basis.is_complete else [doubt]
 
     def to_dict(self) -> dict[str, Any]:
         compared = {"strategies": list(self.basis.names), "is_complete": self.basis.is_complete}
         return {**self.basis.about, **compared, "wtp": self.wtp, **self._data()}
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self._body()]))
+        parts = ["\n".join(self.summary()), *self._body(), "\n".join(self.legend())]
+        return "\n\n".join(filter(None, parts))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -65,6 +69,9 @@ class OneAtATime(Analysis):
     @property
     def title(self) -> str:
         return self.measure.title + (f", in {self.measure.unit}" if self.measure.unit else "")
+
+    def legend(self) -> list[str]:
+        return self.basis.legend(self.measure.compared)
 
     def summary(self) -> list[str]:
         return [*super().summary(), f"At base values: {self.base}"]

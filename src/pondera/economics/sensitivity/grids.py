@@ -12,6 +12,7 @@ from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError, listing
 from pondera.decisions.objective import Objective
 from pondera.decisions.options import Options, configured
+from pondera.economics.basis import MOST_STRATEGIES
 from pondera.economics.sampling import whole_number
 from pondera.economics.sensitivity.analysis import Analysis
 from pondera.economics.sensitivity.inputs import Ends, Input, by_input, numbers, one_input, use_of
@@ -31,7 +32,7 @@ def one_way(
     between: Ends | None = None,
     spread: float | None = None,
     points: int = 11,
-    most_strategies: int = 100,
+    most_strategies: int = MOST_STRATEGIES,
     **options: Unpack[Options],
 ) -> "OneWay":
     """Return every strategy's cost and effect along a parameter, and with `wtp` the best one.
@@ -57,7 +58,7 @@ def two_way(
     ranges: Mapping[str, Ends] | None = None,
     spread: float | None = None,
     points: int = 11,
-    most_strategies: int = 100,
+    most_strategies: int = MOST_STRATEGIES,
     **options: Unpack[Options],
 ) -> "TwoWay":
     """Return the best strategy, and all net benefits, at each pair of values of two parameters.
@@ -147,6 +148,9 @@ class OneWay(Grid):
     def title(self) -> str:
         return f"Strategies along {self.input.name} (base value {text.amount(self.input.base)})"
 
+    def legend(self) -> list[str]:
+        return self.basis.legend()
+
     def _body(self) -> list[str]:
         figures, names = self._figures(), self.basis.names
         best = self.best if self.is_ranked else np.full(len(self.values), -1)
@@ -166,6 +170,9 @@ class TwoWay(Grid):
     @property
     def title(self) -> str:
         return "Best strategy by {} (rows) and {} (columns)".format(*(i.name for i in self.inputs))
+
+    def legend(self) -> list[str]:
+        return self.basis.legend(np.unique(self.best).tolist())
 
     def _body(self) -> list[str]:
         best, (down, across) = self.best, self.axes

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -12,7 +11,6 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, remedy
 from pondera.decisions.objective import TIE, Objective
 from pondera.economics.basis import Basis
-from pondera.model.contents import require_known
 
 Outcome: TypeAlias = Literal["net_benefit", "icer", "cost", "effect"]
 Compare: TypeAlias = str | int | Sequence[str | int]
@@ -90,7 +88,7 @@ def measure_for(
         )
     needs_price = outcome == "net_benefit" or (compare is None and len(basis.names) > 2)
     price = price_of(basis, wtp, is_needed=needs_price)
-    compared = _leaders(base, price, outcome) if compare is None else _named(compare, basis.names)
+    compared = _leaders(base, price, outcome) if compare is None else _named(compare, basis)
     if outcome == "icer" and len(compared) == 1:
         raise PonderaError("an ICER compares two strategies. Name two, or ask for another outcome.")
     quadrant = -1 if (_gains(base, compared)[0] < 0).all() else 1
@@ -131,25 +129,12 @@ def _leaders(base: Floats, price: float | None, outcome: Outcome) -> tuple[int, 
     return (second, best) if is_turned else (best, second)
 
 
-def _named(compare: Compare, names: Sequence[str]) -> tuple[int, ...]:
-    is_list = isinstance(compare, Sequence) and not isinstance(compare, str)
-    given = list(compare) if isinstance(compare, Sequence) and is_list else [compare]
-    compared = tuple(_position(one, names) for one in given)
+def _named(compare: Compare, basis: Basis) -> tuple[int, ...]:
+    given = [compare] if isinstance(compare, str) or not isinstance(compare, Sequence) else compare
+    compared = tuple(map(basis.position, given))
     if not 1 <= len(set(compared)) == len(compared) <= 2:
         raise PonderaError(f"'compare' takes one strategy or two different ones, not {compare!r}.")
     return compared
-
-
-def _position(strategy: object, names: Sequence[str]) -> int:
-    if isinstance(strategy, str):
-        require_known(strategy, names, "strategy")
-        return names.index(strategy)
-    if not isinstance(strategy, Integral) or not 0 <= int(strategy) < len(names):
-        raise PonderaError(
-            f"there is no strategy {strategy!r}. Give a name, or a position from 0 to "
-            f"{len(names) - 1}."
-        )
-    return int(strategy)
 
 
 def _title(basis: Basis, outcome: Outcome, names: Sequence[str], quadrant: int) -> str:

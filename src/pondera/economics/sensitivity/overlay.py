@@ -10,23 +10,27 @@ from pondera.base import text
 from pondera.base.errors import PonderaError, remedy
 from pondera.decisions.options import Options
 from pondera.economics.sensitivity.inputs import use_of, wholes, with_complements
+from pondera.formats.native.source import PlacedError, under
 from pondera.model import PRE_RESOLUTION, Model, Parameter
-from pondera.model.names import finite_number
+from pondera.model.names import as_names, checked_name, finite_number
 
 
 def own_options(given: object, based: Model) -> Options:
     """Return a scenario's options, with its parameters whole and those that follow them added."""
     if not isinstance(given, Mapping):
-        raise PonderaError(f"it must map options to their values, not be {given!r:.60}.")
+        raise PonderaError(f"it must be a table of options, not {given!r:.60}.")
     for name in given:
         if name not in Options.__annotations__:
             is_parameter = name in based.parameters
             advice = remedy(name, Options.__annotations__)
             advice = "Put it under 'parameters'." if is_parameter else advice
-            raise PonderaError(f"there is no option {name!r}. {advice}")
+            raise PlacedError(f"there is no option {name!r}. {advice}", name)
     own = {name: value for name, value in given.items() if value is not None}
     if isinstance(own.get("parameters"), Mapping):
-        own["parameters"] = _whole(own["parameters"], based)
+        with under("parameters"):
+            own["parameters"] = _whole(own["parameters"], based)
+    if "exclude" in own:
+        own["exclude"] = [checked_name(name, "a utility") for name in as_names(own["exclude"])]
     return cast("Options", own)
 
 

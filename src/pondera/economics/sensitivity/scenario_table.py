@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,7 +12,8 @@ from pondera.base import text
 from pondera.base.errors import PonderaError
 from pondera.base.files import read_bytes
 from pondera.decisions.options import Options, configured
-from pondera.economics.basis import Basis
+from pondera.decisions.solve import solve
+from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.cea import cea
 from pondera.economics.dominance import Standing
 from pondera.economics.sensitivity.analysis import Analysis, as_columns
@@ -23,6 +25,7 @@ from pondera.model import Model
 from pondera.model.names import checked_name
 
 BASE_CASE = "base case"
+_MOST_SHOWN = 8  # of one scenario's strategies; past that, only its frontier
 
 
 def scenarios(
@@ -30,6 +33,7 @@ def scenarios(
     named: Mapping[str, Options] | str | PathLike[str],
     *,
     wtp: float | None = None,
+    most_strategies: int = MOST_STRATEGIES,
     **options: Unpack[Options],
 ) -> "Scenarios":
     """Return the strategies of the base case and of each scenario, and with `wtp` the best.
@@ -39,11 +43,11 @@ def scenarios(
     """
     based = configured(model, options)
     with _opened(named) as given:
-        own = _checked(given, based)
-        runs = {BASE_CASE: _run(BASE_CASE, {}, model, options, wtp)}
+        own, run = _checked(given, based), partial(_run, model, options, wtp, most_strategies)
+        runs = {BASE_CASE: run(BASE_CASE, {})}
         for name, changes in own.items():
             with _scenario(name):
-                runs[name] = _run(name, changes, model, overlaid(changes, options, model), wtp)
+                runs[name] = run(name, changes)
     return Scenarios(runs[BASE_CASE].basis, None if wtp is None else float(wtp), runs)
 
 
@@ -61,6 +65,14 @@ class Scenario:
     effect: Sequence[float]
     standings: Sequence[Standing]
     best: str | None  # None in a priced model without a willingness to pay
+    is_optimal: bool  # False for a LIMID whose strategies were not all searched
+
+    @property
+    def shown(self) -> list[int]:
+        """The strategies that are printed, from the cheapest up."""
+        order = sorted(range(len(self.cost)), key=self.cost.__getitem__)
+        is_short = len(order) <= _MOST_SHOWN
+        return [at for at in order if is_short or self.standings[at].status == "frontier"]
 
     def rows(self, wtp: float | None) -> list[dict[str, Any]]:
         """Return each strategy's figures, by heading."""
@@ -96,9 +108,26 @@ class Scenarios(Analysis):
         ]
         return as_columns(list(rows[0]), (list(row.values()) for row in rows))
 
+    def legend(self) -> list[str]:
+        lines = []
+        for name, one in self.scenarios.items():
+            own = one.basis.legend(one.shown)
+            lines += [text.printable(f"In {name}:"), *(f"  {line}" for line in own)] if own else []
+        return lines
+
+    def _doubts(self) -> list[str]:
+        runs, doubts = self.scenarios.values(), []
+        if not all(one.is_optimal for one in runs):
+            doubts.append("Not proved optimal: no change to a single policy improves the best.")
+        is_cut = any(not one.basis.is_complete or len(one.cost) > _MOST_SHOWN for one in runs)
+        if is_cut and self.basis.is_priced:
+            doubts.append("Of a scenario with many strategies, only the frontier is shown.")
+        return doubts
+
     def _data(self) -> dict[str, Any]:
         listed = [
             {"name": one.name, "changes": list(one.changes), **one.basis.about}
+            | {"is_optimal": one.is_optimal, "is_complete": one.basis.is_complete}
             | {"best": one.best, "strategies": one.rows(self.wtp)}
             for one in self.scenarios.values()
         ]
@@ -106,9 +135,9 @@ class Scenarios(Analysis):
 
     def _body(self) -> list[str]:
         cells = [
-            {"scenario": "" if at else one.name, **_in_print(row)}
+            {"scenario": "" if line else one.name, **_in_print(one.rows(self.wtp)[at])}
             for one in self.scenarios.values()
-            for at, row in enumerate(one.rows(self.wtp))
+            for line, at in enumerate(one.shown)
         ]
         align = "".join("<" if h in ("scenario", "strategy", "") else ">" for h in cells[0])
         table = text.columns([list(cells[0]), *(list(row.values()) for row in cells)], align)
@@ -131,13 +160,24 @@ def _in_print(row: Mapping[str, Any]) -> dict[str, str]:
     return cells
 
 
-def _run(name: str, own: Options, model: Model, options: Options, wtp: float | None) -> Scenario:
-    result = cea(model, **options)
+def _run(
+    model: Model, options: Options, wtp: float | None, most: int, name: str, own: Options
+) -> Scenario:
+    options = overlaid(own, options, model)
+    if not model.criteria:
+        solution = solve(model, **options)
+        basis = Basis.of([solution.strategy], is_complete=False)
+        price_of(basis, wtp, is_needed=False)
+        figures = [0.0], [solution.utility], [Standing("frontier")]
+        return Scenario(name, described(own), basis, *figures, basis.names[0], solution.is_optimal)
+    result = cea(model, most_strategies=most, **options)
     price = price_of(result.basis, wtp, is_needed=False)
     strategies = list(result.strategies)
     best = None if price is None else result.names[strategies.index(result.best(price))]
     cost, effect = [s.cost for s in strategies], [s.effect for s in strategies]
-    return Scenario(name, described(own), result.basis, cost, effect, result.standings, best)
+    return Scenario(
+        name, described(own), result.basis, cost, effect, result.standings, best, result.is_optimal
+    )
 
 
 def _checked(given: object, based: Model) -> dict[str, Options]:

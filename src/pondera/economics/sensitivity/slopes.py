@@ -8,6 +8,7 @@ from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
 from pondera.decisions.options import Options, configured
+from pondera.economics.basis import MOST_STRATEGIES
 from pondera.economics.sampling import whole_number
 from pondera.economics.sensitivity.analysis import OneAtATime, as_columns
 from pondera.economics.sensitivity.inputs import Ends, Input, selected
@@ -28,7 +29,7 @@ def spider(
     ranges: Mapping[str, Ends] | None = None,
     spread: float | None = None,
     points: int = 11,
-    most_strategies: int = 100,
+    most_strategies: int = MOST_STRATEGIES,
     **options: Unpack[Options],
 ) -> "Spider":
     """Return the outcome of `tornado` at `points` values of each parameter, and at its base."""

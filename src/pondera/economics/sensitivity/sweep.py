@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from pondera.base.arrays import Floats, Ints
-from pondera.decisions.objective import Objective
+from pondera.base.arrays import Floats
 from pondera.decisions.options import Options
-from pondera.economics.comparison import Comparison
+from pondera.economics.comparison import PILOT_DRAWS, Comparison
 from pondera.economics.sensitivity.inputs import Input, stated, use_of, wholes, with_complements
 from pondera.model import Model
 
@@ -43,15 +42,15 @@ class Sweep:
         most_strategies: int,
     ) -> None:
         self.inputs, self._based = inputs, based
-        at_base = np.full((1, len(inputs)), np.nan)
-        draws = self._draws(np.concatenate([at_base, pilot]))
+        draws = self._draws(_spread_out(pilot, inputs))
         self._comparison = Comparison(model, draws, options, most_strategies=most_strategies)
         self.basis = self._comparison.basis
-        self.base = self.at(at_base)
+        self.base = self.at(np.full((1, len(inputs)), np.nan))
 
     def at(self, points: Floats) -> Floats:
         """Return (cost or effect, strategy, point). In (point, input), NaN is the base value."""
-        totals = self._comparison.evaluate(self._draws(points), lambda at: self._label(points[at]))
+        draws = self._draws(points)
+        totals = self._comparison.evaluate(draws, label=lambda at: self._label(points[at]))
         return np.stack(totals).transpose(0, 2, 1)
 
     def along(self, grids: Sequence[Floats]) -> list[Line]:
@@ -80,5 +79,12 @@ def one_at_a_time(grids: Sequence[Floats]) -> Floats:
     return points
 
 
-def best_at(totals: Floats, price: float) -> Ints:
-    return Objective(price).choose(totals)
+def _spread_out(points: Floats, inputs: Sequence[Input]) -> Floats:
+    """Put first the points that lie farthest apart, as strategies are chosen by the first few."""
+    bases, widths = np.transpose([(one.base, one.high - one.low or 1.0) for one in inputs])
+    places = np.nan_to_num((points - bases) / widths)
+    distances, first = np.linalg.norm(places, axis=1), []
+    for _ in range(PILOT_DRAWS):
+        first.append(at := int(distances.argmax()))
+        distances = np.minimum(distances, np.linalg.norm(places - places[at], axis=1))
+    return points[list(dict.fromkeys([*first, *range(len(points))]))]

@@ -9,6 +9,7 @@ import numpy as np
 from pondera.base import text
 from pondera.base.arrays import Bools
 from pondera.decisions.options import Options, configured
+from pondera.economics.basis import MOST_STRATEGIES
 from pondera.economics.sensitivity.analysis import OneAtATime, as_columns
 from pondera.economics.sensitivity.inputs import Ends, Input, selected
 from pondera.economics.sensitivity.measure import (
@@ -35,7 +36,7 @@ def tornado(
     compare: Compare | None = None,
     ranges: Mapping[str, Ends] | None = None,
     spread: float | None = None,
-    most_strategies: int = 100,
+    most_strategies: int = MOST_STRATEGIES,
     **options: Unpack[Options],
 ) -> "Tornado":
     """Return how far each parameter in `vary`, or every one, moves an outcome over its range.
@@ -121,6 +122,10 @@ class Tornado(OneAtATime):
             for b in self.bars
         )
         return as_columns([*ranges, *ends, "lowest", "highest", "swing", "notes"], rows)
+
+    def legend(self) -> list[str]:
+        named = [n for bar in self.bars for c in bar.changes for n in (c.below, c.above)]
+        return self.basis.legend(sorted({*self.measure.compared, *map(self.basis.position, named)}))
 
     def _data(self) -> dict[str, Any]:
         return {**super()._data(), "bars": [bar.to_dict() for bar in self.bars]}

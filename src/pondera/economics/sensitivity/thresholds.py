@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from pondera.base import text
 from pondera.decisions.options import Options, configured
+from pondera.economics.basis import MOST_STRATEGIES
 from pondera.economics.sampling import whole_number
 from pondera.economics.sensitivity.analysis import Analysis, as_columns
 from pondera.economics.sensitivity.inputs import Ends, Input, one_input
@@ -23,7 +24,7 @@ def threshold(
     wtp: float | None = None,
     spread: float | None = None,
     points: int = 257,
-    most_strategies: int = 100,
+    most_strategies: int = MOST_STRATEGIES,
     **options: Unpack[Options],
 ) -> "Thresholds":
     """Return every value of a parameter at which the best strategy changes, to about nine digits.
@@ -70,6 +71,9 @@ class Thresholds(Analysis):
     def to_columns(self) -> dict[str, list[Any]]:
         rows = ((self.input.name, *interval) for interval in self.intervals)
         return as_columns(("parameter", "from", "to", "best"), rows)
+
+    def legend(self) -> list[str]:
+        return self.basis.legend(sorted({self.basis.position(n) for *_, n in self.intervals}))
 
     def _data(self) -> dict[str, Any]:
         changes = [asdict(change) for change in self.changes]
