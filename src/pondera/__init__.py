@@ -8,11 +8,20 @@ if TYPE_CHECKING:
     from pondera.base.errors import PonderaError as PonderaError
     from pondera.base.errors import PonderaWarning as PonderaWarning
     from pondera.base.errors import TooLarge as TooLarge
+    from pondera.decisions.markov import expand as expand
     from pondera.decisions.ranking import rank_information as rank_information
     from pondera.decisions.solve import solve as solve
     from pondera.decisions.testing import add_test as add_test
     from pondera.decisions.value import value_of_information as value_of_information
     from pondera.economics.cea import cea as cea
+    from pondera.economics.evolution import evolution as evolution
+    from pondera.economics.psa import psa as psa
+    from pondera.economics.sensitivity import one_way as one_way
+    from pondera.economics.sensitivity import scenarios as scenarios
+    from pondera.economics.sensitivity import spider as spider
+    from pondera.economics.sensitivity import threshold as threshold
+    from pondera.economics.sensitivity import tornado as tornado
+    from pondera.economics.sensitivity import two_way as two_way
     from pondera.engine.threads import set_threads as set_threads
     from pondera.examples import example as example
     from pondera.formats import load as load
@@ -45,11 +54,15 @@ if TYPE_CHECKING:
 # Imported on first use, so that a short command loads only what it needs.
 _EXPORTS = {
     "base.errors": ("ImpossibleEvidence", "PonderaError", "PonderaWarning", "TooLarge"),
+    "decisions.markov": ("expand",),
     "decisions.ranking": ("rank_information",),
     "decisions.solve": ("solve",),
     "decisions.testing": ("add_test",),
     "decisions.value": ("value_of_information",),
     "economics.cea": ("cea",),
+    "economics.evolution": ("evolution",),
+    "economics.psa": ("psa",),
+    "economics.sensitivity": ("one_way", "scenarios", "spider", "threshold", "tornado", "two_way"),
     "engine.threads": ("set_threads",),
     "examples": ("example",),
     "formats": ("load", "save"),

@@ -16,8 +16,8 @@ def close(expected):
 
 
 def assert_frontier(result, outcomes, cuts):
-    assert [strategy.cost for strategy in result.strategies] == close(c for c, _ in outcomes)
-    assert [strategy.effect for strategy in result.strategies] == close(e for _, e in outcomes)
+    assert [strategy.cost for strategy in result.frontier] == close(c for c, _ in outcomes)
+    assert [strategy.effect for strategy in result.frontier] == close(e for _, e in outcomes)
     assert list(result.thresholds) == close(cuts)
 
 
@@ -62,5 +62,5 @@ def test_one_decision_among_known_outcomes(kind, outcomes, kept, cuts):
     for side, payoffs in zip(model.criteria, zip(*outcomes, strict=True), strict=True):
         model.add_utility(side, parents=["Plan"], table=payoffs, criterion=side)
     result = pondera.cea(model)
-    assert [strategy.choices for strategy in result.strategies] == [{"Plan": o} for o in kept]
+    assert [strategy.choices for strategy in result.frontier] == [{"Plan": o} for o in kept]
     assert list(result.thresholds) == pytest.approx(cuts)

@@ -103,8 +103,8 @@ def test_fever():
 def test_screening():
     # Of all who are screened, 0.09 are true positives and 0.045 false ones.
     result = pondera.cea(example("screening"))
-    assert [s.cost for s in result.strategies] == pytest.approx([0, 640, 2800])
-    assert [s.effect for s in result.strategies] == pytest.approx([11.3, 11.552, 11.705])
+    assert [s.cost for s in result.frontier] == pytest.approx([0, 640, 2800])
+    assert [s.effect for s in result.frontier] == pytest.approx([11.3, 11.552, 11.705])
     assert list(result.thresholds) == pytest.approx([640 / 0.252, 2160 / 0.153])
     assert result.best(wtp=1000).choices == {"Screen": "no", "Therapy": "none"}
     assert result.best(wtp=30_000).choices == {"Screen": "yes"}

@@ -112,14 +112,14 @@ def test_a_long_risk_profile_is_grouped_and_loses_nothing():
     assert sum(float(row[1]) for row in shown) == pytest.approx(1, abs=2e-3)
 
 
-def test_a_frontier_shows_each_strategy_with_its_prices():
+def test_a_cost_effectiveness_analysis_shows_each_strategy_with_its_icer():
     model = pondera.Model(criteria=[pondera.Criterion("euros", "cost"), pondera.Criterion("years")])
     model.add_decision("treat", ["no", "<b>"])
     model.add_utility("bill", parents=["treat"], table=[0, 100], criterion="euros")
     model.add_utility("life", parents=["treat"], table=[1, 3], criterion="years")
     assert rows(pondera.cea(model))[1:] == [
-        ["1", "0", "1", "0", "50", "treat = no"],
-        ["2", "100", "3", "50", "", "treat = <b>"],
+        ["no", "0", "1", "", "", "", ""],
+        ["<b>", "100", "3", "100", "2", "50", ""],
     ]
 
 

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
+from typing import Any
 
 _MOST_NAMES_SHOWN = 12
 
 
 class PonderaError(Exception):
     """Something in the user's model, file or query is wrong. The message says what to do."""
+
+    # If it arose in one draw of many, the values with which that draw can be run alone.
+    parameters: Mapping[str, Any] | None = None
 
 
 class ModelError(PonderaError):

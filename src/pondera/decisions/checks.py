@@ -17,7 +17,7 @@ def blind_restrictions(model: Model) -> list[str]:
     links = [(p, d.name) for d in decisions for p in d.parents if d.link_from(p).allows]
     if not links:
         return []
-    scenarios = Scenarios(Problem(model, None, None, is_priced=bool(model.criteria)))
+    scenarios = Scenarios(Problem(model, {}, is_priced=bool(model.criteria)))
     return [
         f"node {decision!r}: it can be decided while {source!r} is unknown, and the restriction "
         f"from {source!r} is then ignored. Have {source!r} revealed first or always observed, "

@@ -3,20 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from pondera.base.arrays import Bools, Floats, Ints
 from pondera.decisions.dan_rules import UNKNOWN
+from pondera.decisions.dan_strategies import every_strategy
 from pondera.decisions.moves import Move, Position, Turn
 from pondera.decisions.objective import Objective
+from pondera.decisions.plans import TreePlan
 from pondera.decisions.policy import ListedPolicy, Policy, Scenario
 from pondera.decisions.problem import Problem
 from pondera.decisions.scenarios import Scenarios
 from pondera.decisions.strategy import Solved, Strategy
-from pondera.lowering.network import Lowered
+from pondera.engine.batch import distinct
 
 
 class _Forks(NamedTuple):
@@ -37,15 +38,24 @@ class Dan:
         totals = self.roll_back(objective)[0][:, 0].copy()
         return TreeStrategy(Solved(self.problem, objective, totals), self)
 
-    def roll_back(self, objective: Objective) -> tuple[Floats, Ints]:
-        """Return the values as (column, scenario), and which of its moves each scenario chooses."""
+    def roll_back(
+        self, objective: Objective, fixed: Mapping[int, int] | None = None
+    ) -> tuple[Floats, Ints]:
+        """Return the values as (column, scenario), and which of its moves each scenario chooses.
+
+        That is the best, unless it is `fixed`.
+        """
         count = len(self.scenarios.rows)
         values, chosen = np.empty((self.problem.columns, count)), np.full(count, -1)
+        chosen[list(fixed or ())] = list((fixed or {}).values())
         values[:, self.scenarios.ends] = self.scenarios.end_values
         for scenarios, targets, exists, chances in self._forks:
             beyond = values.take(targets, axis=1)
             if chances is None:
-                chosen[scenarios] = best = objective.choose(beyond, exists)
+                best = objective.choose(beyond, exists)
+                if fixed:
+                    best = np.where(chosen[scenarios] < 0, best, chosen[scenarios])
+                chosen[scenarios] = best
                 values[:, scenarios] = beyond[:, best, np.arange(len(best))]
             else:
                 values[:, scenarios] = (beyond * chances).sum(axis=1)
@@ -72,14 +82,14 @@ class Dan:
 class TreeStrategy(Strategy):
     """A move for each scenario, which also says which decision comes next."""
 
-    def __init__(self, solved: Solved, dan: Dan) -> None:
+    def __init__(self, solved: Solved, dan: Dan, fixed: Mapping[int, int] | None = None) -> None:
         super().__init__(solved)
-        self._dan, self._scenarios = dan, dan.scenarios
+        self._dan, self._scenarios, self._fixed = dan, dan.scenarios, fixed
 
     @cached_property
     def _rolled_back(self) -> tuple[Floats, Ints]:
         # Done again on demand, since a frontier holds many strategies and reads few of them.
-        return self._dan.roll_back(self.objective)
+        return self._dan.roll_back(self.objective, self._fixed)
 
     @cached_property
     def _reached(self) -> list[int]:
@@ -102,25 +112,38 @@ class TreeStrategy(Strategy):
                 taken = turn.moves[turn.chosen]
                 rows[nodes[taken.variable].name].append(self._row(position, turn, taken))
         decisions = self.problem.lowered.open_decisions
-        return {name: ListedPolicy(self.model, name, rows[name]) for name in decisions}
+        return {name: ListedPolicy(self.problem.model, name, rows[name]) for name in decisions}
 
     @cached_property
-    def factors(self) -> Lowered:
-        """One more variable picks an end of the strategy, and all that is seen must agree."""
-        rules, factors = self._dan.scenarios.rules, self.problem.lowered.copy()
-        ends = self._scenarios.rows[np.intersect1d(self._reached, self._scenarios.ends)]
-        end = factors.add([], np.full(len(ends), 1 / len(ends)))
-        factors.log_scale, factors.constrained = log(len(ends)), []
-        for variable, states in enumerate(ends.T):
-            agrees = (states[:, None] == np.arange(factors.sizes[variable])) | (states == UNKNOWN)[
-                :, None
-            ]
-            if rules.is_free[variable]:
-                factors.decide(variable, [end], agrees.astype(np.float64))
-            elif not agrees.all() and self.problem.known.state(variable) is None:
-                table = np.stack([~agrees, agrees], axis=-1).astype(np.float64)
-                factors.held[factors.add([end, variable], table)] = 1
-        return factors
+    def plan(self) -> TreePlan:
+        known, is_free = self.problem.known, self._scenarios.rules.is_free
+        is_known = np.array([known.state(variable) is not None for variable in range(len(is_free))])
+        return TreePlan(self._scenarios.rows[list(self.key)], is_free, is_known)
+
+    @cached_property
+    def key(self) -> tuple[int, ...]:
+        """Its ends, which orders of decisions that make no difference share."""
+        return tuple(np.intersect1d(self._reached, self._scenarios.ends).tolist())
+
+    def alternatives(self, most: int) -> list[Strategy] | None:
+        found = every_strategy(self._scenarios, most)
+        return None if found is None else [*map(self._following, found)]
+
+    def adopting(self, other: Strategy) -> Strategy:
+        assert isinstance(other, TreeStrategy)
+        ours, theirs = self._scenarios, other._scenarios
+        first, groups = distinct(np.concatenate([ours.rows, theirs.rows[other._reached]]).T)
+        choices = {}
+        for scenario, same in zip(other._reached, first[groups[len(ours.rows) :]], strict=True):
+            if (chosen := other._rolled_back[1][scenario]) >= 0 and same < len(ours.rows):
+                move, own = theirs.first_move[scenario] + chosen, self._moves(same)
+                is_it = ours.moves.variable[own] == theirs.moves.variable[move]
+                is_it &= ours.moves.state[own] == theirs.moves.state[move]
+                choices[int(same)] = int(is_it.argmax())
+        return self._following(choices)
+
+    def _following(self, choices: Mapping[int, int]) -> Strategy:
+        return TreeStrategy(Solved(self.problem, self.objective, None, False), self._dan, choices)
 
     @property
     def start(self) -> Position:

@@ -15,7 +15,8 @@ from pondera.base.errors import PonderaError, listing
 from pondera.decisions.objective import Objective
 from pondera.decisions.policy import TablePolicy
 from pondera.decisions.problem import Problem
-from pondera.decisions.strategy import Solved, TableStrategy
+from pondera.decisions.strategy import Solved
+from pondera.decisions.table_strategy import TableStrategy
 from pondera.lowering.utility import Payoff
 from pondera.model import Role
 

@@ -18,7 +18,8 @@ from pondera.decisions.dependence import Dependence
 from pondera.decisions.objective import Objective
 from pondera.decisions.policy import TablePolicy
 from pondera.decisions.problem import Problem
-from pondera.decisions.strategy import Solved, TableStrategy
+from pondera.decisions.strategy import Solved
+from pondera.decisions.table_strategy import TableStrategy
 from pondera.engine.codes import TARGET
 from pondera.engine.messages import Messages
 from pondera.engine.network import Factor
@@ -42,7 +43,7 @@ class Limid:
             graph.link([v for v in parents if v not in graph.observed], decision)
         self.given = graph.parents
         self._reduce(graph)
-        self.extremal, self.tangled = self._split(graph)
+        self.extremal, self.tangled = self._split()
         self.factors = lowered.copy()
         for decision in self.order:
             shape = [*self.shape(decision), lowered.sizes[decision]]
@@ -62,10 +63,8 @@ class Limid:
             state.search(sorted(self.tangled, key=self._log_policies))
             state.settle([*self.extremal, *self.tangled])
         policies = [state.policy(decision) for decision in self.order]
-        solved = Solved(self.problem, objective, np.zeros(0), self.searches or not self.tangled)
-        strategy = TableStrategy(solved, {policy.decision: policy for policy in policies})
-        strategy.totals = strategy.values(strategy.start)
-        return strategy
+        solved = Solved(self.problem, objective, None, self.searches or not self.tangled)
+        return TableStrategy(solved, {policy.decision: policy for policy in policies})
 
     def _reduce(self, graph: Dependence) -> None:
         """Drop the links into decisions that no best policy needs.
@@ -86,7 +85,7 @@ class Limid:
                     changed |= len(needed) < len(parents)
                     graph.link([variable for variable in parents if variable in needed], decision)
 
-    def _split(self, graph: Dependence) -> tuple[list[int], list[int]]:
+    def _split(self) -> tuple[list[int], list[int]]:
         """Return the decisions that are extremal in turn, and the others from the last back."""
         count = len(self.problem.lowered.sizes)  # count + d stands for the policy of d
         probe = Dependence(self.problem.known)

@@ -121,14 +121,14 @@ class Policy(Result):
 
 
 class TablePolicy(Policy):
-    """A policy with a row for every configuration of `given`."""
+    """A policy with a row for every configuration of `given`. One not solved for has no values."""
 
     def __init__(
         self,
         model: Model,
         decision: str,
         given: Sequence[str],
-        values: Floats,
+        values: Floats | None,
         possible: Bools,
         objective: Objective,
         choices: Ints | None = None,
@@ -142,6 +142,7 @@ class TablePolicy(Policy):
     @cached_property
     def choices(self) -> Ints:
         """The position of the chosen option in each scenario: of equally good ones, the first."""
+        assert self._values is not None
         return self._objective.choose(self._values)
 
     @property
@@ -166,6 +167,8 @@ class TablePolicy(Policy):
         model.set_relation(name, Table(axes, self.chances).fitted(model.family(name)))
 
     def _scenario(self, given: dict[str, str], at: tuple[int, ...]) -> Scenario:
+        if self._values is None:
+            return Scenario(given, [self.options[self.choices[at]]], {})
         values = np.moveaxis(self._values, (0, 1), (-2, -1))[at]
         best = dict.fromkeys([self.choices[at], *np.flatnonzero(self._objective.ties(values))])
         net = dict(zip(self.options, self._objective.net(values).tolist(), strict=True))

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import prod
-from numbers import Real
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,17 +10,20 @@ from pondera.base import memory
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.decisions.dependence import Dependence
+from pondera.decisions.imposing import with_policies
 from pondera.decisions.objective import weights
-from pondera.decisions.policy import Policy, TablePolicy
+from pondera.decisions.options import Options, configured
 from pondera.engine.codes import KEPT, VERIFY_SEPARATED
 from pondera.engine.network import Factor, Network
 from pondera.engine.planner import Query
 from pondera.lowering.network import lowered
-from pondera.lowering.observations import Observations, require_model
+from pondera.lowering.observations import Observations
 from pondera.lowering.utility import Payoff, Payoffs, terms
-from pondera.model import PRE_RESOLUTION, Evidence, Model, Role
+from pondera.model import PRE_RESOLUTION, Finding, Model
 from pondera.model.findings import as_evidence, settled
-from pondera.model.relations import Delta, Recipe
+from pondera.model.names import as_names
+
+Values: TypeAlias = Mapping[str, float | Sequence[float]]  # by parameter
 
 
 class Problem:
@@ -30,18 +32,16 @@ class Problem:
     `terms` add up to the objective's columns; see `Objective`.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        evidence: Evidence | None,
-        policies: Mapping[str, Any] | None,
-        is_priced: bool,
-    ) -> None:
-        self.model = _with_policies(require_model(model), as_evidence(policies, "policies"))
-        self.evidence_is_stored = evidence is None
+    advice = "Let it depend on fewer observations, impose it, or make the model a LIMID."
+
+    def __init__(self, model: Model, options: Options, is_priced: bool) -> None:
+        model, evidence = configured(model, options), options.get("evidence")
+        self.model = with_policies(model, as_evidence(options.get("policies"), "policies"))
+        self.origin, self.options = self.model, options  # what the user asked about
         given = model.cases.get(PRE_RESOLUTION, {}) if evidence is None else as_evidence(evidence)
         self.evidence = {name: settled(model[name], finding) for name, finding in given.items()}
-        counts = terms(self.model)
+        counts = terms(self.model, as_names(options.get("exclude") or ()))
+        self.parts: Mapping[str, str] = {name: name for name in counts}  # as they are reported
         self.weights = {n: w * counts[n] for n, w in weights(model, counts, is_priced).items()}
         shared = lowered(self.model)
         _ = shared.network  # built here, so that the next problem on this model finds it
@@ -54,10 +54,30 @@ class Problem:
         self._refuse_findings_below_decisions()
 
     @property
+    def is_priced(self) -> bool:
+        return self.columns == 2
+
+    @property
+    def in_full(self) -> "Problem":
+        """The same problem with every node of the user's model in it."""
+        return self
+
+    @property
+    def stated_evidence(self) -> Mapping[str, Finding]:
+        return self.evidence
+
+    def at(self, values: Values) -> "Problem":
+        """Return this problem with other values of some parameters."""
+        parameters = {**(self.options.get("parameters") or {}), **values}
+        options: Options = {**self.options, "policies": None, "parameters": parameters}
+        twin = Problem(self.model, options, self.is_priced)
+        twin.options = self.options
+        return twin
+
+    @property
     def imposed(self) -> dict[str, str]:
         """Each imposed policy: its one option, or else in brackets what kind of policy it is."""
-        decisions = (node for node in self.model if node.role is Role.DECISION and node.relation)
-        return {node.name: self._in_brief(node.name) for node in decisions}
+        return {node.name: self._in_brief(node.name) for node in self.model if node.is_imposed}
 
     def certain_option(self, name: str) -> str | None:
         scope, chances, _ = self.lowered.own[self.lowered.variables[name]]
@@ -87,8 +107,7 @@ class Problem:
         """
         shape = [known.lowered.sizes[variable] for variable in kept]
         size = prod(shape)
-        advice = "Let it depend on fewer observations, impose it, or make the model a LIMID."
-        memory.require(6 * 8 * self.columns * size, job, advice)
+        memory.require(6 * 8 * self.columns * size, job, self.advice)
         query, means = Query(known.with_role(KEPT, kept), VERIFY_SEPARATED), []
         for network in self.networks(known, payoffs):
             cells, _ = known.ask(query, 2 * size, network=network)
@@ -123,30 +142,3 @@ def finite(utilities: Floats) -> Floats:
 def _weighted(payoff: Payoff, by_column: Floats) -> Payoff:
     with np.errstate(over="ignore"):
         return Payoff(payoff.scope, finite(np.multiply.outer(by_column, payoff.values)))
-
-
-def _with_policies(model: Model, policies: Mapping[str, Any]) -> Model:
-    if not policies:
-        lowered(model)  # on the user's own model, which keeps it for the next call
-        return model.snapshot()
-    model = model.copy()
-    for name, policy in policies.items():
-        node = model[name]
-        if node.role is not Role.DECISION:
-            raise model.family(name).error("only a decision has a policy. Give it as a finding.")
-        if isinstance(policy, TablePolicy):
-            policy.impose_on(model, name)
-        elif isinstance(policy, Policy):
-            raise model.family(name).error(
-                "a DAN's policy holds only along its own strategy. Impose an option or a table."
-            )
-        elif isinstance(policy, str | int | float):
-            model.set_relation(name, Delta(node.states[node.index(policy)]))
-        elif isinstance(policy, Recipe):
-            model.set_relation(name, policy)
-        elif isinstance(policy, Mapping) and all(isinstance(p, Real) for p in policy.values()):
-            model.set_relation(name, None)
-            model.set_column(name, {}, policy)  # the same chances in every scenario
-        else:
-            model.set_table(name, policy)
-    return model

@@ -7,9 +7,9 @@ from typing import Any
 from pondera.base import progress, text
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
+from pondera.decisions.conditions import conditions
 from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
-from pondera.decisions.strategy import conditions
 from pondera.decisions.value import value_of_information
 from pondera.model import Evidence, Model, Role
 from pondera.model.relations.cells import Cell

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from pondera.base import text
 from pondera.base.result import Result
+from pondera.decisions.conditions import as_data, conditions
 from pondera.decisions.policy import Policy
-from pondera.decisions.strategy import Strategy, conditions
+from pondera.decisions.strategy import Strategy
 from pondera.model import Evidence, Kind, Model
 
 if TYPE_CHECKING:  # imported on use, so that a plain solve starts sooner
@@ -53,7 +54,7 @@ class Solution(Result):
     @property
     def evidence(self) -> Evidence:
         """The findings that were known before every decision."""
-        return self.strategy.problem.evidence
+        return self.strategy.problem.stated_evidence
 
     @property
     def policies(self) -> Mapping[str, Policy]:
@@ -99,19 +100,16 @@ class Solution(Result):
         return [*self.headline(), *conditions(self.strategy.problem)]
 
     def note_on_values(self) -> str:
-        if self.model.kind is Kind.INFLUENCE_DIAGRAM:
+        if self.model.kind in (Kind.INFLUENCE_DIAGRAM, Kind.MID):
             return "A value is the expected total of the utilities that the choice affects."
         return "A value is the expected total of all utilities."
 
     def to_dict(self) -> dict[str, Any]:
-        problem = self.strategy.problem
         return {
             "utility": self.utility,
             "is_optimal": self.is_optimal,
             "wtp": self.wtp,
-            "evidence": dict(self.evidence),
-            "evidence_is_stored": problem.evidence_is_stored,
-            "imposed": problem.imposed,
+            **as_data(self.strategy.problem),
             **self.strategy.to_dict(),
         }
 

@@ -1,14 +1,16 @@
 """Solving a decision model of any kind."""
 
-from collections.abc import Mapping
-from typing import Any, Protocol
+from collections.abc import Collection
+from typing import Protocol, Unpack
 
 from pondera.decisions.induction import Induction
 from pondera.decisions.objective import Objective, checked_price
+from pondera.decisions.options import Options
 from pondera.decisions.problem import Problem
 from pondera.decisions.solution import Solution
 from pondera.decisions.strategy import Strategy
-from pondera.model import Evidence, Kind, Model
+from pondera.lowering.observations import require_model
+from pondera.model import Kind, Model
 
 
 class Solver(Protocol):
@@ -17,20 +19,14 @@ class Solver(Protocol):
     def best(self, objective: Objective) -> Strategy: ...
 
 
-def solve(
-    model: Model,
-    *,
-    evidence: Evidence | None = None,
-    policies: Mapping[str, Any] | None = None,
-    wtp: float | None = None,
-    exact: bool | None = None,
-) -> Solution:
-    """Return the best strategy of an influence diagram, a LIMID or a DAN, and its utility.
+def solve(model: Model, *, wtp: float | None = None, **options: Unpack[Options]) -> Solution:
+    """Return the best strategy of a decision model of any kind, and its utility.
 
     `evidence` is known before every decision; without it, the model's "pre-resolution" case is.
     `policies` imposes an option, a table or an earlier solution's policy on some decisions. `wtp`
     is the price of a unit of effect, and makes the utility a net benefit. For a LIMID, `exact`
-    says whether to search all strategies; by default that is done where it is cheap.
+    says whether to search all strategies; by default that is done where it is cheap. `Options`
+    lists the rest.
 
     >>> import pondera
     >>> best = solve(pondera.example("decide-therapy"))
@@ -38,11 +34,21 @@ def solve(
     (9.7032, 'yes')
     """
     objective = Objective(None if wtp is None else checked_price(wtp))
-    problem = Problem(model, evidence, policies, is_priced=wtp is not None)
-    return Solution(solver_for(problem, exact).best(objective))
+    return Solution(solver_for(problem_for(model, options, wtp is not None)).best(objective))
 
 
-def solver_for(problem: Problem, exact: bool | None) -> Solver:
+def problem_for(
+    model: Model, options: Options, is_priced: bool, varying: Collection[str] = ()
+) -> Problem:
+    """Pose a model for a solver. `varying` names the parameters that will take other values."""
+    if require_model(model).kind is Kind.MID:
+        from pondera.decisions.markov import markov_problem
+
+        return markov_problem(model, options, is_priced, varying)
+    return Problem(model, options, is_priced)
+
+
+def solver_for(problem: Problem) -> Solver:
     # Imported on demand, so that a short command loads one solver.
     if problem.model.kind is Kind.DAN:
         from pondera.decisions.dan import Dan
@@ -51,5 +57,5 @@ def solver_for(problem: Problem, exact: bool | None) -> Solver:
     if problem.model.kind is Kind.LIMID:
         from pondera.decisions.limid import Limid
 
-        return Limid(problem, exact)
+        return Limid(problem, problem.options.get("exact"))
     return Induction(problem)

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, TooLarge, UnknownName, assignments, listing, remedy
 from pondera.base.result import Result
 from pondera.decisions.course import Course, course_of
-from pondera.decisions.moves import Move, Position, Turn
+from pondera.decisions.moves import Position, Turn
 from pondera.decisions.objective import Objective
-from pondera.decisions.policy import Policy, TablePolicy
+from pondera.decisions.plans import Plan
+from pondera.decisions.policy import Policy
 from pondera.decisions.problem import Problem
 from pondera.lowering.network import Lowered
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model, Role
-from pondera.model.findings import as_evidence
 from pondera.model.names import checked_name
 
 if TYPE_CHECKING:  # imported on use, so that a plain solve starts sooner
@@ -34,7 +33,7 @@ class Solved(NamedTuple):
 
     problem: Problem
     objective: Objective
-    totals: Floats  # by column
+    totals: Floats | None  # by column, if they are known already
     is_optimal: bool = True  # whether that is proved
 
 
@@ -42,11 +41,17 @@ class Strategy(Result):
     """What to do at every decision. It prints as a short tree."""
 
     def __init__(self, solved: Solved) -> None:
-        self.problem, self.objective, self.totals, self.is_optimal = solved
+        self.problem, self.objective, totals, self.is_optimal = solved
+        if totals is not None:
+            self.totals = totals
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self.values(self.start)
 
     @property
     def model(self) -> Model:
-        return self.problem.model
+        return self.problem.origin
 
     @property
     def cost(self) -> float:
@@ -63,8 +68,17 @@ class Strategy(Result):
 
     @property
     @abstractmethod
+    def plan(self) -> Plan: ...
+
+    @property
+    @abstractmethod
+    def key(self) -> Hashable:
+        """What two strategies of one problem share if they act alike wherever they can come."""
+
+    @cached_property
     def factors(self) -> Lowered:
         """The Bayesian network in which every decision follows this strategy."""
+        return self.plan.applied(self.problem.lowered)
 
     @property
     @abstractmethod
@@ -82,6 +96,14 @@ class Strategy(Result):
     def values(self, position: Position) -> Floats:
         """Return each column's expected total, if this strategy is followed from there on."""
 
+    @abstractmethod
+    def alternatives(self, most: int) -> list[Strategy] | None:
+        """Return all the distinct strategies of the same problem, unless there are over `most`."""
+
+    @abstractmethod
+    def adopting(self, other: Strategy) -> Strategy:
+        """Return the strategy of this problem that acts as one found at other parameters does."""
+
     def policy(self, decision: str) -> Policy:
         if checked_name(decision, "a decision") in self.problem.imposed:
             raise PonderaError(f"the policy of {decision!r} was imposed, and not solved for.")
@@ -93,11 +115,23 @@ class Strategy(Result):
     @cached_property
     def choices(self) -> dict[str, str]:
         """The option of each decision at which it always takes the same one."""
-        decisions = [node.name for node in self.model if node.role is Role.DECISION]
+        model = self.problem.model
+        decisions = [node.name for node in model if node.role is Role.DECISION]
+        marginals = self._outcome(None, decisions, self.problem).items()
         taken = {
-            n: [s for s, p in m.items() if p] for n, m in self.infer(targets=decisions).items()
+            name: [state for state, p in marginal.items() if p] for name, marginal in marginals
         }
-        return {n: s[0] for n, s in taken.items() if len(s) == 1 and s[0] in self.model[n].states}
+        return {n: s[0] for n, s in taken.items() if len(s) == 1 and s[0] in model[n].states}
+
+    @cached_property
+    def parts(self) -> dict[str, Floats]:
+        """What each utility adds to each column. All the slices of one count together."""
+        problem, means = self.problem, self._outcome(None, [], self.problem).utilities
+        parts: dict[str, Floats] = {}
+        for name, weights in problem.weights.items():
+            part = problem.parts[name]
+            parts[part] = parts.get(part, 0.0) + weights * means[name]
+        return parts
 
     def course(self, most_forks: int = _MOST_FORKS) -> Course:
         """Return the strategy as a compact tree of the observations that change a choice."""
@@ -110,15 +144,14 @@ class Strategy(Result):
 
         These findings are the analyst's. They do not change what is decided.
         """
-        from pondera.decisions.outcome import Outcome
-
-        return Outcome(self._observations(evidence), targets, self.problem, self.objective)
+        return self._outcome(evidence, targets, self.problem.in_full)
 
     def risk_profile(self, evidence: Evidence | None = None) -> RiskProfile:
         """Return the distribution of the total utility, given the analyst's findings."""
         from pondera.decisions.risk import risk_profile
 
-        return risk_profile(self._observations(evidence), self.problem, self.objective)
+        problem = self.problem.in_full
+        return risk_profile(self._observations(evidence, problem), problem, self.objective)
 
     def in_print(self) -> Course | None:
         """Return the course, unless it is too long to be read."""
@@ -158,83 +191,20 @@ class Strategy(Result):
             )
         return float(self.totals[column]) + 0.0
 
-    def _observations(self, evidence: Evidence | None) -> Observations:
-        before, later = self.problem.known, Observations(self.model, evidence, None, self.factors)
-        both = as_evidence(evidence).keys() & before.evidence.keys()
+    def _outcome(
+        self, evidence: Evidence | None, targets: str | Iterable[str] | None, problem: Problem
+    ) -> Outcome:
+        from pondera.decisions.outcome import Outcome
+
+        return Outcome(self._observations(evidence, problem), targets, problem, self.objective)
+
+    def _observations(self, evidence: Evidence | None, problem: Problem) -> Observations:
+        factors = self.factors if problem is self.problem else self.plan.applied(problem.lowered)
+        before, later = problem.known, Observations(problem.model, evidence, None, factors)
+        both = later.evidence.keys() & before.evidence.keys()
         if changed := [name for name in both if not later.agrees_with(before, name)]:
             raise PonderaError(
                 f"{listing(sorted(changed))} had another finding when the model was solved. "
                 "Solve it again with the new one."
             )
-        return Observations(self.model, {**later.evidence, **before.evidence}, None, self.factors)
-
-
-class TableStrategy(Strategy):
-    """A table for each decision, as in an influence diagram or a LIMID."""
-
-    def __init__(self, solved: Solved, policies: Mapping[str, TablePolicy]) -> None:
-        super().__init__(solved)
-        self._policies = policies  # in the order in which they are made
-
-    @property
-    def policies(self) -> Mapping[str, TablePolicy]:
-        return self._policies
-
-    @cached_property
-    def factors(self) -> Lowered:
-        factors = self.problem.lowered.copy()
-        for name, policy in self._policies.items():
-            given = [factors.variables[node] for node in policy.given]
-            factors.decide(factors.variables[name], given, policy.chances)
-        return factors
-
-    @property
-    def start(self) -> Position:
-        return Position(self.problem.known.states())
-
-    def turn(self, position: Position, *, everything: bool) -> Turn | None:
-        known, lowered = position.known, self.problem.lowered
-        variable = next((v for v in self._sequences[everything] if v not in known), None)
-        if variable is None:
-            return None
-        policy = self._policies.get(lowered.nodes[variable].name)
-        if policy is None:
-            return position.observing(variable, self.problem.known)
-        options = range(lowered.sizes[variable])
-        moves = [Move(variable, at, None, position.after(variable, at)) for at in options]
-        at = tuple(known[lowered.variables[name]] for name in policy.given)
-        return Turn(moves, int(policy.choices[at]))
-
-    def values(self, position: Position) -> Floats:
-        free = [self.factors.variables[name] for name in self._policies]
-        known = self._followed.given(position.known, chosen=free)
-        return self.problem.expected(known, self.problem.terms)[1]
-
-    @cached_property
-    def _followed(self) -> Observations:
-        return self._observations(None)
-
-    @cached_property
-    def _sequences(self) -> Sequence[list[int]]:
-        """Observations and decisions in their order: only those that matter, and then all."""
-        model, variables = self.model, self.problem.lowered.variables
-        rank = {name: at for at, name in enumerate(model.topological_order())}
-        short: list[str] = []
-        whole: list[str] = []
-        for name, policy in self._policies.items():
-            imposed = model.ancestors(name).intersection(self.problem.imposed)
-            seen = imposed.union(policy.given, *map(model.parents, [name, *imposed]))
-            short += [*sorted(policy.given, key=rank.__getitem__), name]
-            whole += [*sorted(seen, key=rank.__getitem__), name]
-        return [[variables[name] for name in dict.fromkeys(names)] for names in (short, whole)]
-
-
-def conditions(problem: Problem) -> list[str]:
-    """Return what an answer rests on besides the model, a line for each."""
-    lines = []
-    if problem.evidence:
-        origin = " (stored in the model)" if problem.evidence_is_stored else ""
-        lines.append(f"Known from the start{origin}: {assignments(problem.evidence)}")
-    if imposed := problem.imposed:
-        lines.append(f"Imposed: {assignments(imposed)}")
-    return [text.printable(line) for line in lines]
+        return Observations(problem.model, {**later.evidence, **before.evidence}, None, factors)

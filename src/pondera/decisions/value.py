@@ -6,10 +6,10 @@ from typing import Any
 
 from pondera.base import text
 from pondera.base.result import Result
+from pondera.decisions.conditions import conditions
 from pondera.decisions.objective import TIE
 from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
-from pondera.decisions.strategy import conditions
 from pondera.decisions.testing import Accuracy, accuracy_of, with_observation
 from pondera.model import Evidence, Model
 from pondera.model.relations.cells import Cell

@@ -32,12 +32,16 @@ def available() -> int:
 
 def at_once(calls: Sequence[Callable[[], object]]) -> None:
     """Make each call on a thread of its own, and return when all have finished."""
-    others = [_pool(os.getpid()).submit(call) for call in calls[1:]]
+    others = [pool().submit(call) for call in calls[1:]]
     try:
         calls[0]()
     finally:
         for other in others:  # even on an interrupt, as they write to the caller's memory
             other.result()
+
+
+def pool() -> "ThreadPoolExecutor":
+    return _pool(os.getpid())
 
 
 @cache

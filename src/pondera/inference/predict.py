@@ -49,7 +49,7 @@ def predict_rows(model: Model, frame: Any, target: str, name_row: Callable[[int]
 
     out: Floats = np.empty((lowered.sizes[wanted], 0))
     if cases.rows:
-        if lowered.open_decisions:
+        if lowered.open_decisions or lowered.constrained:
             _require_decided(known, values, given, target)
         varying = [*given.values(), *_settle_auxiliaries(known, values, set(given.values()))]
         out, possible = joint_by_row(

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from pondera.base.arrays import Bools, Floats
+from pondera.base.errors import PonderaError
 from pondera.engine.network import Factor, Network
 from pondera.lowering import absence
 from pondera.model import Kind, Model, Node, Role, rules
@@ -26,6 +27,12 @@ class Lowered:
     """
 
     def __init__(self, model: Model, draws: Draws | None = None) -> None:
+        if model.kind is Kind.MID:
+            raise PonderaError(
+                "a Markov model stands for a diagram of many slices. Use evolution to follow a "
+                "node through them, cea or solve to compare strategies, or expand to unroll it."
+            )
+        self.draws = draws
         self.nodes = [node for node in model if node.role is not Role.UTILITY]
         self.variables = {node.name: at for at, node in enumerate(self.nodes)}
         self.sizes = [len(node.states) for node in self.nodes]

@@ -1,16 +1,16 @@
 """A model's utility nodes as tables over the engine's variables."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pondera.base import memory
 from pondera.base.arrays import Floats
+from pondera.base.errors import ModelError
 from pondera.lowering.network import Lowered
 from pondera.model import Model, Role, rules
 from pondera.model.graph import parents_first
@@ -32,15 +32,31 @@ class Payoff(NamedTuple):
         return values.reshape([self.values.shape[own[v]] if v in own else 1 for v in scope])
 
 
-def terms(model: Model) -> Counter[str]:
+def terms(model: Model, excluded: Collection[str] = ()) -> Counter[str]:
     """Return the utilities that the total adds up, and along how many paths each is reached."""
-    counts = Counter[str]()
-    utilities = [node.name for node in model if node.role is Role.UTILITY]
-    for name in reversed(parents_first(utilities, lambda name: _operands(model, name))):
-        counts[name] += not model.children(name)
-        if isinstance(model[name].relation, Sum):
-            counts.update(dict.fromkeys(model[name].parents, counts.pop(name)))
-    return +counts
+    operands = {n.name: _operands(model, n.name) for n in model if n.role is Role.UTILITY}
+    for name in excluded:
+        if model[name].name not in operands:
+            raise ModelError.at(name, "only a utility can be left out.")
+    sums = {name for name in operands if isinstance(model[name].relation, Sum)}
+    return counted_terms(operands, sums, excluded)
+
+
+def counted_terms(
+    operands: Mapping[str, Sequence[str]], sums: Collection[str], excluded: Collection[str]
+) -> Counter[str]:
+    """Do as `terms`, given each utility's operands and which utilities are sums."""
+    used = {operand for listed in operands.values() for operand in listed}
+    counts = Counter({name: 1 for name in operands if name not in used})
+    for name in reversed(parents_first(operands, operands.__getitem__) if used else [*operands]):
+        if name in excluded:
+            if name not in counts:
+                cause = "it counts only through a product or a function. Leave that one out."
+                raise ModelError.at(name, cause)
+            counts[name] = 0
+        if name in sums and name in counts:
+            counts.update(dict.fromkeys(operands[name], counts.pop(name)))
+    return Counter({name: counts[name] for name in operands if counts[name]})
 
 
 class Payoffs:
@@ -53,7 +69,7 @@ class Payoffs:
     def exact(self, name: str) -> Payoff:
         """Return the node's value in each scenario."""
         for below in self._below(name, skip=self._tables):
-            self._tables[below] = self._tabulated(self._model.family(below))
+            self._tables[below] = self._tabulated(self._model.family(below, self._lowered.draws))
         scope, values = self._tables[name]
         return Payoff(scope, np.nan_to_num(values) if self._lowered.optional else values)
 
@@ -87,7 +103,16 @@ class Payoffs:
         return [below for below in order if below not in skip]
 
     def _cells(self, payoffs: Iterable[Payoff]) -> int:
-        return prod(self._lowered.sizes[v] for v in {v for p in payoffs for v in p.scope})
+        return prod(self._lowered.sizes[variable] for variable in self._scope(payoffs))
+
+    def _scope(self, payoffs: Iterable[Payoff]) -> tuple[int, ...]:
+        """Return all that these tables depend on, but the draw."""
+        return tuple({v: None for p in payoffs for v in p.scope if v != self._lowered.draw})
+
+    def _by_draw(self, scope: tuple[int, ...], values: Floats) -> Payoff:
+        if self._lowered.draw is None or len(values) == 1:
+            return Payoff(scope, values[0, ...])
+        return Payoff((self._lowered.draw, *scope), values)
 
     def _tossed(self, first: Payoff, second: Payoff, combine: np.ufunc) -> Payoff:
         coins, prizes = [], []
@@ -108,11 +133,11 @@ class Payoffs:
             return self._combined(family)
         if isinstance(node.relation, Sum | Product):  # of nothing
             return Payoff((), node.relation.evaluate(family, []).reshape(()))
-        values = np.asarray(node.relation.tabulate(family)[0])
+        values = node.relation.tabulate(family)
         if not self._lowered.optional.isdisjoint(node.parents):
             extra = [(0, int(parent in self._lowered.optional)) for parent in node.parents]
-            values = np.pad(values, extra, constant_values=np.nan)
-        return Payoff(tuple(variables[parent] for parent in node.parents), values)
+            values = np.pad(values, [(0, 0), *extra], constant_values=np.nan)
+        return self._by_draw(tuple(variables[parent] for parent in node.parents), values)
 
     def _combined(self, family: Family) -> Payoff:
         """Evaluate a relation over utilities in every scenario of all that they depend on."""
@@ -121,22 +146,26 @@ class Payoffs:
         operands = [self._tables.get(name) or self._positions(name) for name in family.node.parents]
         advice = "Let its operands depend on fewer nodes, or write it as a sum or a product."
         job = f"the table of utility {family.node.name!r}"
-        memory.require(8 * (3 + len(operands)) * self._cells(operands), job, advice)
-        scope = tuple(dict.fromkeys(v for operand in operands for v in operand.scope))
-        arrays: list[NDArray[Any]] = np.broadcast_arrays(*(o.over(scope) for o in operands))  # type: ignore[assignment]
+        scope, draw = self._scope(operands), self._lowered.draw
+        draws = 1 if draw is None else self._lowered.sizes[draw]
+        memory.require(8 * (3 + len(operands)) * draws * self._cells(operands), job, advice)
+        shape = [self._lowered.sizes[variable] for variable in scope]
+        tables = (operand.over([-1 if draw is None else draw, *scope]) for operand in operands)
+        arrays = [np.broadcast_to(table, (len(table), *shape)) for table in tables]
         if isinstance(relation, Sum):
             arrays = [np.nan_to_num(array) for array in arrays]
-        exists = np.asarray(~reduce(np.logical_or, map(np.isnan, arrays)))
+        exists = np.asarray(~reduce(np.logical_or, (np.isnan(array[0]) for array in arrays)))
         given = [
-            array[exists][None].astype(float if parent.role is Role.UTILITY else np.int64)
+            array[:, exists].astype(float if parent.role is Role.UTILITY else np.int64)
             for array, parent in zip(arrays, family.parents, strict=True)
         ]
-        values = np.full(exists.shape, np.nan)
         with np.errstate(over="ignore", invalid="ignore"):
-            values[exists] = found = relation.evaluate(family, given)[0]
+            found = relation.evaluate(family, given)
         if not np.isfinite(found).all():
             raise family.error("its value is beyond 1e308 in some scenario. Use a larger unit.")
-        return Payoff(scope, values)
+        values = np.full((len(found), *shape), np.nan)
+        values[:, exists] = found
+        return self._by_draw(scope, values)
 
     def _positions(self, name: str) -> Payoff:
         variable = self._lowered.variables[name]

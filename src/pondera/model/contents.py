@@ -85,8 +85,10 @@ class Contents(Graph):
 
     def family(self, name: str, draws: Draws | None = None) -> Family:
         """Return a node with its parents. `draws` stands in for parameters' base values."""
-        values = self._draws if draws is None else {**self._draws, **draws}
-        return rules.family_of(self[name], self._nodes, values, self._kind)
+        family = rules.family_of(self[name], self._nodes, self._draws, self._kind)
+        return (
+            family._replace(draws={**self._draws, **draws}, base=self._draws) if draws else family
+        )
 
     def table(self, name: str) -> Floats:
         """Return a node's whole table as analyses use it: parents first, its own states last."""

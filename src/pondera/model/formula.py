@@ -57,10 +57,13 @@ def _in_cell(term: Expression) -> Expression:
 def values_of(cell: Expression, draws: Mapping[str, Floats]) -> Floats:
     """Return a cell's value in each draw."""
     values = expressions.evaluate(cell, draws)
-    if (missing := np.isnan(values)).any():
-        draw = f" in draw {missing.argmax()}" if len(values) > 1 else ""
-        raise PonderaError(f"{cell} is not a finite number{draw}. {NOT_FINITE}")
+    if np.isnan(values).any():
+        raise PonderaError(f"{cell} is not a finite number. {NOT_FINITE}")
     return values
+
+
+class Balanced(list[float | Expression]):
+    """A column that sums to 1 whatever its cells come to."""
 
 
 def without_rests(column: Sequence[float | Formula]) -> list[float | Expression]:
@@ -79,4 +82,5 @@ def without_rests(column: Sequence[float | Formula]) -> list[float | Expression]
             return left if weight else 0.0
         return Apply("*", (as_term(left), as_term(weight / total)))
 
-    return [share(cell.weight) if isinstance(cell, Rest) else cell for cell in column]
+    cells = [share(cell.weight) if isinstance(cell, Rest) else cell for cell in column]
+    return Balanced(cells) if total else cells

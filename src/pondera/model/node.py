@@ -60,6 +60,10 @@ class Node:
     def axis(self) -> Axis:
         return Axis(self.name, self.domain.states)
 
+    @property
+    def is_imposed(self) -> bool:
+        return self.role is Role.DECISION and self.relation is not None
+
     def link_from(self, parent: str) -> Link:
         found = (link for link in self.conditions if link.source == parent)
         return next(found, None) or Link(parent, self.name)

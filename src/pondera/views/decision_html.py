@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from pondera.decisions.solution import Solution
 from pondera.decisions.strategy import Strategy
 from pondera.decisions.tree import DecisionTree
 from pondera.decisions.value import InformationValue
-from pondera.economics.cea import Frontier
+from pondera.economics.cea import CostEffectiveness
 from pondera.model import Kind
 from pondera.views import html
 from pondera.views.drawing import draw
@@ -67,15 +66,12 @@ def _risk_parts(risk: RiskProfile) -> Iterator[str]:
         yield html.aside(f"The {len(risk.values):,} different totals are grouped in ranges.")
 
 
-def _frontier_parts(frontier: Frontier) -> Iterator[str]:
-    yield from map(html.aside, frontier.summary())
-    pairs = enumerate(zip(frontier.strategies, frontier.intervals, strict=True), 1)
-    rows = (
-        [at, strategy.cost, strategy.effect, low, None if high == inf else high, _steps(strategy)]
-        for at, (strategy, (low, high)) in pairs
-    )
-    header = ["", "cost", "effect", "best from", "up to", "strategy"]
-    yield html.grid(header, rows, len(frontier.strategies), "strategies")
+def _cea_parts(result: CostEffectiveness) -> Iterator[str]:
+    yield from map(html.aside, result.summary())
+    yield html.grid(*result.table(), len(result.strategies), "strategies")
+    yield from map(html.heading, result.verdict())
+    if legend := result.basis.legend(result.shown()):
+        yield html.table([[html.indented(legend)]])
 
 
 def _value_parts(worth: InformationValue) -> Iterator[str]:
@@ -141,7 +137,7 @@ VIEWS: dict[type, Callable[[Any], Iterator[str]]] = {
     Policy: _policy_parts,
     DecisionTree: _tree_parts,
     RiskProfile: _risk_parts,
-    Frontier: _frontier_parts,
+    CostEffectiveness: _cea_parts,
     InformationValue: _value_parts,
     Ranking: _ranking_parts,
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pondera.base.errors import TooLarge
 from pondera.base.text import amount, probability
-from pondera.decisions.strategy import conditions
+from pondera.decisions.conditions import conditions
 from pondera.decisions.tree import Branch, DecisionTree
 from pondera.views.frame import SAMPLE, Drawing
 from pondera.views.layout import Size

@@ -9,7 +9,7 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, Fault, add, located, numbers, spelled, tag_of
-from pondera.formats.pgmx.uncertainty import _details, _identifier
+from pondera.formats.pgmx.uncertainty import details_of, identifier
 from pondera.model import Distribution, Node, Parameter
 from pondera.model.expressions import Use
 
@@ -55,9 +55,7 @@ def _define(
         unit=element.get("unit", ""),
         source=element.get("source", ""),
     )
-    return reading.define(
-        _identifier(element.get("name") or f"{node.name} coefficients"), parameter
-    )
+    return reading.define(identifier(element.get("name") or f"{node.name} coefficients"), parameter)
 
 
 def write_coefficients(
@@ -77,7 +75,7 @@ def write_coefficients(
         for name in names:
             writing.drop("the form of the distribution, saved as an equal one, of", name)
     triangle = spelled(*np.pad(matrix, (0, len(certain)))[np.tril_indices(len(coefficients))])
-    add(regression, _TAGS[form], triangle, **({} if others else _details(first)))
+    add(regression, _TAGS[form], triangle, **({} if others else details_of(first)))
 
 
 def components(name: str, writing: Writing) -> list[Use]:

@@ -108,7 +108,7 @@ def _define(
     """Make a parameter. A label that cannot be its name is kept as its source."""
     first = cells[0]
     labels = list(dict.fromkeys(label for cell in cells if (label := cell.get("name"))))
-    stem = _identifier(labels[0] if labels else node.name)
+    stem = identifier(labels[0] if labels else node.name)
     with located(first):
         parameter = Parameter(
             "unnamed",
@@ -121,10 +121,10 @@ def _define(
     return reading.define(stem, parameter)
 
 
-def _identifier(label: str) -> str:
+def identifier(label: str) -> str:
     """Return the nearest name that a cell can use.
 
-    >>> _identifier("cost of therapy 1"), _identifier("21-gene (risk)")
+    >>> identifier("cost of therapy 1"), identifier("21-gene (risk)")
     ('cost_of_therapy_1', 'p_21_gene_risk')
     """
     name = "_".join(
@@ -210,11 +210,11 @@ def _write_cell(group: Element, base: float, formula: Formula | None, writing: W
         if parameter.distribution is not None:
             kind, arguments = form_of(parameter, formula.component, writing)
         if parameter.distribution is not None or formula.component is None:
-            details = _details(parameter)
+            details = details_of(parameter)
     add(group, "Value", spelled(*arguments), distribution=kind, **details)
 
 
-def _details(parameter: Parameter) -> dict[str, str]:
+def details_of(parameter: Parameter) -> dict[str, str]:
     details = {
         "name": parameter.name,
         "range": spelled(*parameter.range or ()),

@@ -43,15 +43,16 @@ def evaluate(
                 return np.array(state_numbers(states))[values] if states else values
             case InState(name, operator, state):
                 states, values = parents[name]
-                return _applied(OPERATIONS[operator], [values, np.array(states.index(state))])
+                return applied(OPERATIONS[operator], [values, np.array(states.index(state))])
         assert isinstance(term, Apply)
-        return _applied(OPERATIONS[term.operation], [value(inner) for inner in term.operands])
+        return applied(OPERATIONS[term.operation], [value(inner) for inner in term.operands])
 
     with np.errstate(all="ignore"):
         return value(expression)
 
 
-def _applied(operation: Operation, operands: Sequence[NDArray[Any]]) -> Floats:
+def applied(operation: Operation, operands: Sequence[NDArray[Any]]) -> Floats:
+    """Return an operation's result, with NaN where it or an operand that it needs is not finite."""
     result = np.asarray(operation.compute(*operands), dtype=np.float64)
     result[np.isinf(result)] = np.nan
     for operand in () if operation.is_lazy else operands:

@@ -32,6 +32,7 @@ class Family(NamedTuple):
     draws: Draws
     may_not_exist: bool = False  # whether a column of zeros is allowed, and means that
     numbers: frozenset[str] = frozenset()  # the node's parents that are numeric chance nodes
+    base: Draws | None = None  # the parameters' own values, where `draws` stands in for them
 
     @property
     def is_utility(self) -> bool:

@@ -34,7 +34,7 @@ class Computed(Relation):
         if whole.size and np.isnan(values).any():
             at = np.unravel_index(np.isnan(whole).argmax(), whole.shape)[:count]
             point = [np.broadcast_to(p, shape)[at] for p in parents]
-            raise self._error(family, point, f"in draw {at[0]}, " if shape[0] > 1 else "")
+            raise self._error(family, point)
         return whole.copy()
 
     def tabulate(self, family: Family) -> Floats:
@@ -49,10 +49,10 @@ class Computed(Relation):
         used = self.within(family)
         return Decomposition([Piece(tuple(axis.name for axis in used.axes), self.tabulate(used))])
 
-    def _error(self, family: Family, values: Sequence[Any], draw: str) -> Exception:
+    def _error(self, family: Family, values: Sequence[Any]) -> Exception:
         point = {p.name: value for p, value in zip(family.parents, values, strict=True)}
         given = {
             p.name: p.states[point[p.name]] if p.states else f"{point[p.name]:.15g}"
             for p in self.within(family).parents
         }
-        return family.error(draw + self.fault(family, point), given)
+        return family.error(self.fault(family, point), given)

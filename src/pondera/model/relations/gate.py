@@ -161,11 +161,13 @@ class Gate(Relation):
 
     def _parts(self, family: Family) -> Iterator[tuple[Table, Family]]:
         """Yield each table with a family of its own: in the parents' order, and the leak last."""
-        graded = with_grades(family.node, self.grades)
+        own = family._replace(
+            node=with_grades(family.node, self.grades), parents=(), may_not_exist=False
+        )
         known = dict(zip(self.parents, self.effects, strict=True))
         for parent in family.parents:
-            yield known[parent.name], Family(graded, (parent,), family.draws)
-        yield self.leak, Family(graded, (), family.draws)
+            yield known[parent.name], own._replace(parents=(parent,))
+        yield self.leak, own
 
 
 def _shares(column: Column) -> list[Expression]:

@@ -13,6 +13,7 @@ from pondera.base.errors import listing
 from pondera.model import expressions
 from pondera.model.expressions import Apply, Expression, Number, Parent
 from pondera.model.expressions.evaluation import NOT_FINITE, Given
+from pondera.model.formula import Balanced
 from pondera.model.names import finite_number
 from pondera.model.node import Axis
 from pondera.model.relations.base import SLICE, Column, Family, Point, Renaming
@@ -104,7 +105,7 @@ class Hazard(Computed):
     def column(self, family: Family, point: Point) -> Column:
         chance = self._chance(family)
         cells = [Apply("-", (_ONE, chance)), chance]
-        return cells if family.node.states[1] == self.event else cells[::-1]
+        return Balanced(cells if family.node.states[1] == self.event else cells[::-1])
 
     def attempt(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:
         pairs = zip(family.parents, parents, strict=True)

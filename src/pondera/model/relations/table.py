@@ -19,8 +19,9 @@ from pondera.model.relations.base import Column, Family, Point, Relation, Renami
 from pondera.model.relations.plain import whole_shape
 
 TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
+EXACT = 1e-6  # the same, once arithmetic or a draw has made the column
 _NOISE = 1e-9  # of floating-point arithmetic, as in 0.33 + 0.33 + 0.33 or 1 - 0.7 - 0.3
-_RESIDUE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
+RESIDUE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
 _FEW_CELLS = 96
 
 
@@ -255,15 +256,19 @@ class Table(Relation):
             else:
                 state = self.axes[-1].states[at[-1]]
                 cause = f"the probability of {state!r} is {value:g}. It cannot be negative."
-            raise family.error(_in_draw(cause, draw, len(numbers)), self._given(at, family))
+            raise family.error(cause, self._given(at, family))
         if family.is_numeric:
             return
         sums = _column_sums(numbers)
-        wrong = (abs(sums - 1) > TOLERANCE + _NOISE) & ((sums > 0) | (not family.may_not_exist))
+        wrong = abs(sums - 1) > TOLERANCE + _NOISE
+        if family.base is not None:  # a draw must not pass as rounding
+            at_base = _column_sums(self._evaluated(family._replace(draws=family.base)))
+            wrong = np.minimum(abs(sums - 1), abs(sums - at_base)) > EXACT
+        wrong &= (sums > 0) | (not family.may_not_exist)
         if wrong.any():
             draw, *at = np.argwhere(wrong)[0].tolist()
             cause = f"the probabilities sum to {sums[(draw, *at)]:g}. Make them sum to 1."
-            raise family.error(_in_draw(cause, draw, len(numbers)), self._given(at, family))
+            raise family.error(cause, self._given(at, family))
 
     def _given(self, at: Sequence[int], family: Family) -> dict[str, str]:
         parents = self.axes if family.is_numeric else self.axes[:-1]
@@ -300,7 +305,7 @@ def _is_small_and_normalised(values: Floats) -> bool:
     if values.size > _FEW_CELLS:
         return False
     for column in values.reshape(-1, values.shape[-1]).tolist():
-        if not abs(sum(column) - 1) <= _RESIDUE or min(column) < 0:
+        if not abs(sum(column) - 1) <= RESIDUE or min(column) < 0:
             return False
     return True
 
@@ -312,12 +317,12 @@ def _column_sums(numbers: Floats) -> Floats:
 
 
 def _snapped(chances: Floats) -> Floats:
-    return np.where((chances < 0) & (chances > -_RESIDUE), 0.0, chances)
+    return np.where((chances < 0) & (chances > -RESIDUE), 0.0, chances)
 
 
 def _with_rests(numbers: Floats, rests: NDArray[np.bool_], shares: Floats) -> Floats:
     left = 1 - np.where(rests, 0.0, numbers).sum(axis=-1, keepdims=True)
-    left[abs(left) < _RESIDUE] = 0.0
+    left[abs(left) < RESIDUE] = 0.0
     total = shares.sum(axis=-1, keepdims=True)
     return np.where(rests, left * shares / np.where(total > 0, total, 1), numbers)
 
@@ -341,7 +346,3 @@ def _labels(axes: Sequence[Axis]) -> Mapping[str, set[str]]:
 
 def _described(axes: Sequence[Axis]) -> str:
     return "; ".join(f"{axis.name} ({', '.join(axis.states)})" for axis in axes) or "nothing"
-
-
-def _in_draw(cause: str, draw: int, draws: int) -> str:
-    return f"in draw {draw}, {cause}" if draws > 1 else cause

@@ -1,0 +1,106 @@
+"""Putting the policies that a user imposes on a model, or on the slices of a Markov model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pondera.base.arrays import Floats
+from pondera.decisions.policy import Policy, TablePolicy
+from pondera.lowering.network import lowered
+from pondera.model import Model, Node, Role
+from pondera.model.relations import Delta, Family, Recipe, Relation, Table, Tree
+from pondera.model.relations.branch import Branch
+from pondera.model.span import Span
+from pondera.model.timing import split
+
+if TYPE_CHECKING:
+    from pondera.markov.unrolling import Instance, Unrolling
+
+
+def with_policies(model: Model, policies: Mapping[str, Any]) -> Model:
+    """Return a snapshot of the model in which these decisions follow these policies."""
+    if not policies:
+        lowered(model)  # on the user's own model, which keeps it for the next call
+        return model.snapshot()
+    model = model.copy()
+    for name, policy in policies.items():
+        _impose(model, name, policy)
+    return model.snapshot()
+
+
+def impose_in_time(unrolling: "Unrolling", policies: Mapping[str, Any]) -> None:
+    """Have each policy hold from the slice it names on. A function gives each cycle its own."""
+    for name in sorted(policies, key=lambda name: split(str(name))[1] or -1):
+        policy, made = policies[name], dict[tuple[str, object], Family]()
+        if isinstance(policy, TablePolicy):  # its nodes are those of one slice
+            unrolling.instances[name] = _by_table(unrolling, unrolling[name], policy)
+            continue
+        for one in unrolling.slices_of(name):
+            own = policy(one.time) if callable(policy) and one.time is not None else policy
+            # Slices that follow one policy share one relation, and so the work on it.
+            declared = unrolling.declaration(one).name
+            key = (declared, own if isinstance(own, str) else None if own is policy else one.time)
+            if key not in made:
+                model = unrolling.model.copy()
+                _impose(model, declared, own)
+                made[key] = model.family(declared)
+            unrolling.instances[one.name] = one.following(made[key])
+
+
+def _impose(model: Model, name: str, policy: Any) -> None:
+    node = model[name]
+    if node.role is not Role.DECISION:
+        raise model.family(name).error("only a decision has a policy. Give it as a finding.")
+    if isinstance(policy, TablePolicy):
+        policy.impose_on(model, name)
+    elif isinstance(policy, Policy):
+        raise model.family(name).error(
+            "a DAN's policy holds only along its own strategy. Impose an option or a table."
+        )
+    elif callable(policy):
+        raise model.family(name).error("it is in no slice, so its policy cannot follow the cycle.")
+    elif isinstance(policy, str | int | float):
+        model.set_relation(name, Delta(node.states[node.index(policy)]))
+    elif isinstance(policy, Recipe):
+        model.set_relation(name, policy)
+    elif isinstance(policy, Mapping) and all(isinstance(p, Real) for p in policy.values()):
+        model.set_relation(name, None)
+        model.set_column(name, {}, policy)  # the same chances in every scenario
+    else:
+        model.set_table(name, policy)
+
+
+def _by_table(unrolling: "Unrolling", one: "Instance", policy: TablePolicy) -> "Instance":
+    """Return a decision that follows a solved policy, whose nodes are named by their own slices."""
+    names = tuple(dict.fromkeys((*one.parents, *policy.given)))
+    parents = tuple(replace(unrolling[name].node, name=name) for name in names)
+    node = replace(one.node, name=one.name, parents=names)
+    numbers = frozenset(parent.name for parent in parents if not parent.states)
+    family = Family(node, parents, one.family.draws, numbers=numbers)
+    if node.role is not Role.DECISION:
+        raise family.error("only a decision has a policy. Give it as a finding.")
+    given = [policy.model[name] for name in policy.given]
+    own = replace(policy.model[policy.decision], name=one.name)
+    relation = _by_number([*given, own], policy.chances, numbers)
+    node = replace(node, relation=relation.bound(relation.within(family)))
+    return one._replace(family=family._replace(node=node), parents=names)
+
+
+def _by_number(nodes: Sequence[Node], chances: Floats, numbers: frozenset[str]) -> Relation:
+    """Return a table, below a branch for each value of those nodes whose states were numbers."""
+    at = next((at for at, node in enumerate(nodes) if node.name in numbers), None)
+    if at is None:
+        return Table([node.axis for node in nodes], chances)
+    values = [float(state.rstrip("_")) for state in nodes[at].states]
+    edges = [-inf, *((low + high) / 2 for low, high in pairwise(values)), inf]
+    others = [*nodes[:at], *nodes[at + 1 :]]
+    branches = [
+        Branch(Span(low, high), _by_number(others, np.moveaxis(chances, at, 0)[state], numbers))
+        for state, (low, high) in enumerate(pairwise(edges))
+    ]
+    return Tree(nodes[at].name, branches)

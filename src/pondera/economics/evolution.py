@@ -1,0 +1,224 @@
+"""How one variable of a Markov model changes from cycle to cycle under each strategy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from pondera.base import text
+from pondera.base.arrays import Floats
+from pondera.base.errors import ModelError, UnknownName, listing, remedy
+from pondera.base.result import Result
+from pondera.decisions.markov import Setting
+from pondera.decisions.options import Options
+from pondera.decisions.solve import problem_for
+from pondera.decisions.strategy import Strategy
+from pondera.economics.basis import MOST_STRATEGIES, Basis
+from pondera.economics.frontier import frontier_of, listed
+from pondera.markov.columns import Columns
+from pondera.markov.trace import traced
+from pondera.model import Criterion, Model
+from pondera.model.criterion import PLAIN
+from pondera.model.names import checked_name
+from pondera.model.timing import split
+
+_MOST_ROWS_SHOWN = 130  # of one strategy
+
+
+def evolution(
+    model: Model,
+    variable: str,
+    *,
+    strategy: Strategy | str | int | None = None,
+    discounted: bool = False,
+    cumulative: bool = False,
+    **options: Unpack[Options],
+) -> "Evolution":
+    """Return a variable's distribution, or its mean, in each slice under each strategy.
+
+    `variable` is a node that repeats in time, or a criterion for the sum of its utilities.
+    `strategy` picks one of those of `cea`. The counting weights are given, but not applied.
+
+    >>> import pondera
+    >>> trace = evolution(pondera.example("hiv"), "State", strategy="monotherapy")
+    >>> trace.columns, trace.values[0, 2].round(4).tolist()
+    (('A', 'B', 'C', 'D'), [0.5205, 0.2629, 0.1806, 0.036])
+    """
+    if isinstance(strategy, Strategy):  # what it was found under still holds, unless it is replaced
+        options = strategy.problem.options | options
+    subject = _subject(Setting(model, options), checked_name(variable, "a variable"))
+    if discounted and subject.criterion is None:
+        raise ModelError.at(subject.name, "only a utility or a criterion can be discounted.")
+    basis = _basis(model, options, strategy)
+    found = np.stack([_followed(model, subject, one) for one in basis.strategies])
+    one_off, first = found[:, -1, 0], subject.first
+    timing = basis.model.timing
+    discounts = timing.discounts(subject.criterion or PLAIN)[first:]
+    plain, about = found[:, first:-1], (subject.name, subject.columns, subject.criterion)
+    weights = timing.weights()[first:]
+    return Evolution(
+        basis, *about, first, plain, weights, discounts, one_off, discounted, cumulative
+    )
+
+
+class _Subject(NamedTuple):
+    name: str
+    columns: tuple[str, ...]
+    criterion: Criterion | None
+    parts: dict[str, int]  # the instances that it adds up, and how often
+    first: int
+
+
+def _subject(setting: Setting, name: str) -> _Subject:
+    unrolling, model = setting.unrolling, setting.model
+    if (variable := split(name)[0]) in unrolling.declared:
+        slices = unrolling.slices_of(variable)
+        if not slices:
+            raise ModelError.at(name, "it starts past the horizon. Lengthen that.")
+        node, parts = slices[0].node, dict.fromkeys((one.name for one in slices), 1)
+        criterion = (
+            (model.criterion_of(node.name) or PLAIN) if slices[0].family.is_utility else None
+        )
+        return _Subject(variable, node.states or (variable,), criterion, parts, slices[0].time or 0)
+    if criterion := model.criteria.get(name):
+        terms = setting.terms.items()
+        return _Subject(
+            name, (name,), criterion, {n: t.paths for n, t in terms if t.criterion == criterion}, 0
+        )
+    known = [*unrolling.declared, *model.criteria]
+    if name in model:
+        raise ModelError.at(
+            name, f"it is in no slice, so it does not evolve. Use: {listing(known)}."
+        )
+    raise UnknownName(f"there is no variable or criterion {name!r}. {remedy(name, known)}")
+
+
+def _basis(model: Model, options: Options, strategy: Strategy | str | int | None) -> Basis:
+    if isinstance(strategy, Strategy):
+        imposed = {**(options.get("policies") or {}), **strategy.policies}
+        problem = problem_for(model, {**options, "policies": imposed}, bool(model.criteria))
+        return Basis.of(frontier_of(problem), is_complete=False)
+    basis = listed(frontier_of(problem_for(model, options, bool(model.criteria))), MOST_STRATEGIES)
+    return basis if strategy is None else basis.only(basis.position(strategy))
+
+
+def _followed(model: Model, subject: _Subject, strategy: Strategy) -> Floats:
+    """Return (slice, column), and in one more row what lies in no slice."""
+    options = strategy.problem.options
+    policies = {**(options.get("policies") or {}), **strategy.policies}
+    setting = Setting(model, {**options, "policies": policies})
+    unrolling, width = setting.unrolling, len(subject.columns)
+    rows = unrolling.last + 2
+    times = {name: unrolling.instances[name].time for name in subject.parts}
+    tallies = {
+        name: [(1 + width * (rows - 1 if time is None else time), float(subject.parts[name]))]
+        for name, time in times.items()
+    }
+    columns = Columns(setting.model, ())
+    program, _ = traced(unrolling, columns, setting.evidence, [], tallies, 1 + rows * width)
+    sums = program.at_base().ravel()
+    return np.asarray(sums[1:].reshape(rows, width) / sums[0])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evolution(Result):
+    """`values` as (strategy, cycle, column). A column is a state, or the variable's own mean."""
+
+    basis: Basis
+    variable: str
+    columns: Sequence[str]
+    criterion: Criterion | None  # of a utility
+    first_cycle: int
+    per_cycle: Floats  # as `values`, but never discounted or added up
+    weights: Floats  # by cycle, how much of it is counted
+    discounts: Floats  # by cycle
+    one_off: Floats  # by strategy, a criterion's utilities that lie in no slice
+    is_discounted: bool
+    is_cumulative: bool
+
+    @property
+    def cycles(self) -> range:
+        return range(self.first_cycle, self.first_cycle + len(self.weights))
+
+    @property
+    def values(self) -> Floats:
+        values = self.per_cycle * self.discounts[:, None] if self.is_discounted else self.per_cycle
+        return values.cumsum(axis=1) if self.is_cumulative else values
+
+    @property
+    def totals(self) -> Floats:
+        """As (strategy, column), weighted and discounted as in `cea`. For a state, its cycles."""
+        counted = np.einsum("stc,t->sc", self.per_cycle, self.weights * self.discounts)
+        return np.asarray(counted + self.one_off[:, None])
+
+    @property
+    def has_states(self) -> bool:
+        return list(self.columns) != [self.variable]
+
+    @property
+    def title(self) -> str:
+        manner = ["cumulative"] * self.is_cumulative + ["discounted"] * self.is_discounted
+        return f"{self.variable} in each cycle{''.join(f', {word}' for word in manner)}"
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        strategy, cycle, column = np.indices(self.per_cycle.shape).reshape(3, -1)
+        states = {"state": [self.columns[at] for at in column]} if self.has_states else {}
+        return {
+            "strategy": [self.basis.names[at] for at in strategy],
+            "cycle": (cycle + self.first_cycle).tolist(),
+            **states,
+            "value": self.values.ravel().tolist(),
+            "weight": self.weights[cycle].tolist(),
+            **({"discount_factor": self.discounts[cycle].tolist()} if self.criterion else {}),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        strategies = {
+            name: {
+                "values": dict(zip(self.columns, values.T.tolist(), strict=True)),
+                "totals": dict(zip(self.columns, totals.tolist(), strict=True)),
+                "one_off": float(one_off),
+            }
+            for name, values, totals, one_off in zip(
+                self.basis.names, self.values, self.totals, self.one_off, strict=True
+            )
+        }
+        return {
+            **self.basis.about,
+            "variable": self.variable,
+            "is_discounted": self.is_discounted,
+            "is_cumulative": self.is_cumulative,
+            "cycles": list(self.cycles),
+            "weights": self.weights.tolist(),
+            "discount_factors": self.discounts.tolist(),
+            "strategies": strategies,
+        }
+
+    def __str__(self) -> str:
+        names, values, totals = self.basis.names, self.values, self.totals
+        if self.has_states:
+            tables = [
+                f"{text.printable(name)}\n{self._table(self.columns, values[at], totals[at])}"
+                for at, name in enumerate(names)
+            ]
+        else:
+            tables = [self._table(names, values[..., 0].T, totals[:, 0])]
+        head = "\n".join([text.printable(self.title), *self.basis.lines])
+        return "\n\n".join(filter(None, [head, *tables, "\n".join(self.basis.legend())]))
+
+    def _table(self, headings: Sequence[str], values: Floats, totals: Floats) -> str:
+        written = text.probability if self.has_states and not self.is_cumulative else text.amount
+        shown = zip(self.cycles[:_MOST_ROWS_SHOWN], self.weights, values.round(12), strict=False)
+        rows = [[str(cycle), f"{weight:.4g}", *map(written, row)] for cycle, weight, row in shown]
+        rows += [["...", "", *[""] * len(headings)]] * (len(self.cycles) > len(rows))
+        if self.one_off.any():
+            rows.append(["one-off", "", *map(text.amount, self.one_off)])
+        if self.has_states or self.criterion:
+            label = (
+                "counted and discounted"
+                if self.criterion and self.criterion.discount
+                else "counted"
+            )
+            rows.append([label, "", *map(text.amount, totals)])
+        return text.columns([["cycle", "weight", *headings], *rows], ">" * (2 + len(headings)))

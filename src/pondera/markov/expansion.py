@@ -1,0 +1,213 @@
+"""A Markov model written out as an ordinary influence diagram.
+
+A numeric node becomes a node whose states are the values that it can reach. A relation that uses
+one, or the time, becomes a table whose cells keep their parameters. Any other stays as it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+
+from pondera.base import progress, text
+from pondera.base.errors import ImpossibleEvidence, ModelError
+from pondera.markov.columns import Columns, Configuration
+from pondera.markov.order import latest_slices
+from pondera.markov.tape import Slot, Value, as_expression, base_of, identity
+from pondera.markov.trace import traced
+from pondera.markov.unrolling import Instance, Term, Unrolling
+from pondera.model import (
+    PRE_RESOLUTION,
+    Evidence,
+    Finding,
+    Kind,
+    Labelled,
+    Model,
+    Node,
+    Numeric,
+    Role,
+    rules,
+)
+from pondera.model.expressions import Apply, Parent, constant
+from pondera.model.relations import Family, Function, Relation, Renaming, Table
+from pondera.model.relations.plain import whole_shape
+from pondera.model.timing import split
+
+
+class Expansion:
+    """Some instances and all above them, as the `nodes` of a diagram."""
+
+    def __init__(self, unrolling: Unrolling, columns: Columns, wanted: Collection[str]) -> None:
+        self.unrolling, self.columns = unrolling, columns
+        self.nodes: dict[str, Node] = {}
+        self._values: dict[str, Sequence[Any]] = {}  # by state: its position, or its number
+        self._latest = latest_slices(unrolling, wanted)
+        with np.errstate(all="ignore"), progress.task("Unrolling", len(self._latest)) as advance:
+            for name in self._latest:
+                self.nodes[name] = self._node(unrolling.instances[name])
+                advance(1)
+
+    def position(self, name: str, value: Any) -> int:
+        """Return the state of a node that stands for a position, or for the nearest number."""
+        values = self._values[name]
+        gaps = [(known is not value, abs(base_of(known) - base_of(value))) for known in values]
+        return gaps.index(min(gaps))
+
+    def weigh(self, terms: Mapping[str, Term]) -> dict[str, str]:
+        """Have each utility count as its term says. Return the instance behind each that counts."""
+        operands = {parent for node in self.nodes.values() for parent in node.parents}
+        counted = {}
+        for name, term in terms.items():
+            criterion = term.criterion.name if self.unrolling.model.criteria else None
+            if term.factor == 1 and name not in operands:
+                node = replace(self.nodes[name], criterion=criterion)
+            else:
+                relation = Function(Apply("*", (constant(term.factor), Parent(name))))
+                node = self.utility(f"{name} (weighted)", [name], relation, criterion)
+            self.nodes[node.name], counted[node.name] = node, name
+        return counted
+
+    def utility(
+        self, name: str, parents: Sequence[str], relation: Relation, criterion: str | None = None
+    ) -> Node:
+        """Add a utility under a free name like this one."""
+        name = text.unused(text.unused(name, self.unrolling.instances), self.nodes)
+        node = Node(name, Role.UTILITY, Numeric(), tuple(parents), relation, criterion=criterion)
+        self.nodes[name] = node
+        return node
+
+    def model(self, evidence: Evidence) -> Model:
+        """Return the diagram, with these findings as its pre-resolution case."""
+        source, case = self.unrolling.model, self.findings(evidence)
+        model = Model(
+            source.name,
+            self.nodes.values(),
+            kind=Kind.INFLUENCE_DIAGRAM,
+            parameters=source.parameters.values(),
+            criteria=[replace(criterion, discount=0.0) for criterion in source.criteria.values()],
+            cases={PRE_RESOLUTION: case} if case else None,
+            comment=source.comment,
+        )
+        for earlier, later in self._successions():
+            if earlier not in model.parents(later):
+                model.add_link(earlier, later)
+        return model
+
+    def findings(self, evidence: Evidence) -> dict[str, Finding]:
+        """Return the findings with each number as the state that stands for it."""
+        return {
+            name: finding if self.unrolling[name].node.states else self._state(name, finding)
+            for name, finding in evidence.items()
+        }
+
+    def _state(self, name: str, number: Any) -> str:
+        at = self.position(name, number)
+        if identity(base_of(self._values[name][at])) != identity(number):
+            raise ImpossibleEvidence(
+                f"node {name!r} follows from its parents, and is never {number:g}. "
+                "Give the finding to the parent that has none of its own.",
+                {name: number},
+            )
+        return self.nodes[name].states[at]
+
+    def _successions(self) -> Iterable[tuple[str, str]]:
+        """Return pairs of decisions that time puts in order, where that can matter."""
+        instances = [self.unrolling.instances[name] for name in self._latest]
+        decisions = [one for one in instances if one.node.role is Role.DECISION]
+        timed = [one for one in decisions if one.time is not None]
+        pairs = [
+            (first.name, one.name)
+            for first in decisions
+            if first.time is None and any(one.is_free for one in decisions)
+            for one in timed
+            if self._latest[first.name] < self._latest[one.name]
+        ]
+        if not any(one.is_free for one in timed):
+            return pairs
+        groups = defaultdict[int, list[str]](list)
+        for one in timed:
+            groups[self._latest[one.name]].append(one.name)
+        for before, after in pairwise(sorted(groups)):
+            pairs += product(groups[before], groups[after])
+        return pairs
+
+    def _node(self, instance: Instance) -> Node:
+        family, relation = instance.family, instance.node.relation
+        node = replace(family.node, name=instance.name, parents=instance.parents, position=None)
+        rules.require_finished(family)
+        self._values[node.name] = range(len(node.states))
+        if relation is None:
+            return node
+        if family.is_utility and any(parent.role is Role.UTILITY for parent in family.parents):
+            node = replace(node, parents=tuple(map(self._as_operand, instance.parents)))
+        elif family.numbers or relation.is_timed or (family.is_numeric and not family.is_utility):
+            return self._tabulated(instance, node)
+        before = (family.node.name, *family.node.parents)
+        pairs = zip(before, (node.name, *node.parents), strict=True)
+        # The latest first, so that a new name is never one that is still to be changed.
+        for old, new in sorted(pairs, key=lambda pair: -(split(pair[0])[1] or 0)):
+            relation = relation if old == new else relation.renamed(Renaming(old, new))
+        return replace(node, relation=relation)
+
+    def _as_operand(self, name: str) -> str:
+        """Return a node, or if it is a numeric chance node a utility that holds its number."""
+        family = self.unrolling[name].family
+        if family.is_utility or not family.is_numeric:
+            return name
+        table = _table(
+            Family(Node("", Role.UTILITY, Numeric()), (self.nodes[name],), {}),
+            self._values[name],
+            name,
+        )
+        return self.utility(f"{name} (value)", [name], table).name
+
+    def _tabulated(self, instance: Instance, node: Node) -> Node:
+        parents = tuple([self.nodes[parent] for parent in instance.parents])
+        whole_shape(Family(node, parents, {}))
+        configurations = product(*(self._values[parent] for parent in instance.parents))
+        columns = [self._column(instance, configuration) for configuration in configurations]
+        if node.role is Role.CHANCE and not node.states:
+            node, columns = self._with_states(node, columns)
+        size = len(node.states)
+        filler = [1 / size] * size if size else [0.0]
+        cells = [cell for column in columns for cell in column or filler]
+        return replace(node, relation=_table(Family(node, parents, {}), cells, node.name))
+
+    def _with_states(
+        self, node: Node, columns: list[Sequence[Value]]
+    ) -> tuple[Node, list[Sequence[Value]]]:
+        distinct = {identity(column[0]): column[0] for column in columns if column}
+        keys = sorted(distinct, key=lambda key: base_of(distinct[key]))
+        self._values[node.name] = values = [distinct[key] for key in keys]
+        states: dict[str, None] = {}
+        for value in values:
+            states[text.unused(f"{base_of(value):.13g}", states)] = None
+        ones = dict(zip(keys, np.eye(len(keys)).tolist(), strict=True))
+        certain = [ones[identity(column[0])] if column else column for column in columns]
+        return replace(node, domain=Labelled(states)), certain
+
+    def _column(self, instance: Instance, configuration: Configuration) -> Sequence[Value]:
+        """Return a column, or nothing if it has no value and no one can ever come to it."""
+        try:
+            return self.columns.of(instance, configuration)
+        except ModelError:
+            self._followed  # noqa: B018 (raises the error of a column that can be reached)
+            return ()
+
+    @cached_property
+    def _followed(self) -> object:
+        everything = dict.fromkeys(self._latest, ())
+        return traced(self.unrolling, Columns(self.unrolling.model, ()), {}, [], everything, 1)
+
+
+def _table(family: Family, cells: Sequence[Value], name: str) -> Table:
+    numbers = [np.nan if isinstance(cell, Slot) else cell for cell in cells]
+    if Slot not in map(type, cells):
+        return Table(family.axes, numbers)
+    with rules.blaming(name):
+        formulas = [as_expression(cell) if isinstance(cell, Slot) else None for cell in cells]
+    return Table(family.axes, numbers, np.array(formulas, dtype=object))

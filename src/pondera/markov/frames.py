@@ -1,0 +1,135 @@
+"""The combinations of states that a cohort can be in at one moment, and how a node extends them.
+
+Only the combinations that can occur are listed, so work follows the transitions that are not zero.
+Equal frames are one object and remember what became of them, so once a model has settled, another
+slice costs only look-ups.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pondera.base.arrays import Codes, Ints
+from pondera.base.errors import TooLarge
+from pondera.engine.batch import distinct
+
+MOST_ROWS, MOST_TERMS = 2_000_000, 200_000_000
+
+Places = tuple[int, ...]
+Outcomes = tuple[tuple[int, ...], ...]  # for each configuration, the codes that it can lead to
+
+
+class Frame:
+    """A row of codes for each combination."""
+
+    __slots__ = ("groupings", "rows")
+
+    def __init__(self, rows: Codes) -> None:
+        self.rows = rows
+        self.groupings: dict[Places, Grouping] = {}
+
+    def grouped(self, places: Places) -> "Grouping":
+        if (found := self.groupings.get(places)) is None:
+            first, inverse = _distinct(self.rows[:, places])
+            found = Grouping(self, self.rows[first][:, places].tolist(), first, inverse)
+            self.groupings[places] = found
+        return found
+
+
+class Grouping:
+    """A frame's rows by the `configurations` of some of its columns."""
+
+    __slots__ = ("configurations", "first", "frame", "inverse", "moves")
+
+    def __init__(
+        self, frame: Frame, configurations: list[list[int]], first: Ints, inverse: Ints
+    ) -> None:
+        self.frame, self.configurations = frame, configurations
+        self.first, self.inverse = first, inverse  # a row of each, and each row's
+        self.moves: dict[object, Move] = {}
+
+
+class Move(NamedTuple):
+    """The frame after a step, and the step's place among the terms."""
+
+    frame: Frame
+    start: int = 0
+    stop: int = 0
+
+
+class Frames:
+    """Makes frames, and gathers the terms (row after, row before, cell) of the steps between."""
+
+    def __init__(self) -> None:
+        self.terms: list[Codes] = []
+        self._count = self._cells = 0
+        self._known: dict[tuple[int, bytes], Frame] = {}
+        self.start = self._frame(np.zeros((1, 0), dtype=np.int32))
+
+    def labelled(self, grouping: Grouping, codes: tuple[int, ...], kept: Places) -> Frame:
+        """Return the same rows with only these columns, and then a code for each configuration."""
+        if (move := grouping.moves.get(key := ("label", codes, kept))) is None:
+            column = np.array(codes, dtype=np.int32)[grouping.inverse]
+            frame = self._frame(np.column_stack([grouping.frame.rows[:, kept], column]))
+            move = grouping.moves[key] = Move(frame)
+        return move.frame
+
+    def branched(self, grouping: Grouping, outcomes: Outcomes, kept: Places) -> Move:
+        """Give each row its outcomes as a last column, drop all but `kept`, and merge equals."""
+        if (move := grouping.moves.get(key := ("branch", outcomes, kept))) is None:
+            before, cells = self._spread(grouping, [*map(len, outcomes)])
+            codes = np.array([code for codes in outcomes for code in codes], dtype=np.int32)
+            rows = np.column_stack([grouping.frame.rows[:, kept][before], codes[cells]])
+            first, after = _distinct(rows)
+            move = grouping.moves[key] = self._move(self._frame(rows[first]), after, before, cells)
+        return move
+
+    def tallied(self, grouping: Grouping, counts: tuple[int, ...], into: Grouping) -> Move:
+        """Return terms that add each row, once for each of its cells, to its group of `into`."""
+        if (move := grouping.moves.get(key := (counts, into))) is None:
+            before, cells = self._spread(grouping, counts)
+            move = self._move(grouping.frame, into.inverse[before], before, cells)
+            grouping.moves[key] = move
+        return move
+
+    def _spread(self, grouping: Grouping, counts: Sequence[int]) -> tuple[Ints, Ints]:
+        """Repeat each row for the cells of its configuration. Return the rows and the cells."""
+        sizes = np.array(counts, dtype=np.int64)
+        repeats = sizes[grouping.inverse]
+        ends = np.cumsum(repeats)
+        self._spend(int(ends[-1]), int(ends[-1]))
+        before = np.repeat(np.arange(len(repeats)), repeats)
+        shifts = np.cumsum(sizes)[grouping.inverse] - ends
+        return before, np.arange(len(before)) + shifts[before]
+
+    def _move(self, frame: Frame, after: Ints, before: Ints, cells: Ints) -> Move:
+        self.terms.append(np.column_stack([after, before, cells]).astype(np.int32))
+        self._count += len(before)
+        return Move(frame, self._count - len(before), self._count)
+
+    def _frame(self, rows: Codes) -> Frame:
+        if (key := (len(rows), rows.tobytes())) not in self._known:
+            self._spend(len(rows), rows.size // 4)
+            self._known[key] = Frame(np.frombuffer(key[1], np.int32).reshape(rows.shape))
+        return self._known[key]
+
+    def _spend(self, rows: int, terms: int) -> None:
+        self._cells += terms
+        if rows > MOST_ROWS or self._cells > MOST_TERMS:
+            raise TooLarge(
+                f"the cohort can be in over {MOST_ROWS:,} combinations of states at once, or "
+                f"makes over {MOST_TERMS:,} different moves. Carry fewer variables from one slice "
+                "to the next, cap any clock that resets, or shorten the horizon."
+            )
+
+
+def _distinct(rows: Codes) -> tuple[Ints, Ints]:
+    """Return the first of each set of equal rows, in rising order, and which set each row is in."""
+    sizes = (rows.max(axis=0, initial=0) + 1).tolist()
+    if not sizes or np.prod(sizes, dtype=np.float64) >= 2.0**62 or len(sizes) > 60:
+        first, inverse = distinct(rows.astype(">u4").T)  # whose bytes sort as the numbers do
+        return first, inverse
+    keys = np.ravel_multi_index(tuple(rows.T), sizes)
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first, inverse
