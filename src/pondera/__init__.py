@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from pondera.model.relations import noisy_max as noisy_max
     from pondera.model.relations import noisy_min as noisy_min
     from pondera.model.relations import noisy_or as noisy_or
+    from pondera.views.charts import plot as plot
     from pondera.views.drawing import draw as draw
 
 # Imported on first use, so that a short command loads only what it needs.
@@ -88,6 +89,7 @@ _EXPORTS = {
         "noisy_min",
         "noisy_or",
     ),
+    "views.charts": ("plot",),
     "views.drawing": ("draw",),
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}

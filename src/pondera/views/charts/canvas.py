@@ -1,0 +1,213 @@
+"""What all charts share: a title, panels with titled axes, a legend and a footnote."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from plotly.graph_objects import Figure
+
+from pondera.views.charts.looks import FAINT, INK, MUTED, Spec
+from pondera.views.charts.wording import BREAK, SIZE, line_count, literal, paragraph, remarked
+from pondera.views.lettering import width
+from pondera.views.style import FONT
+
+MOST_SERIES = 12
+
+_WIDTH, _EDGE, _LEFT, _BELOW_AXIS = 980, 20, 95, 72
+_NAME_ROOM, _LEGEND_ROOM = 240, 290
+_LINE, _TITLE_SIZE, _NOTE_SIZE, _NOTE_LINE = 16, 17, 11, 14.5
+_GAP_X, _GAP_Y = 90, 40
+_KEY_COLUMNS = 2
+_AXIS = {
+    "gridcolor": FAINT,
+    "linecolor": MUTED,
+    "showline": True,
+    "zerolinecolor": MUTED,
+    "zerolinewidth": 1,
+    "ticks": "outside",
+    "tickcolor": MUTED,
+    "exponentformat": "none",
+    "separatethousands": True,
+    "automargin": True,
+}
+
+
+class Panel:
+    """One pair of axes. Titles, names and labels are given as plain text."""
+
+    def __init__(self, x: str, y: str, heading: str = "", height: float = 440) -> None:
+        self.titles, self.heading, self.height = (x, y), heading, height
+        self.x: Spec = {}
+        self.y: Spec = {}
+        self.left: float = _LEFT
+        self.traces: list[Spec] = []
+        self.labels: list[Spec] = []
+        self.shapes: list[Spec] = []
+
+    def add(self, name: str, x: ArrayLike, y: ArrayLike, remark: str = "", **style: Any) -> None:
+        """Add a series. Those of one name share an entry in the legend."""
+        entry = remarked(name, remark, _NAME_ROOM)
+        values = {"x": np.asarray(x, float).tolist(), "y": np.asarray(y, float).tolist()}
+        hover = {"hovertext": entry, "hoverinfo": "x+text" if "ticktext" in self.y else "x+y+text"}
+        trace = {"type": "scatter", "name": entry, "legendgroup": literal(name)}
+        self.traces.append(trace | values | hover | style)
+
+    def rows(self, names: Sequence[str], remarks: Sequence[str] = ()) -> None:
+        """Give each name a row, from y = 0 at the top. Numbers, since Plotly merges like names."""
+        pairs = list(zip(names, remarks or [""] * len(names), strict=True))
+        ticks = [remarked(name, remark, _NAME_ROOM) for name, remark in pairs]
+        self.y |= {"tickvals": list(range(len(ticks))), "ticktext": ticks, "showgrid": False}
+        self.y |= {"range": [len(ticks) - 0.4, -0.6], "zeroline": False}
+        self.left = 65 + min(_NAME_ROOM, max(width(text, SIZE) for pair in pairs for text in pair))
+        tallest = max(line_count([tick]) for tick in ticks)
+        self.height = max(160, len(ticks) * max(34, _LINE * tallest + 8))
+
+    def label(self, text: str, x: float, y: float, **style: Any) -> None:
+        self.labels.append(_annotation(literal(text), x, y) | style)
+
+    def rule(self, x: float, text: str, *, is_log: bool = False) -> None:
+        """Mark one value of the horizontal axis, with a caption above the panel."""
+        line = {"color": INK, "width": 1.5, "dash": "4px,3px"}
+        self.shapes.append({"x0": x, "x1": x, "y0": 0, "y1": 1, "line": line})
+        self.label(text, np.log10(x) if is_log else x, 1, yref="paper", yanchor="bottom")
+
+
+class Chart:
+    """`notes` are the footnote's sentences, and `key` the lines that spell out strategies."""
+
+    def __init__(
+        self,
+        title: str,
+        panels: Sequence[Panel],
+        notes: Iterable[str],
+        key: Sequence[str] = (),
+        *,
+        legend: str = "",
+        barmode: str = "overlay",
+    ) -> None:
+        self._title = paragraph(title, _WIDTH - 2 * _EDGE, _TITLE_SIZE - 1)
+        self._panels, self._legend, self._barmode = panels, legend, barmode
+        room = _WIDTH - 2 * _EDGE
+        self._notes = [paragraph(note, room, _NOTE_SIZE - 1, 8) for note in notes if note]
+        self._key = _in_columns(key)
+        self._traces = list(self._placed_traces())
+        self._entries = [trace["name"] for trace in self._traces if trace["showlegend"]]
+        self._columns = min(len(panels), 2)
+        self._rows = ceil(len(panels) / self._columns)
+        self._left = panels[0].left
+        self._right = _LEGEND_ROOM + _EDGE if self._entries else 2 * _EDGE
+        self._wide = (_WIDTH - self._left - self._right + _GAP_X) / self._columns - _GAP_X
+        self._headings = [paragraph(panel.heading, self._wide) for panel in panels]
+        self._above = _LINE * max(line_count([heading]) for heading in self._headings)
+        self._gap = _GAP_Y + _LINE + self._above
+        stacked = self._rows * (panels[0].height + self._gap) - self._gap
+        listed = _LINE * line_count(self._entries) + 6 * len(self._entries) + 2 * _LINE
+        self._tall = max(stacked, listed)
+
+    def figure(self) -> Figure:
+        top = 2 * _EDGE + 1.3 * _TITLE_SIZE * line_count([self._title]) + self._above
+        key = max((line_count([column]) + 1 for column in self._key), default=0)
+        bottom = _BELOW_AXIS + _NOTE_LINE * (line_count(self._notes) + key) + _EDGE
+        height = ceil(top + self._tall + bottom)
+        place = {"x": _EDGE / _WIDTH, "y": 1 - (_EDGE + _TITLE_SIZE) / height, "yanchor": "bottom"}
+        layout: Spec = {
+            "template": "none",
+            "width": _WIDTH,
+            "height": height,
+            "margin": {"l": self._left, "r": self._right, "t": top, "b": bottom},
+            "font": {"family": FONT, "size": SIZE, "color": INK},
+            "title": {"text": self._title, "font": {"size": _TITLE_SIZE, "weight": 600}, **place},
+            "legend": {"title": {"text": literal(self._legend)}, "tracegroupgap": 2, "x": 1.02},
+            "showlegend": bool(self._entries),
+            "hovermode": "closest",
+            "barmode": self._barmode,
+            "annotations": self._footnote(),
+            "shapes": [],
+        }
+        for at in range(len(self._panels)):
+            self._lay_out(at, layout)
+        return Figure(self._traces, layout)
+
+    def _placed_traces(self) -> Iterable[Spec]:
+        listed = set[str]()
+        for at, panel in enumerate(self._panels):
+            for trace in panel.traces:
+                is_new = trace.get("showlegend", True) and trace["legendgroup"] not in listed
+                listed |= {trace["legendgroup"]} if is_new else set()
+                yield trace | {"xaxis": _id("x", at), "yaxis": _id("y", at), "showlegend": is_new}
+
+    def _lay_out(self, at: int, layout: Spec) -> None:
+        panel, (row, column) = self._panels[at], divmod(at, self._columns)
+        x, y = _id("x", at), _id("y", at)
+        across = _span(column, self._columns, _GAP_X / (_WIDTH - self._left - self._right))
+        down = _span(self._rows - 1 - row, self._rows, self._gap / self._tall)
+        rooms = self._wide, (down[1] - down[0]) * self._tall
+        titles = [paragraph(t, room, most=2) for t, room in zip(panel.titles, rooms, strict=True)]
+        for axis, anchor, span, title, own in zip(
+            "xy", (y, x), (across, down), titles, (panel.x, panel.y), strict=True
+        ):
+            named = {"text": title, "font": {"size": SIZE + 1}, "standoff": 10}
+            placed = {"anchor": anchor, "domain": span, "title": named}
+            layout[_id(f"{axis}axis", at)] = _AXIS | placed | own
+        layout["shapes"] += [{"type": "line", "xref": x, "yref": "paper"} | s for s in panel.shapes]
+        layout["annotations"] += [{"xref": x, "yref": y} | label for label in panel.labels]
+        if panel.heading:
+            heading = _annotation(self._headings[at], sum(across) / 2, down[1])
+            anchors = {"xanchor": "center", "yanchor": "bottom", "font": {"weight": 600}}
+            layout["annotations"].append(heading | _ON_PAPER | anchors)
+
+    def _footnote(self) -> list[Spec]:
+        def block(text: str, right: float, down: float) -> Spec:
+            shifts = {"xshift": _EDGE - self._left + right, "yshift": -_BELOW_AXIS - down}
+            corner = {"xanchor": "left", "yanchor": "top", "align": "left"}
+            font = {"font": {"size": _NOTE_SIZE, "color": MUTED}}
+            return _annotation(text, 0, 0) | _ON_PAPER | shifts | corner | font
+
+        below, step = _NOTE_LINE * (line_count(self._notes) + 1), _WIDTH / _KEY_COLUMNS - _EDGE
+        key = [block(column, at * step, below) for at, column in enumerate(self._key)]
+        return [block(BREAK.join(self._notes), 0, 0), *key] if self._notes else key
+
+
+_ON_PAPER = {"xref": "paper", "yref": "paper"}
+
+
+def leading(scores: ArrayLike, things: str, most: int = MOST_SERIES) -> tuple[list[int], str]:
+    """Return the places of the highest scores in their own order, and a note if that is not all."""
+    order = np.argsort(-np.asarray(scores, float), kind="stable")
+    note = f"Showing {most} of {len(order)} {things}. The result's table holds them all."
+    return sorted(order[:most].tolist()), note * (len(order) > most)
+
+
+def padded(values: ArrayLike, before: float = 0.05, after: float = 0.05) -> list[float]:
+    """Return a range that holds the values, with margins as shares of their extent."""
+    low, high = float(np.min(values)), float(np.max(values))
+    extent = high - low or abs(high) or 1.0
+    return [low - before * extent, high + after * extent]
+
+
+def _annotation(text: str, x: float, y: float) -> Spec:
+    return {"text": text, "x": x, "y": y, "showarrow": False}
+
+
+def _id(prefix: str, at: int) -> str:
+    return f"{prefix}{at + 1 if at else ''}"
+
+
+def _span(at: int, count: int, gap: float) -> list[float]:
+    step = (1 + gap) / count
+    return [at * step, min(1.0, (at + 1) * step - gap)]
+
+
+def _in_columns(key: Sequence[str]) -> list[str]:
+    """Share out the lines, and start a column only at a name, which is not indented."""
+    columns: list[list[str]] = []
+    for at, line in enumerate(key):
+        indent = len(line) - len(line.lstrip(" "))
+        if not columns or (not indent and at * _KEY_COLUMNS >= len(key) * len(columns)):
+            columns.append([])
+        room = max(_WIDTH / _KEY_COLUMNS - 2 * _EDGE - 3 * indent, 100)
+        text = paragraph(line, room, _NOTE_SIZE - 1).replace(BREAK, BREAK + "\xa0" * (indent + 1))
+        columns[-1].append("\xa0" * indent + text if indent else f"<b>{text}</b>")
+    return [BREAK.join(column) for column in columns]
