@@ -10,12 +10,12 @@ from pathlib import Path
 import psutil
 
 ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
-JOBS = (*ON_NETWORKS, "influence", "limid", "dans")
+JOBS = (*ON_NETWORKS, "influence", "limid", "dans", "psa", "growth", "mids")
 
 
 def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="holds bif/*.bif.gz and pgmx/DAN-*.pgmx")
+    parser.add_argument("corpus", type=Path, help="holds bif/*.bif.gz and pgmx/*.pgmx")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--only", nargs="+", metavar="NETWORK")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -30,6 +30,7 @@ def main():
     cap = psutil.virtual_memory().total // 2
     resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     import diagrams
+    import markov
     import processes
     import pyagrum
     import queries
@@ -46,7 +47,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for job in options.jobs:
             if job not in ON_NETWORKS:
-                getattr(diagrams, job)(options)
+                getattr(diagrams if hasattr(diagrams, job) else markov, job)(options)
                 continue
             files = sorted(options.corpus.glob("bif/*.bif.gz"))
             if not files:

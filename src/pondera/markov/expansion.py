@@ -33,6 +33,7 @@ from pondera.model import (
     rules,
 )
 from pondera.model.expressions import Apply, Parent, constant
+from pondera.model.graph import reachable
 from pondera.model.relations import Family, Function, Relation, Renaming, Table
 from pondera.model.relations.plain import whole_shape
 from pondera.model.timing import split
@@ -118,21 +119,21 @@ class Expansion:
         """Return pairs of decisions that time puts in order, where that can matter."""
         instances = [self.unrolling.instances[name] for name in self._latest]
         decisions = [one for one in instances if one.node.role is Role.DECISION]
+        if not any(one.is_free for one in decisions):
+            return []
         timed = [one for one in decisions if one.time is not None]
-        pairs = [
-            (first.name, one.name)
-            for first in decisions
-            if first.time is None and any(one.is_free for one in decisions)
-            for one in timed
-            if self._latest[first.name] < self._latest[one.name]
-        ]
+        # A decision in no slice precedes those in slices, unless one like it waits for them.
+        once = [one.name for one in decisions if one.time is None]
+        awaited = reachable(once, self.unrolling.parents)
+        pairs = list(product(once, [one.name for one in timed if one.name not in awaited]))
         if not any(one.is_free for one in timed):
             return pairs
         groups = defaultdict[int, list[str]](list)
         for one in timed:
             groups[self._latest[one.name]].append(one.name)
         for before, after in pairwise(sorted(groups)):
-            pairs += product(groups[before], groups[after])
+            ordered = product(groups[before], groups[after])
+            pairs += [(a, b) for a, b in ordered if a in awaited or b not in awaited]
         return pairs
 
     def _node(self, instance: Instance) -> Node:
