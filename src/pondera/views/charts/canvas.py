@@ -9,21 +9,30 @@ from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
 from pondera.views.charts.looks import FAINT, INK, MUTED, Spec
-from pondera.views.charts.wording import BREAK, SIZE, line_count, literal, paragraph, remarked
+from pondera.views.charts.wording import (
+    BREAK,
+    SIZE,
+    as_shown,
+    line_count,
+    literal,
+    paragraph,
+    remarked,
+)
 from pondera.views.lettering import width
 from pondera.views.style import FONT
 
 MOST_SERIES = 12
 
 _WIDTH, _EDGE, _LEFT, _BELOW_AXIS = 980, 20, 95, 72
-_NAME_ROOM, _LEGEND_ROOM = 240, 290
+_NAME_ROOM, _SAMPLE = 240, 45  # of a legend's entry
 _LINE, _TITLE_SIZE, _NOTE_SIZE, _NOTE_LINE = 16, 17, 11, 14.5
-_GAP_X, _GAP_Y = 90, 40
+_GAP_X, _GAP_Y = 80, 56
 _KEY_COLUMNS = 2
 _AXIS = {
     "gridcolor": FAINT,
     "linecolor": MUTED,
     "showline": True,
+    "linewidth": 1,
     "zerolinecolor": MUTED,
     "zerolinewidth": 1,
     "ticks": "outside",
@@ -46,7 +55,7 @@ class Panel:
         self.labels: list[Spec] = []
         self.shapes: list[Spec] = []
 
-    def add(self, name: str, x: ArrayLike, y: ArrayLike, remark: str = "", **style: Any) -> None:
+    def add(self, name: str, x: ArrayLike, y: ArrayLike, *, remark: str = "", **style: Any) -> None:
         """Add a series. Those of one name share an entry in the legend."""
         entry = remarked(name, remark, _NAME_ROOM)
         values = {"x": np.asarray(x, float).tolist(), "y": np.asarray(y, float).tolist()}
@@ -67,6 +76,9 @@ class Panel:
     def label(self, text: str, x: float, y: float, **style: Any) -> None:
         self.labels.append(_annotation(literal(text), x, y) | style)
 
+    def beside(self, text: str, x: float, row: int, xshift: float = 4) -> None:
+        self.label(text, x, row, xanchor="left", xshift=xshift)
+
     def rule(self, x: float, text: str, *, is_log: bool = False) -> None:
         """Mark one value of the horizontal axis, with a caption above the panel."""
         line = {"color": INK, "width": 1.5, "dash": "4px,3px"}
@@ -85,19 +97,22 @@ class Chart:
         key: Sequence[str] = (),
         *,
         legend: str = "",
-        barmode: str = "overlay",
+        is_stacked: bool = False,
+        columns: int = 1,
     ) -> None:
         self._title = paragraph(title, _WIDTH - 2 * _EDGE, _TITLE_SIZE - 1)
-        self._panels, self._legend, self._barmode = panels, legend, barmode
+        self._panels, self._legend, self._is_stacked = panels, legend, is_stacked
         room = _WIDTH - 2 * _EDGE
         self._notes = [paragraph(note, room, _NOTE_SIZE - 1, 8) for note in notes if note]
         self._key = _in_columns(key)
         self._traces = list(self._placed_traces())
         self._entries = [trace["name"] for trace in self._traces if trace["showlegend"]]
-        self._columns = min(len(panels), 2)
+        self._columns = min(len(panels), columns)
         self._rows = ceil(len(panels) / self._columns)
         self._left = panels[0].left
-        self._right = _LEGEND_ROOM + _EDGE if self._entries else 2 * _EDGE
+        lines = [line for entry in self._entries for line in entry.split(BREAK)]
+        widest = min(_NAME_ROOM, max((width(as_shown(line), SIZE) for line in lines), default=0))
+        self._right = 2 * _EDGE + (widest + _SAMPLE) * bool(lines)
         self._wide = (_WIDTH - self._left - self._right + _GAP_X) / self._columns - _GAP_X
         self._headings = [paragraph(panel.heading, self._wide) for panel in panels]
         self._above = _LINE * max(line_count([heading]) for heading in self._headings)
@@ -122,7 +137,7 @@ class Chart:
             "legend": {"title": {"text": literal(self._legend)}, "tracegroupgap": 2, "x": 1.02},
             "showlegend": bool(self._entries),
             "hovermode": "closest",
-            "barmode": self._barmode,
+            "barmode": "relative" if self._is_stacked else "overlay",
             "annotations": self._footnote(),
             "shapes": [],
         }

@@ -1,42 +1,92 @@
 """Which charts a result has."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from inspect import signature
 from typing import Any
 
 from pondera.base.errors import PonderaError, remedy
+from pondera.economics.acceptability import Acceptability
+from pondera.economics.benefit import Prices
+from pondera.economics.breakdown import Breakdown
 from pondera.economics.cea import CostEffectiveness
 from pondera.economics.estimates import Estimates
+from pondera.economics.evolution import Evolution
+from pondera.economics.information import PartialInformation, PerfectInformation
+from pondera.economics.sensitivity import OneWay, Scenarios, Spider, Thresholds, Tornado, TwoWay
 from pondera.economics.simulation import Simulation
-from pondera.views.charts import planes
+from pondera.views.charts import curves, grids, planes, shares, stretches, swings
 from pondera.views.charts.canvas import Chart
 
 _Kinds = dict[str, Callable[..., Chart]]
 
 
+def _at_prices(
+    chart: Callable[..., Chart], analysis: Callable[..., object], result: object, wtp: Prices = None
+) -> Chart:
+    return chart(analysis(result, wtp=wtp))
+
+
+# The first of a result's kinds is its default.
+_KINDS: dict[type, _Kinds] = {
+    CostEffectiveness: {
+        "plane": planes.plane,
+        "breakdown": lambda result: shares.breakdown(result.breakdown()),
+    },
+    Breakdown: {"breakdown": shares.breakdown},
+    Evolution: {"evolution": shares.evolution},
+    Simulation: {
+        "plane": planes.cloud,
+        "incremental": planes.incremental,
+        "intervals": lambda result: planes.intervals(result.estimates()),
+        "acceptability": partial(_at_prices, curves.acceptability, Simulation.acceptability),
+        "loss": partial(_at_prices, curves.loss, Simulation.acceptability),
+        "evpi": partial(_at_prices, curves.evpi, Simulation.evpi),
+        "evppi": partial(_at_prices, curves.evppi, Simulation.evppi),
+    },
+    Estimates: {"intervals": planes.intervals},
+    Acceptability: {"acceptability": curves.acceptability, "loss": curves.loss},
+    PerfectInformation: {"evpi": curves.evpi, "per_person": partial(curves.evpi, per_person=True)},
+    PartialInformation: {
+        "evppi": curves.evppi,
+        "per_person": partial(curves.evppi, per_person=True),
+    },
+    Tornado: {"tornado": swings.tornado},
+    Spider: {"spider": swings.spider},
+    OneWay: {
+        "net_benefit": grids.net_benefit,
+        "incremental": grids.incremental,
+        "totals": grids.totals,
+    },
+    TwoWay: {"two_way": grids.two_way},
+    Thresholds: {"threshold": stretches.threshold},
+    Scenarios: {"scenarios": stretches.scenarios},
+}
+
+
 def chart_of(result: object, kind: str | None, options: Mapping[str, Any]) -> Chart:
-    kinds, name = _kinds_of(result), type(result).__name__
-    if not kinds:
+    if (kinds := _KINDS.get(type(result))) is None:
         raise PonderaError(
             "plot takes the result of cea, evolution, psa or a sensitivity analysis, and not a "
-            f"{name}. Use draw for a model, a posterior, a solution or a tree."
+            f"{type(result).__name__}. Use draw for a model, a posterior, a solution or a tree."
         )
-    kind = next(iter(kinds)) if kind is None else kind
-    if kind not in list(kinds):
-        raise PonderaError(f"this result has no chart {kind!r}. {remedy(kind, kinds)}")
+    lacking, why = _lacking(result)
+    known = [name for name in kinds if name not in lacking]
+    if (kind := known[0] if kind is None else kind) not in known:
+        reason = f", because {why}" * (kind in lacking)
+        raise PonderaError(f"this result has no chart {kind!r}{reason}. {remedy(kind, known)}")
     given = {option: value for option, value in options.items() if value is not None}
     for option in given.keys() - signature(kinds[kind]).parameters.keys():
         raise PonderaError(f"the chart {kind!r} of this result takes no {option}. Leave it out.")
     return kinds[kind](result, **given)
 
 
-def _kinds_of(result: object) -> _Kinds:
-    """Return the charts by name. The first is the default."""
-    match result:
-        case CostEffectiveness():
-            return {"plane": planes.plane}
-        case Simulation():
-            return {"plane": planes.cloud, "incremental": planes.incremental}
-        case Estimates():
-            return {"intervals": planes.intervals}
-    return {}
+def _lacking(result: object) -> tuple[tuple[str, ...], str]:
+    """Return the kinds that this result cannot have though others of its class do, and why."""
+    if isinstance(result, Simulation) and not result.basis.is_priced:
+        return ("plane", "incremental"), "its model has no criteria"
+    if isinstance(result, OneWay) and not result.basis.is_priced:
+        return ("totals",), "its model has no criteria"
+    if isinstance(result, OneWay) and not result.is_ranked:
+        return ("net_benefit", "incremental"), "it was run without a wtp"
+    return (), ""

@@ -15,7 +15,6 @@ _TRIANGLES = ("triangle-up", "triangle-down", "triangle-left")
 _SYMBOLS = ("circle", "square", "diamond", "cross", "x", "star", *_TRIANGLES)
 _DASHES = ("solid", "8px,4px", "2px,3px", "10px,3px,2px,3px", "16px,5px")
 _PATTERNS = ("", "/", ".", "\\", "x", "|", "+")
-_MOST_MARKERS = 12  # along a line
 
 
 class Look(NamedTuple):
@@ -29,8 +28,8 @@ class Look(NamedTuple):
         inside = "rgba(255,255,255,0.6)" if is_hollow else self.colour
         return {"symbol": self.symbol, "size": size, "color": inside, "line": rim}
 
-    def curve(self) -> Spec:
-        marker = {"symbol": self.symbol, "size": 7, "maxdisplayed": _MOST_MARKERS}
+    def curve(self, markers: int = 12) -> Spec:
+        marker = {"symbol": self.symbol, "size": 7, "maxdisplayed": markers}
         line = {"color": self.colour, "dash": self.dash, "width": 2}
         return {"mode": "lines+markers", "line": line, "marker": marker}
 

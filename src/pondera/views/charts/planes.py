@@ -26,7 +26,11 @@ def plane(result: CostEffectiveness) -> Chart:
     panel, named = _panel(basis), _named(standings)
     _frontier(panel, points, standings, points)
     if rest := [at for at in range(len(points)) if at not in named]:
-        dots = {"mode": "markers", "marker": PLAIN.marker(6, is_hollow=True), "legendrank": 2000}
+        dots: Spec = {
+            "mode": "markers",
+            "marker": PLAIN.marker(6, is_hollow=True),
+            "legendrank": 2000,
+        }
         hover = [literal(basis.names[at]) for at in rest]
         panel.add(f"{len(rest)} more off the frontier", *points[rest].T, hovertext=hover, **dots)
     _strategies(panel, basis, points, standings, named)
@@ -64,7 +68,11 @@ def intervals(result: Estimates) -> Chart:
         panel = Panel("Utility", "Strategy")
         panel.rows([basis.names[at] for at in shown])
         for row, at in enumerate(shown):
-            style = {"marker": look_of(basis, at).marker(), "mode": "markers", "showlegend": False}
+            style: Spec = {
+                "marker": look_of(basis, at).marker(),
+                "mode": "markers",
+                "showlegend": False,
+            }
             whisker = _whisker(basis, result.effect, at)
             panel.add(basis.names[at], [result.effect.mean[at]], [row], error_x=whisker, **style)
     what = "cost and effect" if basis.is_priced else "utility"
@@ -144,7 +152,8 @@ def _frontier(
     for before, at in pairwise(order):
         if (points[at] - points[before] > _LABEL * np.ptp(extent, axis=0)).any():
             # Nothing lies below the frontier and to its right.
-            corner = {"xanchor": "left", "yanchor": "top", "xshift": 3, "yshift": -3}
+            corner: Spec = {"xanchor": "left", "yanchor": "top", "xshift": 3, "yshift": -3}
+            corner["bgcolor"] = "rgba(255,255,255,0.8)"
             panel.label(_status(standings[at]), *points[[before, at]].mean(axis=0), **corner)
 
 
@@ -154,8 +163,8 @@ def _strategies(
     for at in shown:
         is_beaten = standings[at].status != "frontier"
         marker = look_of(basis, at).marker(is_hollow=is_beaten)
-        style = {"mode": "markers", "marker": marker, "zorder": 1 if is_beaten else 2}
-        panel.add(basis.names[at], *points[[at]].T, _status(standings[at]), **style)
+        style: Spec = {"mode": "markers", "marker": marker, "zorder": 1 if is_beaten else 2}
+        panel.add(basis.names[at], *points[[at]].T, remark=_status(standings[at]), **style)
 
 
 def _status(standing: Standing) -> str:
@@ -172,9 +181,9 @@ def _on_markers(standings: Sequence[Standing]) -> str:
 def _price_line(panel: Panel, wtp: float, extent: Floats) -> None:
     across, up = padded(extent[:, 0]), padded(extent[:, 1])
     panel.x["range"], panel.y["range"] = across, up  # or a steep line would squash the cloud
-    style = {"mode": "lines", "line": {"color": MUTED, "dash": "6px,4px"}, "legendrank": 1600}
+    style: Spec = {"mode": "lines", "line": {"color": MUTED, "dash": "6px,4px"}, "legendrank": 1600}
     name, remark = f"willingness to pay of {number(wtp, 7)}", "a draw below it beats the reference"
-    panel.add(name, across, wtp * np.array(across), remark, **style)
+    panel.add(name, across, wtp * np.array(across), remark=remark, **style)
 
 
 def _whisker(basis: Basis, spread: Spread, at: int) -> Spec:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from html import unescape
 
 from pondera.economics.basis import Basis
 from pondera.economics.sampled import rounded
@@ -21,6 +22,11 @@ def literal(text: str) -> str:
     '&#60;b&#62;&#36;5'
     """
     return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", plain(text))
+
+
+def as_shown(markup: str) -> str:
+    """Return the text that Plotly makes of our own markup."""
+    return unescape(re.sub("<[^>]*>", "", markup.replace(BREAK, " ")))
 
 
 def paragraph(text: str, room: float, size: float = SIZE, most: int = 4) -> str:
