@@ -137,3 +137,21 @@ def test_a_vast_tree_and_a_long_policy_are_abridged(parity):
     assert "to depth 5" in page(best.tree()).text_content()
     assert len(rows(best)) == 51
     assert "50 possible scenarios, of 4,096" in page(best).text_content()
+
+
+def test_a_simulation_shows_its_estimates_and_never_lists_its_draws(monkeypatch):
+    draws = pondera.psa(pondera.example("hiv"), 100, seed=1)
+    monkeypatch.setattr(type(draws), "to_columns", None)
+    header, first, _ = rows(draws)
+    assert (header[:2], first[0]) == (["strategy", "cost (GBP)"], "monotherapy")
+    assert float(first[1]) == pytest.approx(draws.cost[:, 0].mean())
+
+
+def test_a_long_table_is_shown_as_it_prints_and_not_by_its_first_rows():
+    curves = pondera.psa(pondera.example("hiv"), 100, seed=1).acceptability(range(0, 20_001, 200))
+    assert page(curves).find("pre").text.splitlines()[21].split()[0] == "20000"
+
+
+def test_conditional_strategies_are_spelt_out():
+    parts = pondera.cea(pondera.example("screening")).breakdown()
+    assert "if Result is positive: Therapy = surgery" in page(parts).text_content()

@@ -15,7 +15,6 @@ from pondera.decisions.solution import Solution
 from pondera.decisions.strategy import Strategy
 from pondera.decisions.tree import DecisionTree
 from pondera.decisions.value import InformationValue
-from pondera.economics.cea import CostEffectiveness
 from pondera.model import Kind
 from pondera.views import html
 from pondera.views.drawing import draw
@@ -64,14 +63,6 @@ def _risk_parts(risk: RiskProfile) -> Iterator[str]:
     yield html.table(rows, list(map(html.figure, ("total", "probability", "cumulative", ""))))
     if len(groups) < len(risk.values):
         yield html.aside(f"The {len(risk.values):,} different totals are grouped in ranges.")
-
-
-def _cea_parts(result: CostEffectiveness) -> Iterator[str]:
-    yield from map(html.aside, result.summary())
-    yield html.grid(*result.table(), len(result.strategies), "strategies")
-    yield from map(html.heading, result.verdict())
-    if legend := result.basis.legend(result.shown()):
-        yield html.table([[html.indented(legend)]])
 
 
 def _value_parts(worth: InformationValue) -> Iterator[str]:
@@ -137,7 +128,6 @@ VIEWS: dict[type, Callable[[Any], Iterator[str]]] = {
     Policy: _policy_parts,
     DecisionTree: _tree_parts,
     RiskProfile: _risk_parts,
-    CostEffectiveness: _cea_parts,
     InformationValue: _value_parts,
     Ranking: _ranking_parts,
 }

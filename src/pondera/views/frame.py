@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pondera.base.errors import PonderaError
 from pondera.base.files import replacing
 from pondera.views.layout import Point
-from pondera.views.lettering import elided, markup, plain, width
+from pondera.views.lettering import markup, plain, width, wrapped
 from pondera.views.shapes import placed, text
 from pondera.views.style import SMALL_SIZE, TITLE_SIZE, Theme, sheet
 
@@ -81,7 +81,7 @@ class Frame(NamedTuple):
     @property
     def _captions(self) -> list[str]:
         room = max(_CAPTION_ROOM, self.extent.real)
-        return [elided(plain(caption), room, TITLE_SIZE) for caption in self.captions]
+        return [line for text in self.captions for line in wrapped(plain(text), room, TITLE_SIZE)]
 
     @property
     def _key_widths(self) -> list[float]:
@@ -90,7 +90,7 @@ class Frame(NamedTuple):
     @property
     def _size(self) -> tuple[int, int]:
         widths = [width(caption, TITLE_SIZE, bold=True) for caption in self._captions]
-        lines = len(self.captions) + bool(self.key)
+        lines = len(self._captions) + bool(self.key)
         wide = max(self.extent.real, sum(self._key_widths), *widths)
         tall = self.extent.imag + (_LINE * (lines + 0.5) if lines else 0.0)
         return ceil(wide + 2 * _MARGIN), ceil(tall + 2 * _MARGIN)

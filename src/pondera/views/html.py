@@ -31,6 +31,13 @@ def indented(lines: Iterable[str]) -> Cell:
     return Cell("".join(f'<div style="white-space:pre">{markup(text)}</div>' for text in lines))
 
 
+def as_printed(text: str) -> str:
+    """Keep the columns of a text that was laid out for a terminal."""
+    style = "margin:0;padding:3px 10px;white-space:pre;font:12px/1.5 monospace;background:none"
+    lines = "\n".join(map(markup, text.splitlines()))
+    return f'<pre style="{style};max-height:600px;overflow:auto">{lines}</pre>'
+
+
 def bar(share: float) -> Cell:
     filled = f'<div style="width:{share:.1%};height:6px;background:{BAR_COLOUR}"></div>'
     track = f"width:90px;border-radius:3px;overflow:hidden;background:{_GREY}"

@@ -10,10 +10,10 @@ from pondera.decisions.outcome import Outcome
 from pondera.inference.answer import Answer
 from pondera.inference.posterior import Posterior
 from pondera.model import Model
-from pondera.views import decision_html, html
+from pondera.views import decision_html, economic_html, html
 from pondera.views.cards import Mark, bars_of
 from pondera.views.drawing import draw
-from pondera.views.scene import marks_of, total_of
+from pondera.views.scene import headline_of, marks_of
 
 MOST_NODES_DRAWN, MOST_LINKS_DRAWN, MOST_STATES = 250, 1000, 12
 
@@ -50,7 +50,7 @@ def _posterior_parts(posterior: Posterior) -> Iterator[str]:
 
 
 def _outcome_parts(outcome: Outcome) -> Iterator[str]:
-    yield html.heading(total_of(outcome))
+    yield html.titles(headline_of(outcome))
     yield from _posterior_parts(outcome)
     if means := outcome.utilities:
         yield html.grid(["utility", "expected"], means.items(), len(means), "utilities")
@@ -68,4 +68,5 @@ _VIEWS: dict[type, Callable[[Any], Iterable[str]]] = {
     Posterior: _posterior_parts,
     Outcome: _outcome_parts,
     **decision_html.VIEWS,
+    **economic_html.VIEWS,
 }

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from pondera.base.errors import TooLarge
 from pondera.base.text import amount
+from pondera.decisions.conditions import timing_lines
 from pondera.decisions.outcome import Outcome
 from pondera.decisions.problem import Problem
 from pondera.decisions.solution import Solution
 from pondera.inference.posterior import Posterior
-from pondera.model import Finding, Model, Node, Role
+from pondera.model import Finding, Kind, Model, Node, Role
 from pondera.model.relations import Product, Sum
+from pondera.views import slices
 from pondera.views.briefs import in_brief
 from pondera.views.cards import Card, Mark, bars_of
 
@@ -23,12 +25,12 @@ class Scene(NamedTuple):
 
 def scene_of(subject: Model | Posterior | Solution) -> Scene:
     if isinstance(subject, Model):
-        return Scene(subject, _cards(subject, {}, {}, {}))
+        return Scene(subject, _cards(subject, {}, {}, {}), _timing(subject))
     if isinstance(subject, Solution):
         return _solution_scene(subject)
     lines, captions = {}, []
     if isinstance(subject, Outcome):
-        lines, captions = _means(subject), [total_of(subject)]
+        lines, captions = _means(subject), headline_of(subject)
     return Scene(subject.model, _cards(subject.model, marks_of(subject), lines, subject), captions)
 
 
@@ -42,22 +44,32 @@ def marks_of(posterior: Posterior) -> dict[str, Mark]:
     return marks | {name: Mark("forced", f"set to {state}") for name, state in posterior.do.items()}
 
 
-def total_of(outcome: Outcome) -> str:
+def headline_of(outcome: Outcome) -> list[str]:
     measure = "utility" if outcome.objective.wtp is None else "net benefit"
-    return f"Expected {measure}: {amount(outcome.utility)}"
+    return [f"Expected {measure}: {amount(outcome.utility)}", *timing_lines(outcome.problem.origin)]
 
 
 def _solution_scene(solution: Solution) -> Scene:
-    # The findings and imposed policies that the summary goes on to list are in the cards.
     model, marks = solution.model, _premises(solution.strategy.problem)
     lines = {name: in_brief(policy) for name, policy in solution.policies.items()}
+    # The summary goes on to list findings and imposed policies. Those are in the cards, except in
+    # a Markov model, where they may lie in slices that are not drawn.
+    is_timed = model.kind is Kind.MID
+    captions = solution.summary() if is_timed else solution.headline()
     try:
-        outcome = solution.infer()
-        cards = _cards(model, marks, lines | _means(outcome), outcome)
+        lines |= slices.totals(solution.strategy) if is_timed else {}
+        outcome = solution.infer(targets=slices.with_states(model) if is_timed else None)
+        cards = _cards(model, marks, lines if is_timed else lines | _means(outcome), outcome)
     except TooLarge:
-        captions = [*solution.headline(), "The probabilities need more memory than there is."]
+        captions = [*captions, "The probabilities need more memory than there is."]
         return Scene(model, _cards(model, marks, lines, {}), captions)
-    return Scene(model, cards, solution.headline())
+    return Scene(model, cards, captions)
+
+
+def _timing(model: Model) -> list[str]:
+    """An unfinished Markov model may have no horizon yet."""
+    has_horizon = model.kind is Kind.MID and model.timing.horizon is not None
+    return timing_lines(model) if has_horizon else []
 
 
 def _cards(
@@ -72,15 +84,17 @@ def _cards(
             marks.get(node.name),
             lines.get(node.name, ()),
             bars_of(marginals[node.name]) if node.name in marginals else (),
-            _nature(node, model),
+            _nature(node, model, is_marked=node.name in marks),
         )
         for node in model
     ]
 
 
-def _nature(node: Node, model: Model) -> str:
+def _nature(node: Node, model: Model, *, is_marked: bool) -> str:
     if node.always_observed:
         return "always observed"
+    if node.role is Role.CHANCE and not node.states:
+        return "" if is_marked else slices.definition(node, model)  # a finding replaces a value
     if isinstance(node.relation, Sum | Product):
         return "Σ sum" if isinstance(node.relation, Sum) else "Π product"
     is_super_value = any(model[parent].role is Role.UTILITY for parent in node.parents)

@@ -28,6 +28,7 @@ _NAME_ROOM, _SAMPLE = 240, 45  # of a legend's entry
 _LINE, _TITLE_SIZE, _NOTE_SIZE, _NOTE_LINE = 16, 17, 11, 14.5
 _GAP_X, _GAP_Y = 80, 56
 _KEY_COLUMNS = 2
+_ON_PAPER = {"xref": "paper", "yref": "paper"}
 _AXIS = {
     "gridcolor": FAINT,
     "linecolor": MUTED,
@@ -83,7 +84,7 @@ class Panel:
         """Mark one value of the horizontal axis, with a caption above the panel."""
         line = {"color": INK, "width": 1.5, "dash": "4px,3px"}
         self.shapes.append({"x0": x, "x1": x, "y0": 0, "y1": 1, "line": line})
-        self.label(text, np.log10(x) if is_log else x, 1, yref="paper", yanchor="bottom")
+        self.label(text, np.log10(x) if is_log else x, 1, yref="domain", yanchor="bottom")
 
 
 class Chart:
@@ -166,8 +167,12 @@ class Chart:
             named = {"text": title, "font": {"size": SIZE + 1}, "standoff": 10}
             placed = {"anchor": anchor, "domain": span, "title": named}
             layout[_id(f"{axis}axis", at)] = _AXIS | placed | own
-        layout["shapes"] += [{"type": "line", "xref": x, "yref": "paper"} | s for s in panel.shapes]
-        layout["annotations"] += [{"xref": x, "yref": y} | label for label in panel.labels]
+        layout["shapes"] += [
+            {"type": "line", "xref": x, "yref": f"{y} domain"} | s for s in panel.shapes
+        ]
+        for label in panel.labels:
+            up = f"{y} domain" if label.get("yref") == "domain" else y
+            layout["annotations"].append(label | {"xref": x, "yref": up})
         if panel.heading:
             heading = _annotation(self._headings[at], sum(across) / 2, down[1])
             anchors = {"xanchor": "center", "yanchor": "bottom", "font": {"weight": 600}}
@@ -183,9 +188,6 @@ class Chart:
         below, step = _NOTE_LINE * (line_count(self._notes) + 1), _WIDTH / _KEY_COLUMNS - _EDGE
         key = [block(column, at * step, below) for at, column in enumerate(self._key)]
         return [block(BREAK.join(self._notes), 0, 0), *key] if self._notes else key
-
-
-_ON_PAPER = {"xref": "paper", "yref": "paper"}
 
 
 def leading(scores: ArrayLike, things: str, most: int = MOST_SERIES) -> tuple[list[int], str]:

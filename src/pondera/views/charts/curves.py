@@ -14,7 +14,7 @@ from pondera.views.charts.wording import at_price, number, price_title, with_uni
 
 _Priced: TypeAlias = Acceptability | PerfectInformation | PartialInformation
 
-_MOST_GROUPS, _MOST_BARS = 8, 20
+_MOST_GROUPS, _MOST_BARS, _MARKERS = 8, 20, 13
 _BEST = "best on average"
 
 
@@ -112,6 +112,10 @@ def _over_prices(result: _Priced, axis: str) -> Panel:
 
 def _curve(panel: Panel, name: str, wtp: Floats, values: Floats, **style: Any) -> None:
     order = np.argsort(wtp)
+    if "marker" in style:  # prices come in uneven steps, and their markers should not
+        even = np.linspace(wtp.min(), wtp.max(), _MARKERS)
+        style["selectedpoints"] = np.unique(np.searchsorted(wtp[order], even)).tolist()
+        style["unselected"], style["marker"]["maxdisplayed"] = {"marker": {"opacity": 0}}, 0
     panel.add(name, wtp[order], values[order], **style)
 
 

@@ -51,7 +51,7 @@ def two_way(result: TwoWay) -> Chart:
     panel.add("base values", [first.base], [second.base], mode="markers", marker=ring)
     for axis in panel.x, panel.y:
         axis |= {"showgrid": False, "zeroline": False}
-    grid = f"A cell shows the best strategy at one of {len(x)} by {len(y)} points."
+    grid = f"Borders are only as exact as the grid, which has {len(x)} by {len(y)} points."
     title = f"Best strategy by {first.name} and {second.name}"
     return Chart(title, [panel], [*result.summary()[1:], grid], result.legend())
 
@@ -77,8 +77,8 @@ def _one_way(result: OneWay, figures: dict[str, Floats], against: str = "") -> C
             hover = [f"best: {literal(basis.names[at])}" for at in best]
             style: Spec = {"mode": "markers", "marker": ring, "hovertext": hover}
             panel.add("best strategy", result.values[points], values[points, best], **style)
-    if x[0] <= one.base <= x[-1]:
-        panels[0].rule(one.base, f"base: {number(one.base)}")
+        if x[0] <= one.base <= x[-1]:
+            panel.rule(one.base, f"base: {number(one.base)}")
     return Chart(result.title + against, panels, [*result.summary()[1:], cut], basis.legend(shown))
 
 

@@ -34,7 +34,10 @@ _KINDS: dict[type, _Kinds] = {
         "breakdown": lambda result: shares.breakdown(result.breakdown()),
     },
     Breakdown: {"breakdown": shares.breakdown},
-    Evolution: {"evolution": shares.evolution},
+    Evolution: {
+        "evolution": shares.evolution,
+        "by_state": partial(shares.evolution, by_state=True),
+    },
     Simulation: {
         "plane": planes.cloud,
         "incremental": planes.incremental,
@@ -76,8 +79,8 @@ def chart_of(result: object, kind: str | None, options: Mapping[str, Any]) -> Ch
         reason = f", because {why}" * (kind in lacking)
         raise PonderaError(f"this result has no chart {kind!r}{reason}. {remedy(kind, known)}")
     given = {option: value for option, value in options.items() if value is not None}
-    for option in given.keys() - signature(kinds[kind]).parameters.keys():
-        raise PonderaError(f"the chart {kind!r} of this result takes no {option}. Leave it out.")
+    if unused := sorted(given.keys() - signature(kinds[kind]).parameters.keys()):
+        raise PonderaError(f"the chart {kind!r} of this result takes no {unused[0]}. Leave it out.")
     return kinds[kind](result, **given)
 
 

@@ -8,13 +8,13 @@ Spec: TypeAlias = dict[str, Any]  # a part of a figure, as Plotly takes it
 
 INK, MUTED, FAINT = "#1f2733", "#5b6675", "#e6e9ee"
 
-# Okabe and Ito's colours, with wine and indigo for their yellow and black. The lengths of the four
-# cycles share no factor, so that looks repeat as late as they can.
+# Okabe and Ito's colours, with wine and indigo for their yellow and black. No other cycle has their
+# length, so a colour that returns has another shape.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#332288")
 _TRIANGLES = ("triangle-up", "triangle-down", "triangle-left")
 _SYMBOLS = ("circle", "square", "diamond", "cross", "x", "star", *_TRIANGLES)
 _DASHES = ("solid", "8px,4px", "2px,3px", "10px,3px,2px,3px", "16px,5px")
-_PATTERNS = ("", "/", ".", "\\", "x", "|", "+")
+_PATTERNS = ("", "/", ".", "\\", "x", "|", "+", "-", "/")
 
 
 class Look(NamedTuple):
@@ -29,7 +29,7 @@ class Look(NamedTuple):
         return {"symbol": self.symbol, "size": size, "color": inside, "line": rim}
 
     def curve(self, markers: int = 12) -> Spec:
-        marker = {"symbol": self.symbol, "size": 7, "maxdisplayed": markers}
+        marker = {"symbol": self.symbol, "size": 8, "maxdisplayed": markers}
         line = {"color": self.colour, "dash": self.dash, "width": 2}
         return {"mode": "lines+markers", "line": line, "marker": marker}
 

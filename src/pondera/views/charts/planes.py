@@ -60,10 +60,11 @@ def intervals(result: Estimates) -> Chart:
         panel, means = _panel(basis), _means(result)
         ends = [(result.effect.low, result.cost.low), (result.effect.high, result.cost.high)]
         _frontier(panel, means, result.standings, np.hstack(ends).T)
+        for at in shown:
+            x, y = (_whisker(basis, side, at) for side in (result.effect, result.cost))
+            cross: Spec = {"error_x": x, "error_y": y, "mode": "lines", "showlegend": False}
+            panel.add(basis.names[at], *means[[at]].T, **cross)
         _strategies(panel, basis, means, result.standings, shown)
-        for at, trace in zip(shown, panel.traces[-len(shown) :], strict=True):
-            trace["error_x"] = _whisker(basis, result.effect, at)
-            trace["error_y"] = _whisker(basis, result.cost, at)
     else:
         panel = Panel("Utility", "Strategy")
         panel.rows([basis.names[at] for at in shown])
@@ -148,7 +149,7 @@ def _frontier(
         panel.add("frontier", *points[order].T, mode="lines", line=line, legendrank=1500)
     if extent is None:
         return
-    panel.x["range"] = padded(extent[:, 0], 0.06, 0.16)
+    panel.x["range"] = padded(extent[:, 0], 0.06, 0.24)
     for before, at in pairwise(order):
         if (points[at] - points[before] > _LABEL * np.ptp(extent, axis=0)).any():
             # Nothing lies below the frontier and to its right.
@@ -160,10 +161,10 @@ def _frontier(
 def _strategies(
     panel: Panel, basis: Basis, points: Floats, standings: Sequence[Standing], shown: list[int]
 ) -> None:
-    for at in shown:
+    for at in sorted(shown, key=lambda at: standings[at].status == "frontier"):  # these on top
         is_beaten = standings[at].status != "frontier"
         marker = look_of(basis, at).marker(is_hollow=is_beaten)
-        style: Spec = {"mode": "markers", "marker": marker, "zorder": 1 if is_beaten else 2}
+        style: Spec = {"mode": "markers", "marker": marker, "legendrank": at}
         panel.add(basis.names[at], *points[[at]].T, remark=_status(standings[at]), **style)
 
 

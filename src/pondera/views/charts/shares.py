@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from pondera.base.arrays import Floats
 from pondera.economics.breakdown import Breakdown
 from pondera.economics.evolution import Evolution
 from pondera.model.timing import split
 from pondera.views.charts.canvas import Chart, Panel, leading, padded
-from pondera.views.charts.looks import look, look_of
+from pondera.views.charts.looks import Look, look, look_of
 from pondera.views.charts.wording import number, side_title, with_unit
 
-_MOST_BARS, _PANEL_HEIGHT = 24, 190
+_MOST_BARS = 24
+_PANEL_HEIGHTS = (440, 340, 190)  # of one, of two, and of more
 
 
 def breakdown(result: Breakdown) -> Chart:
@@ -37,31 +39,41 @@ def breakdown(result: Breakdown) -> Chart:
     return Chart(title, panels, notes, key, legend="Utility", is_stacked=True)
 
 
-def evolution(result: Evolution) -> Chart:
+def evolution(result: Evolution, *, by_state: bool = False) -> Chart:
+    """Give each strategy a panel of states, or each state, at its own scale, one of strategies."""
     basis, values = result.basis, result.values
     shown, cut = leading(np.zeros(len(basis.names)), "strategies, the first")
     states, dropped = leading(values.max(axis=(0, 1)), "states, those that peak highest")
-    titles = f"Cycle (of {basis.model.timing.cycle})", _quantity(result)
-    if result.has_states:
-        height = 440 if len(shown) == 1 else 340 if len(shown) == 2 else _PANEL_HEIGHT
-        panels = [Panel(*titles, basis.names[at], height) for at in shown]
-        for panel, at in zip(panels, shown, strict=True):
-            panel.y["range"] = padded([0, values[shown].max()], 0.03, 0.03)
-            for rank, state in enumerate(states):
-                curve = result.cycles, values[at, :, state]
-                panel.add(result.columns[state], *curve, **look(rank).curve(markers=6))
+    by_state = by_state or not result.has_states
+    names = [result.columns[at] for at in states], [basis.names[at] for at in shown]
+    curves = values[shown][:, :, states].transpose(2, 0, 1)  # (state, strategy, cycle)
+    if by_state:
+        panels = _panels(result, *names, curves, [look_of(basis, at) for at in shown])
     else:
-        panels = [Panel(*titles)]
-        for at in shown:
-            curve = result.cycles, values[at, :, 0]
-            panels[0].add(basis.names[at], *curve, **look_of(basis, at).curve())
-    for panel in panels if len(result.cycles) < 8 else ():
-        panel.x["dtick"] = 1  # there are no half cycles
-    unweighted = "The counting weights are not applied to these curves."
+        looks = [look(rank) for rank in range(len(states))]
+        panels = _panels(result, *names[::-1], curves.swapaxes(0, 1), looks)
+        for panel in panels:
+            panel.y["range"] = padded([0, curves.max()], 0.03, 0.03)
+    is_undiscounted = bool(result.criterion) and not result.is_discounted
+    unapplied = "counting weights" + " and the discount" * is_undiscounted
+    unweighted = f"The {unapplied} are not applied to these curves."
     one_off = "One-off amounts, which lie in no cycle, are left out." * bool(result.one_off.any())
     notes = [*basis.lines, f"{unweighted} {one_off}", cut, dropped]
-    legend = "State" if result.has_states else "Strategy"
+    legend = "Strategy" if by_state else "State"
     return Chart(result.title, panels, notes, basis.legend(shown), legend=legend, columns=2)
+
+
+def _panels(
+    result: Evolution, headings: list[str], series: list[str], curves: Floats, looks: list[Look]
+) -> list[Panel]:
+    titles = f"Cycle (of {result.basis.model.timing.cycle})", _quantity(result)
+    height, panels = _PANEL_HEIGHTS[min(len(headings), 3) - 1], []
+    for heading, own in zip(headings, curves, strict=True):
+        panels.append(panel := Panel(*titles, heading * result.has_states, height))
+        panel.x |= {"zeroline": False, "dtick": 1 if len(result.cycles) < 8 else None}  # no halves
+        for name, curve, style in zip(series, own, looks, strict=True):
+            panel.add(name, result.cycles, curve, **style.curve(markers=8))
+    return panels
 
 
 def _quantity(result: Evolution) -> str:

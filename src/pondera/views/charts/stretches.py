@@ -9,11 +9,11 @@ from pondera.economics.sensitivity.scenario_table import BASE_CASE, Scenario, Sc
 from pondera.economics.sensitivity.thresholds import Thresholds
 from pondera.views.charts.canvas import Chart, Panel, padded
 from pondera.views.charts.looks import PLAIN, Spec, look, look_of
-from pondera.views.charts.wording import SIZE, input_title, number, price_title
+from pondera.views.charts.wording import SIZE, input_title, literal, number, price_title
 from pondera.views.lettering import width
 
 _WIDEST_LINEAR = 30  # ratio of prices, past which the axis is logarithmic
-_LEAST_ROOM = 360  # pixels across a panel
+_LEAST_ROOM = 430  # pixels across a panel
 
 
 def threshold(result: Thresholds) -> Chart:
@@ -38,7 +38,7 @@ def scenarios(result: Scenarios) -> Chart:
     notes = [f"{BASE_CASE.capitalize()}. {first}" if result.basis.lines else first, *rest, *changes]
     if result.basis.is_priced:
         title, panel = "Best strategy at each willingness to pay, by scenario", _by_price(result)
-        notes.append("The figures are ICERs, where the best strategy changes.")
+        notes.append("A figure is the ICER at which the best strategy changes, if there is room.")
     else:
         title, panel = "Maximum expected utility, by scenario", _by_utility(runs)
     key = dict(_spelt_out(result, run, at) for run in runs for at in _frontier(run))
@@ -59,23 +59,26 @@ def _by_utility(runs: list[Scenario]) -> Panel:
 def _by_price(result: Scenarios) -> Panel:
     runs, panel = list(result.scenarios.values()), Panel(price_title(result.basis), "Scenario")
     panel.rows([run.name for run in runs])
-    panel.height = max(panel.height, 62 * len(runs))
+    panel.height = max(panel.height, 68 * len(runs))
     icers = [[icer for at in _frontier(run) if (icer := run.standings[at].icer)] for run in runs]
     prices = [price for price in chain(*icers, [result.wtp]) if price] or [1.0]
     is_log = max(prices) > _WIDEST_LINEAR * min(prices) and result.wtp != 0
     low, high = (min(prices) / 3, max(prices) * 3) if is_log else (0, max(prices) * 1.25)
     scaled = np.log10 if is_log else np.asarray
     panel.x |= {"type": "log" if is_log else "linear", "range": scaled([low, high]).tolist()}
+    if is_log:
+        panel.x["dtick"], panel.titles = 1, (f"{panel.titles[0]}, log scale", panel.titles[1])
     places = {name: at for at, name in enumerate(result.basis.names)}
     for row, (run, own) in enumerate(zip(runs, icers, strict=True)):
         for at, (start, stop) in zip(_frontier(run), pairwise([low, *own, high]), strict=True):
             name = _spelt_out(result, run, at)[0]
             style: Spec = {"base": start, "width": 0.42, "hoverinfo": "text"}
+            style["hovertext"] = f"{literal(name)}: best from {number(start * (start > low))}"
             bar = look(places.setdefault(name, len(places))).bar()
             panel.add(name, [stop - start], [row], **style, **bar)
         for label, x, is_above in _staggered(own, scaled(own), np.ptp(panel.x["range"])):
-            side: Spec = {"yanchor": "bottom" if is_above else "top", "font": {"size": SIZE - 1}}
-            panel.label(label, x, row + (-0.19 if is_above else 0.19), **side)
+            side: Spec = {"yanchor": "bottom" if is_above else "top", "bgcolor": "white"}
+            panel.label(label, x, row + (-0.21 if is_above else 0.21), **side)
     if result.wtp is not None:
         panel.rule(result.wtp, f"willingness to pay: {number(result.wtp, 7)}", is_log=is_log)
     return panel
