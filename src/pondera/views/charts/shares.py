@@ -54,7 +54,9 @@ def evolution(result: Evolution, *, by_state: bool = False) -> Chart:
         panels = _panels(result, *names[::-1], curves.swapaxes(0, 1), looks)
         for panel in panels:
             panel.y["range"] = padded([0, curves.max()], 0.03, 0.03)
-    is_undiscounted = bool(result.criterion) and not result.is_discounted
+    is_undiscounted = (
+        bool(result.criterion and result.criterion.discount) and not result.is_discounted
+    )
     unapplied = "counting weights" + " and the discount" * is_undiscounted
     unweighted = f"The {unapplied} are not applied to these curves."
     one_off = "One-off amounts, which lie in no cycle, are left out." * bool(result.one_off.any())

@@ -40,14 +40,17 @@ def scenarios(result: Scenarios) -> Chart:
         title, panel = "Best strategy at each willingness to pay, by scenario", _by_price(result)
         notes.append("A figure is the ICER at which the best strategy changes, if there is room.")
     else:
-        title, panel = "Maximum expected utility, by scenario", _by_utility(runs)
+        title, panel = "Utility of the best strategy, by scenario", _by_utility(result)
     key = dict(_spelt_out(result, run, at) for run in runs for at in _frontier(run))
     return Chart(title, [panel], notes, [line for lines in key.values() for line in lines])
 
 
-def _by_utility(runs: list[Scenario]) -> Panel:
+def _by_utility(result: Scenarios) -> Panel:
+    runs = list(result.scenarios.values())
     panel, utilities = Panel("Utility", "Scenario"), [run.effect[0] for run in runs]
-    panel.rows([run.name for run in runs], [f"best: {run.best}" for run in runs])
+    panel.rows(
+        [run.name for run in runs], [f"best: {_spelt_out(result, run, 0)[0]}" for run in runs]
+    )
     rows = range(len(runs))
     panel.add("utility", utilities, rows, mode="markers", marker=PLAIN.marker(), showlegend=False)
     for row, utility in enumerate(utilities):
@@ -90,7 +93,7 @@ def _staggered(
     """Yield each label above its bar, or below if that place is taken, unless both are."""
     taken = {True: -np.inf, False: -np.inf}
     for text, x in zip(map(number, icers), places.tolist(), strict=True):
-        half = width(text, SIZE) / 2 / _LEAST_ROOM * extent
+        half = (width(text, SIZE) + SIZE) / 2 / _LEAST_ROOM * extent
         for is_above in [side for side, end in taken.items() if x - half > end][:1]:
             taken[is_above] = x + half
             yield text, x, is_above
