@@ -1,4 +1,4 @@
-"""Markov models: probabilistic sensitivity analysis beside its peers, its growth, and real files."""
+"""Markov models: probabilistic analysis beside its peers, its growth, and real files."""
 
 import subprocess
 import sys
@@ -11,9 +11,9 @@ import pondera
 
 DRAWS = 10_000
 _PEAK = """
-import pondera, resource
-pondera.psa(pondera.example("hiv"), 1_000_000, seed=1).evpi(7500)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+import pondera, re
+pondera.psa(pondera.example("hiv"), 1_000_000, seed=1).acceptability()
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
 """
 
 
@@ -24,7 +24,13 @@ def psa(options):
     heormodel = partial(cohorts.hiv_in_heormodel, threads=options.threads)
     cases = [
         ("hiv, a NumPy script", hiv, cohorts.hiv, cohorts.hiv_draws, 25),
-        ("hip, a NumPy script", hip, cohorts.hip, partial(cohorts.hip_draws, covariance=covariance), 25),
+        (
+            "hip, a NumPy script",
+            hip,
+            cohorts.hip,
+            partial(cohorts.hip_draws, covariance=covariance),
+            25,
+        ),
         ("hiv, heormodel", hiv, heormodel, cohorts.hiv_draws, 3),
     ]
     report = Report(f"{DRAWS:,} draws", "the peer")
@@ -49,7 +55,9 @@ def growth(options):
 
 
 def mids(options):
-    print(f"\n## Real files\n\n| file | `cea`, ms | `psa` of {DRAWS:,}, ms |\n| --- | ---: | ---: |")
+    print(
+        f"\n## Real files\n\n| file | `cea`, ms | `psa` of {DRAWS:,}, ms |\n| --- | ---: | ---: |"
+    )
     for path in sorted(options.corpus.glob("pgmx/*.pgmx")):
         if b'type="MID"' in path.read_bytes()[:2000]:
             model = pondera.load(path)

@@ -44,7 +44,9 @@ class Spec:
             grown = []
             for world, mass in worlds:
                 given = tuple(world[parent] for parent in parents)
-                found = strategy(key[0], world) if function is None else function(given, key[1], values)
+                found = (
+                    strategy(key[0], world) if function is None else function(given, key[1], values)
+                )
                 chances = found if isinstance(found, dict) else {found: 1.0}
                 grown += [({**world, key: v}, mass * p) for v, p in chances.items() if p]
             worlds = grown
@@ -70,7 +72,9 @@ class Spec:
                 if side := self.sides.get(variable):
                     if time is not None:
                         ends, starts = time > 0, time < last
-                        value *= {"end": ends, "start": starts, "half": (ends + starts) / 2}[counting]
+                        value *= {"end": ends, "start": starts, "half": (ends + starts) / 2}[
+                            counting
+                        ]
                         value /= (1 + self.model.criteria[side].discount) ** (time / 2)
                     totals[side] += mass * value
         return totals["cost"], totals["effect"]
@@ -89,7 +93,7 @@ def name(variable, time):
 
 
 def random_spec(seed):
-    """Cycles are half a year. C is a clock, and S a decision that follows a policy in each slice."""
+    """Cycles are half a year. C is a clock, and S a decision with a policy in each slice."""
     rng = Random(seed)
     sides = [pondera.Criterion(s, s, discount=rng.choice([0, 0.1])) for s in ("cost", "effect")]
     spec = Spec(pondera.Model(kind="mid", criteria=sides))
@@ -197,7 +201,15 @@ def _utilities(rng, spec, known, first):
     def table(key, parents):
         leaf, amount = _rows(rng, parents, _AMOUNTS)
         side = spec.sides[key[0]] = rng.choice(["cost", "effect"])
-        _add(spec, key, parents, "utility", leaf, lambda given, t, v: amount(given, v), criterion=side)
+        _add(
+            spec,
+            key,
+            parents,
+            "utility",
+            leaf,
+            lambda given, t, v: amount(given, v),
+            criterion=side,
+        )
 
     table(("U", 0), [("X", 0), *_some(rng, [key for key in known if key != ("X", 0)])])
     table(("V", 1), [("X", 0), ("X", 1), *_some(rng, [("Y", first)])])

@@ -27,7 +27,9 @@ def as_function(strategy):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_every_strategy_has_the_cost_and_effect_of_its_histories(seed):
+def test_every_strategy_has_the_cost_and_effect_of_its_histories(seed, monkeypatch):
+    if seed % 2:  # in the order that a larger model would get
+        monkeypatch.setattr("pondera.markov.order._FEW_VARIABLES", 0)
     spec = random_spec(seed)
     evidence = random_evidence(spec, seed)
     result = pondera.cea(spec.model, evidence=evidence)
@@ -53,11 +55,15 @@ def test_the_unrolled_diagram_has_the_same_strategies(seed):
     # It keeps its parameters, even those on which a tree branches.
     values = {"p": 0.35, "price": -1, "start": 0.5}
     other = pondera.cea(spec.model, evidence={}, parameters=values).frontier
-    assert points(pondera.cea(diagram, evidence={}, parameters=values).frontier) == close(points(other))
+    assert points(pondera.cea(diagram, evidence={}, parameters=values).frontier) == close(
+        points(other)
+    )
 
 
 @pytest.mark.parametrize("seed", range(120, 160))
-def test_each_draw_has_the_totals_of_its_histories(seed):
+def test_each_draw_has_the_totals_of_its_histories(seed, monkeypatch):
+    if seed % 2:  # in as many stages as a long horizon would need
+        monkeypatch.setattr("pondera.markov.program._SLOTS_IN_A_STAGE", 1)
     spec, rng = random_spec(seed), np.random.default_rng(seed)
     evidence = {name: f for name, f in random_evidence(spec, seed).items() if name == "G"}
     draws = {"p": rng.random(3), "price": rng.normal(size=3), "start": np.array([0.25, 1, 1.5])}
@@ -67,7 +73,10 @@ def test_each_draw_has_the_totals_of_its_histories(seed):
         if model is spec.model:
             strategies = comparison.basis.strategies
             expected = [
-                [spec.outcome(as_function(s), evidence, {n: draws[n][at] for n in BASE}) for s in strategies]
+                [
+                    spec.outcome(as_function(s), evidence, {n: draws[n][at] for n in BASE})
+                    for s in strategies
+                ]
                 for at in range(3)
             ]
             assert found == close(expected)
@@ -85,7 +94,9 @@ def test_the_evolution_is_that_of_the_histories(seed):
         worlds = spec.weighed(as_function(strategy), evidence)
         for variable, trace in traces.items():
             expected = [
-                sum(m * (w["X", t] == "a" if variable == "X" else w[variable, t]) for w, m in worlds)
+                sum(
+                    m * (w["X", t] == "a" if variable == "X" else w[variable, t]) for w, m in worlds
+                )
                 for t in trace.cycles
             ]
             assert trace.values[at, :, 0] == close(expected)

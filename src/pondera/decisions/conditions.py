@@ -5,9 +5,9 @@ from typing import Any
 
 from pondera.base import text
 from pondera.base.errors import assignments
+from pondera.decisions.options import excluded
 from pondera.decisions.problem import Problem
 from pondera.model import Criterion, Kind, Model
-from pondera.model.names import as_names
 
 _MOST_VALUES_SHOWN = 6
 
@@ -35,7 +35,7 @@ def as_data(problem: Problem) -> dict[str, Any]:
         "evidence": dict(problem.stated_evidence),
         "evidence_is_stored": options.get("evidence") is None,
         "imposed": problem.imposed,
-        "excluded": list(as_names(options.get("exclude") or ())),
+        "excluded": list(excluded(options)),
         "parameters": {n: model.parameters[n].value for n in options.get("parameters") or ()},
     }
     return about | timing_data(model)

@@ -2,11 +2,13 @@
 
 The cohort is followed once for all the decisions that precede it. What is left is a small
 influence diagram: those decisions with all above them, and a table of totals for each utility.
-Only a free decision inside a slice needs the whole model unrolled.
+The whole model is unrolled only for a free decision inside a slice, or for a cohort that is too
+crowded to list.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -17,17 +19,19 @@ import numpy as np
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import listing
 from pondera.decisions.imposing import impose_in_time
-from pondera.decisions.options import Options, configured
+from pondera.decisions.options import Options, configured, excluded, fingerprint
 from pondera.decisions.problem import Problem, Values
 from pondera.markov.columns import Columns
 from pondera.markov.expansion import Expansion
+from pondera.markov.frames import Crowded
 from pondera.markov.order import telling
 from pondera.markov.trace import traced
 from pondera.markov.unrolling import Instance, Term, Unrolling
 from pondera.model import PRE_RESOLUTION, Finding, Kind, Model, Role
 from pondera.model.findings import as_evidence, settled
-from pondera.model.names import as_names
 from pondera.model.relations import Delta, Table
+
+_MOST_KEPT = 3
 
 
 def expand(model: Model, **options: Unpack[Options]) -> Model:
@@ -52,7 +56,7 @@ class Setting:
         given = options.get("evidence")
         findings = self.model.cases.get(PRE_RESOLUTION, {}) if given is None else as_evidence(given)
         self.evidence = {name: self._entered(name, finding) for name, finding in findings.items()}
-        self.terms = self.unrolling.terms(as_names(options.get("exclude") or ()))
+        self.terms = self.unrolling.terms(excluded(options))
         every = self.unrolling.instances.values()
         self.decisions = [one for one in every if one.node.role is Role.DECISION]
 
@@ -103,10 +107,11 @@ class Unrolled(Problem):
     def __init__(self, setting: Setting, is_priced: bool, columns: Columns) -> None:
         self.setting, self._columns = setting, columns
         self._pose(*setting.unrolled(columns), is_priced)
-        self.advice = (
-            f"With no forgetting, {listing(setting.free_in_time)} cannot be solved in every slice. "
-            "Impose a policy, which may depend on the cycle, or shorten the horizon."
-        )
+        if free := setting.free_in_time:
+            self.advice = (
+                f"With no forgetting, {listing(free)} cannot be solved in every slice. "
+                "Impose a policy, which may depend on the cycle, or shorten the horizon."
+            )
 
     def _pose(self, model: Model, parts: Mapping[str, str], is_priced: bool) -> None:
         super().__init__(model, {}, is_priced)
@@ -139,7 +144,7 @@ class Summed(Unrolled):
         for name, part in setting.parts.items():
             self._terms[part][name] = setting.terms[name]
         tallies = {
-            name: [(output, term.factor)]
+            name: (output, term.factor)
             for output, terms in enumerate(self._terms.values(), 1)
             for name, term in terms.items()
             if term.factor
@@ -193,9 +198,26 @@ class Summed(Unrolled):
 def markov_problem(
     model: Model, options: Options, is_priced: bool, varying: Collection[str]
 ) -> Problem:
-    setting = Setting(model, options)
-    kind = Unrolled if setting.free_in_time else Summed
-    return kind(setting, is_priced, Columns(setting.model, varying))
+    """Pose a Markov model. Like a plan, the last few problems are kept until it is edited."""
+    kept, key = model.snapshot().derived(_recent), fingerprint([options, is_priced, *varying])
+    if (problem := kept.get(key)) is None:
+        problem = _posed(Setting(model, options), is_priced, set(varying))
+        if key is not None:
+            for stale in list(kept)[:-_MOST_KEPT]:
+                kept.pop(stale, None)
+            kept[key] = problem
+    return problem
+
+
+def _posed(setting: Setting, is_priced: bool, varying: Collection[str]) -> Problem:
+    if not setting.free_in_time:
+        with suppress(Crowded):
+            return Summed(setting, is_priced, Columns(setting.model, varying))
+    return Unrolled(setting, is_priced, Columns(setting.model, varying))
+
+
+def _recent(model: Model) -> dict[object, Problem]:
+    return {}
 
 
 def _means(shape: Sequence[int], places: Ints, totals: Floats, chances: Floats) -> Floats:

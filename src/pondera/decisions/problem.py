@@ -12,7 +12,7 @@ from pondera.base.errors import PonderaError
 from pondera.decisions.dependence import Dependence
 from pondera.decisions.imposing import with_policies
 from pondera.decisions.objective import weights
-from pondera.decisions.options import Options, configured
+from pondera.decisions.options import Options, configured, excluded
 from pondera.engine.codes import KEPT, VERIFY_SEPARATED
 from pondera.engine.network import Factor, Network
 from pondera.engine.planner import Query
@@ -21,7 +21,6 @@ from pondera.lowering.observations import Observations
 from pondera.lowering.utility import Payoff, Payoffs, terms
 from pondera.model import PRE_RESOLUTION, Finding, Model
 from pondera.model.findings import as_evidence, settled
-from pondera.model.names import as_names
 
 Values: TypeAlias = Mapping[str, float | Sequence[float]]  # by parameter
 
@@ -40,7 +39,7 @@ class Problem:
         self.origin, self.options = self.model, options  # what the user asked about
         given = model.cases.get(PRE_RESOLUTION, {}) if evidence is None else as_evidence(evidence)
         self.evidence = {name: settled(model[name], finding) for name, finding in given.items()}
-        counts = terms(self.model, as_names(options.get("exclude") or ()))
+        counts = terms(self.model, excluded(options))
         self.parts: Mapping[str, str] = {name: name for name in counts}  # as they are reported
         self.weights = {n: w * counts[n] for n, w in weights(model, counts, is_priced).items()}
         shared = lowered(self.model)

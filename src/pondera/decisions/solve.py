@@ -5,7 +5,7 @@ from typing import Protocol, Unpack
 
 from pondera.decisions.induction import Induction
 from pondera.decisions.objective import Objective, checked_price
-from pondera.decisions.options import Options
+from pondera.decisions.options import Options, detached
 from pondera.decisions.problem import Problem
 from pondera.decisions.solution import Solution
 from pondera.decisions.strategy import Strategy
@@ -41,6 +41,7 @@ def problem_for(
     model: Model, options: Options, is_priced: bool, varying: Collection[str] = ()
 ) -> Problem:
     """Pose a model for a solver. `varying` names the parameters that will take other values."""
+    options = detached(options)
     if require_model(model).kind is Kind.MID:
         from pondera.decisions.markov import markov_problem
 

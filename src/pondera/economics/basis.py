@@ -82,12 +82,6 @@ class Basis:
         return 1.0 if wtp is None else checked_price(wtp)
 
 
-def checked_limit(most: int) -> int:
-    if type(most) is not int or most < 1:
-        raise PonderaError(f"most_strategies must be a whole number, 1 or more, not {most!r}.")
-    return most
-
-
 def _names(strategies: Sequence[Strategy]) -> list[str]:
     names = [*map(_name, strategies)]
     counts = Counter(name for name, _ in names)

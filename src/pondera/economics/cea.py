@@ -15,11 +15,12 @@ from pondera.decisions.objective import TIE, checked_price
 from pondera.decisions.options import Options
 from pondera.decisions.solve import problem_for
 from pondera.decisions.strategy import Strategy
-from pondera.economics.basis import MOST_STRATEGIES, Basis, checked_limit
+from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.breakdown import Breakdown
 from pondera.economics.dominance import Standing, ranked
 from pondera.economics.frontier import frontier_of, listed, thresholds
 from pondera.model import Model
+from pondera.model.names import whole_number
 
 _MOST_ROWS_SHOWN = 24  # besides the frontier
 
@@ -40,7 +41,10 @@ def cea(
     >>> [round(icer, 2) for icer in cea(pondera.example("hiv")).thresholds]
     [6275.96]
     """
-    price, most = None if wtp is None else checked_price(wtp), checked_limit(most_strategies)
+    price, most = (
+        None if wtp is None else checked_price(wtp),
+        whole_number(most_strategies, "most_strategies", 1),
+    )
     return CostEffectiveness(frontier_of(problem_for(model, options, True)), price, most)
 
 

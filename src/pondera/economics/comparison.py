@@ -16,12 +16,13 @@ from pondera.decisions.options import Options
 from pondera.decisions.problem import Problem, Values
 from pondera.decisions.solve import problem_for, solver_for
 from pondera.decisions.strategy import Strategy
-from pondera.economics.basis import MOST_STRATEGIES, Basis, checked_limit
+from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.evaluators import Evaluator, evaluator_for
 from pondera.economics.frontier import frontier_of
 from pondera.engine import chunks
 from pondera.lowering.observations import require_model
 from pondera.model import Model, Role
+from pondera.model.names import whole_number
 from pondera.model.parameter import Draws
 
 PILOT_DRAWS = 50
@@ -39,7 +40,10 @@ class Comparison:
     def __init__(
         self, model: Model, draws: Draws, options: Options, most_strategies: int = MOST_STRATEGIES
     ) -> None:
-        is_priced, most = bool(require_model(model).criteria), checked_limit(most_strategies)
+        is_priced, most = (
+            bool(require_model(model).criteria),
+            whole_number(most_strategies, "most_strategies", 1),
+        )
         problem = _opened_up(problem_for(model, options, is_priced, draws), draws)
         first = solver_for(problem).best(Objective(0.0 if is_priced else None))
         strategies = first.alternatives(most)

@@ -112,7 +112,7 @@ def _followed(model: Model, subject: _Subject, strategy: Strategy) -> Floats:
     rows = unrolling.last + 2
     times = {name: unrolling.instances[name].time for name in subject.parts}
     tallies = {
-        name: [(1 + width * (rows - 1 if time is None else time), float(subject.parts[name]))]
+        name: (1 + width * (rows - 1 if time is None else time), float(subject.parts[name]))
         for name, time in times.items()
     }
     columns = Columns(setting.model, ())

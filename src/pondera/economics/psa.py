@@ -9,9 +9,10 @@ from pondera.base.errors import PonderaError
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
 from pondera.economics.comparison import Comparison
-from pondera.economics.sampling import draw_parameters, whole_number
+from pondera.economics.sampling import draw_parameters
 from pondera.economics.simulation import Simulation
 from pondera.model import Model
+from pondera.model.names import whole_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -7,7 +7,6 @@ name. So a new parameter changes no other's draws, and a longer run starts with 
 from collections.abc import Iterable, Mapping
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
-from numbers import Integral
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from pondera.model import Model
 from pondera.model.contents import require_known
 from pondera.model.distributions.laws import Complement, Law
 from pondera.model.formula import Use, values_of
-from pondera.model.names import as_names
+from pondera.model.names import as_names, whole_number
 
 _AFTER_NAME = 256  # no byte has this value, so no name runs into the stream's number
 
@@ -37,7 +36,7 @@ def draw_parameters(
     memory.require(size, f"drawing the parameters {n:,} times", "Ask for fewer draws.")
     complements = {name: law for name, law in laws.items() if isinstance(law, Complement)}
     draws = {name: _drawn(name, laws[name], n, seed) for name in laws if name not in complements}
-    for name in _in_order(complements):
+    for name in in_order(complements):
         draws[name] = _complemented(name, complements[name], draws, model, n)
     return {name: draws[name] for name in laws}
 
@@ -49,14 +48,6 @@ def components(draws: Mapping[str, Floats]) -> dict[str, Floats]:
         for name, values in draws.items()
         for at, column in enumerate(np.atleast_2d(values.T))
     }
-
-
-def whole_number(value: object, what: str, least: int) -> int:
-    if isinstance(value, float) and value.is_integer():  # as 1e6 is
-        value = int(value)
-    if not isinstance(value, Integral) or int(value) < least:
-        raise PonderaError(f"{what} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 def _laws(model: Model, names: Iterable[str] | None) -> dict[str, Law]:
@@ -84,7 +75,7 @@ def _stream(seed: int, name: str, number: int) -> np.random.Generator:
     return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=key)))
 
 
-def _in_order(complements: Mapping[str, Complement]) -> list[str]:
+def in_order(complements: Mapping[str, Complement]) -> list[str]:
     follows = {name: [use.parameter for use in law.of] for name, law in complements.items()}
     try:
         return [name for name in TopologicalSorter(follows).static_order() if name in follows]

@@ -20,7 +20,8 @@ from pondera.economics.evppi import Groups, partial_information
 from pondera.economics.information import PartialInformation, PerfectInformation
 from pondera.economics.population import population_of
 from pondera.economics.sampled import Sampled
-from pondera.economics.sampling import components, whole_number
+from pondera.economics.sampling import components
+from pondera.model.names import whole_number
 from pondera.model.parameter import Draws
 
 if TYPE_CHECKING:

@@ -1,15 +1,13 @@
 """Cases drawn at random from a model."""
 
-from numbers import Integral
-
 import polars as pl
 
 from pondera.base import memory
-from pondera.base.errors import PonderaError
 from pondera.engine.sampling import Sampler
 from pondera.lowering.network import lowered
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model
+from pondera.model.names import whole_number
 
 
 def sample(
@@ -25,8 +23,8 @@ def sample(
     """
     known = Observations(model, None, do)
     known.require_decided(None)
-    rows = _whole_number(n, "the number of cases")
-    seed = None if seed is None else _whole_number(seed, "the seed")
+    rows = whole_number(n, "the number of cases", 0)
+    seed = None if seed is None else whole_number(seed, "the seed", 0)
     sampler, kinds = model.derived(_sampler), model.derived(_column_types)
     size = 2 * rows * len(known.roles) * sampler.code_type.itemsize
     memory.require(size, f"a sample of {rows:,} cases", "Draw fewer at a time.")
@@ -42,10 +40,3 @@ def _sampler(model: Model) -> Sampler:
 
 def _column_types(model: Model) -> dict[str, pl.Enum]:
     return {node.name: pl.Enum(node.states) for node in lowered(model).nodes}
-
-
-def _whole_number(value: object, what: str) -> int:
-    is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not is_whole or int(value) < 0:  # type: ignore[call-overload]
-        raise PonderaError(f"{what} must be a whole number, 0 or more, not {value!r}.")
-    return int(value)  # type: ignore[call-overload, no-any-return]

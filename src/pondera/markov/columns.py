@@ -1,38 +1,63 @@
 """One column of one node in one slice, as values on a tape, and checked."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from math import isfinite
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
-from pondera.base.errors import ModelError, PonderaError
-from pondera.markov.tape import Slot, Tape, Value, base_of, settled
+from pondera.base.errors import PonderaError
+from pondera.markov.faults import Check, Configuration, fault, placed
+from pondera.markov.tape import Slot, Staged, Tape, Value, base_of, settled
 from pondera.markov.unrolling import Instance
 from pondera.model import Model, rules
-from pondera.model.expressions import Expression, state_numbers
-from pondera.model.expressions.evaluation import NOT_FINITE
+from pondera.model.expressions import Expression, InState, Parent, Use, state_numbers
 from pondera.model.formula import Balanced
 from pondera.model.relations import Family
 from pondera.model.relations.base import CYCLE_LENGTH, SLICE
-from pondera.model.relations.table import EXACT, RESIDUE, TOLERANCE
-
-# For each parent, the position of its state or its number.
-Configuration = tuple[Any, ...]
+from pondera.model.relations.table import RESIDUE, TOLERANCE
+from pondera.model.timing import split
 
 
-class Check(NamedTuple):
-    """A column that must be checked again in each draw."""
+class _Form(NamedTuple):
+    """A column as far as it follows from states and branches, which many slices have in common."""
 
-    instance: Instance
-    configuration: Configuration
-    cells: Sequence[Value]
-    total: Slot | None  # of the cells, unless that is 1 in any draw
-    strategy: Callable[[], str]
+    cells: Staged  # its inputs are a configuration, and then the time
+    is_balanced: bool
+    is_rounded: bool  # written as numbers, which a file may have rounded
+    known: dict[tuple[Any, ...], Sequence[Value]]  # by the inputs that it uses
 
-    def error(self, value_of: Callable[[Value], float]) -> ModelError | None:
-        """Return what is wrong with the column in one draw, if anything."""
-        totals = (1.0,) if self.total is None else (1.0, self.total.base)
-        cause = _fault(self.instance.family, [*map(value_of, self.cells)], totals, EXACT)
-        return placed(self.instance, self.configuration, cause, self.strategy()) if cause else None
+
+class Declared:
+    """What one relation gives in all the slices that follow it."""
+
+    def __init__(self, family: Family) -> None:
+        rules.require_finished(family)
+        self.family, relation = family, family.node.relation
+        self.is_timed = relation is not None and relation.is_timed
+        self.forms: dict[tuple[Any, ...], _Form] = {}
+        cuts = relation.cuts if relation else {}
+        used = relation.operands(family) if relation else ()
+        numeric = [(at, p.name) for at, p in enumerate(family.parents) if not p.states]
+        # A number in no slice is the same in all, so it is worked into a form once.
+        self.changing = [at for at, name in numeric if split(name)[1] is not None]
+        self._cuts = [(at, cuts.get(name, ())) for at, name in numeric if at in self.changing]
+        self._only_compared = [(at, cuts.get(name, ())) for at, name in numeric if name not in used]
+
+    def branches(self, configuration: Configuration) -> tuple[Any, ...]:
+        """Return a configuration with each changing number as the stretch that holds it."""
+        if not self._cuts:
+            return configuration
+        key = list(configuration)
+        for at, cuts in self._cuts:
+            key[at] = None if type(key[at]) is Slot else bisect_right(cuts, key[at])
+        return tuple(key)
+
+    def alike(self, values: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+        """Return, from each parent's possible values, what slices with the same columns share."""
+        for at, cuts in self._only_compared:
+            values[at] = tuple(
+                [v if type(v) is Slot else bisect_right(cuts, v) for v in values[at]]
+            )
+        return tuple(values)
 
 
 class Columns:
@@ -40,115 +65,93 @@ class Columns:
         self.tape = Tape({n: p.as_draw for n, p in model.parameters.items()}, varying)
         self.checks: list[Check] = []
         self._cycle = float(model.timing.cycle_length)
-        self._timed: dict[int, tuple[Family, bool]] = {}
-        self._known: dict[tuple[Any, ...], Sequence[Value]] = {}
-        self._checked: dict[tuple[Any, ...], Sequence[Value]] = {}
+        self._declared: dict[int, Declared] = {}
 
-    def key(self, instance: Instance) -> tuple[int, int | None]:
-        """Return what tells this instance's relation from others, given the same parents."""
-        family = instance.family
-        if id(family) not in self._timed:
-            rules.require_finished(family)
-            relation = family.node.relation
-            self._timed[id(family)] = family, relation is not None and relation.is_timed
-        return id(family), instance.time if self._timed[id(family)][1] else None
-
-    def of(
-        self, instance: Instance, configuration: Configuration, strategy: Callable[[], str] = str
-    ) -> Sequence[Value]:
-        """Return the node's number, or each state's probability. `strategy` is for an error."""
-        key = (self.key(instance), configuration)
-        if (cells := self._known.get(key)) is None:
-            try:
-                cells = self._known[key] = self._worked_out(instance, configuration, strategy)
-            except PonderaError as error:
-                cause = str(error).removeprefix(str(instance.family.error("")))
-                raise placed(instance, configuration, cause, strategy()) from None
-        return cells
-
-    def _worked_out(
-        self, instance: Instance, configuration: Configuration, strategy: Callable[[], str]
-    ) -> Sequence[Value]:
-        family, relation = instance.family, instance.node.relation
-        if relation is None:  # each option is followed in full
-            return [1.0] * len(family.node.states)
-        pairs = zip(family.node.parents, configuration, strict=True)
-        column = relation.column(family, {n: None if type(v) is Slot else v for n, v in pairs})
-        cells: Any = column
-        is_rounded = True
-        if terms := [cell for cell in column if isinstance(cell, Expression)]:
-            given, done = self._given(instance, configuration), dict[int, Value]()
-            cells = [c if type(c) is float else self.tape.value(c, given, done) for c in cells]
-            is_rounded = isinstance(column, Balanced) or not any(term.parents for term in terms)
-        key = (family.is_numeric, family.is_utility, type(column), is_rounded, *cells)
-        if (found := self._checked.get(key)) is None:
-            if cause := _fault(family, [*map(base_of, cells)], (1.0,), TOLERANCE * is_rounded):
-                raise PonderaError(cause)
-            found, total = self._normalised(family, cells, isinstance(column, Balanced))
-            if Slot in map(type, cells):
-                self.checks.append(Check(instance, configuration, cells, total, strategy))
-            self._checked[key] = found
+    def declared(self, instance: Instance) -> Declared:
+        if (found := self._declared.get(id(instance.family))) is None:
+            found = self._declared[id(instance.family)] = Declared(instance.family)
         return found
 
-    def _normalised(
-        self, family: Family, cells: Sequence[Value], is_balanced: bool
+    def of(
+        self,
+        instance: Instance,
+        configurations: Sequence[Configuration],
+        strategy: Callable[[int], str] = lambda _: "",
+    ) -> list[Sequence[Value]]:
+        """Return the node's number, or each state's probability, in each configuration.
+
+        `strategy` says how one of them was reached, for an error.
+        """
+        declared, columns = self.declared(instance), list[Sequence[Value]]()
+        time = 1.0 if instance.time is None else float(instance.time)
+        for at, configuration in enumerate(configurations):
+            try:
+                if (form := declared.forms.get(key := declared.branches(configuration))) is None:
+                    form = declared.forms[key] = self._form(declared, configuration)
+                inputs = (*configuration, time)
+                used = tuple([inputs[place] for place in form.cells.inputs])
+                if (column := form.known.get(used)) is None:
+                    cells = form.cells.given(used)
+                    column, total = self._checked(instance.family, form, cells)
+                    form.known[used] = column
+                    if Slot in map(type, cells):
+                        self.checks.append(
+                            Check(instance, configuration, cells, total, strategy, at)
+                        )
+            except PonderaError as error:
+                cause = str(error).removeprefix(str(instance.family.error("")))
+                raise placed(instance, configuration, cause, strategy(at)) from None
+            columns.append(column)
+        return columns
+
+    def _form(self, declared: Declared, configuration: Configuration) -> _Form:
+        family, places = declared.family, declared.family.node.parents
+        point = {
+            n: None if type(v) is Slot else v for n, v in zip(places, configuration, strict=True)
+        }
+        relation, computed = family.node.relation, list[str]()
+        # Each option of a free decision is followed in full.
+        column = (
+            relation.column(family, point)
+            if relation
+            else Balanced([1.0] * len(family.node.states))
+        )
+
+        def meaning(term: Expression) -> Value | int | None:
+            if isinstance(term, Use):
+                return (
+                    len(places) if term is SLICE else self._cycle if term is CYCLE_LENGTH else None
+                )
+            assert isinstance(term, Parent | InState)
+            computed.append(term.parent)
+            states, value = (
+                family.parents[at := places.index(term.parent)].states,
+                configuration[at],
+            )
+            if isinstance(term, InState):
+                return float((states[value] == term.state) == (term.operator == "=="))
+            return (
+                at if at in declared.changing else state_numbers(states)[value] if states else value
+            )
+
+        cells = Staged(self.tape, column, meaning)
+        return _Form(cells, isinstance(column, Balanced), not computed, {})
+
+    def _checked(
+        self, family: Family, form: _Form, cells: Sequence[Value]
     ) -> tuple[Sequence[Value], Slot | None]:
         """Return the cells as they are used, and their total if that may differ in a draw."""
-        if family.is_numeric:
+        totals = () if form.is_balanced else (1.0,)
+        if cause := fault(family, [*map(base_of, cells)], totals, TOLERANCE * form.is_rounded):
+            raise PonderaError(cause)
+        if len(cells) == 1 and family.is_numeric:
             return cells if family.is_utility else [settled(cells[0])], None
         cells = [0.0 if type(cell) is float and cell < 0 else cell for cell in cells]  # a residue
-        if is_balanced:
+        if form.is_balanced:
             return cells, None
         total: Value = 0.0
-        for cell in cells:
+        for cell in filter(None, cells):
             total = self.tape.apply("+", total, cell)
         if abs(base_of(total) - 1) > RESIDUE:
             cells = [self.tape.apply("/", cell, total) if cell else 0.0 for cell in cells]
         return cells, total if isinstance(total, Slot) else None
-
-    def _given(self, instance: Instance, configuration: Configuration) -> Mapping[object, Value]:
-        time = 1.0 if instance.time is None else float(instance.time)
-        given: dict[object, Value] = {SLICE.parameter: time, CYCLE_LENGTH.parameter: self._cycle}
-        for parent, value in zip(instance.family.parents, configuration, strict=True):
-            if states := parent.states:
-                given[parent.name, states[value]] = 1.0
-                value = state_numbers(states)[value]
-            given[parent.name] = value
-        return given
-
-
-def _fault(family: Family, cells: Sequence[float], totals: Sequence[float], slack: float) -> str:
-    if family.is_numeric:
-        return "" if isfinite(cells[0]) else f"its value is not a finite number. {_NO_VALUE}"
-    slack = max(slack, EXACT)
-    outside = [at for at, cell in enumerate(cells) if not -RESIDUE <= cell <= 1 + slack]
-    for at in outside:
-        subject = f"the probability of {family.node.states[at]!r}"
-        if not isfinite(cells[at]):
-            return f"{subject} is not a finite number. {_NO_VALUE}"
-    if outside:
-        states = family.node.states
-        wrong = " and ".join(f"of {states[at]!r} is {cells[at]:g}" for at in outside[:3])
-        return f"the probability {wrong}. Each must lie between 0 and 1."
-    if all(abs(sum(cells) - total) > slack + 1e-9 for total in totals):
-        return f"the probabilities sum to {sum(cells):.9g}. Make them sum to 1, as 'rest' does."
-    return ""
-
-
-_NO_VALUE = NOT_FINITE.replace("Look for", "Look for a gap between a tree's branches,")
-
-
-def placed(
-    instance: Instance, configuration: Configuration, cause: str, strategy: str
-) -> ModelError:
-    """Return an error that names the strategy, the cycle, the node and its parents' states."""
-    parents = zip(instance.parents, instance.family.parents, configuration, strict=True)
-    given = {
-        name: parent.states[value] if parent.states else f"{value:.12g}"
-        for name, parent, value in parents
-        if not isinstance(value, Slot)
-    }
-    where = [f"under the strategy {strategy}, " * bool(strategy)]
-    where += [] if instance.time is None else [f"in cycle {instance.time}, "]
-    message = "".join(where) + str(ModelError.at(instance.name, cause, given))
-    return ModelError(message, instance.node.name, given)

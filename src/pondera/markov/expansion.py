@@ -9,13 +9,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, product
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from pondera.base import progress, text
-from pondera.base.errors import ImpossibleEvidence, ModelError
-from pondera.markov.columns import Columns, Configuration
+from pondera.base.errors import ModelError, TooLarge
+from pondera.markov.columns import Columns
+from pondera.markov.faults import Configuration, never
 from pondera.markov.order import latest_slices
 from pondera.markov.tape import Slot, Value, as_expression, base_of, identity
 from pondera.markov.trace import traced
@@ -35,8 +37,9 @@ from pondera.model import (
 from pondera.model.expressions import Apply, Parent, constant
 from pondera.model.graph import reachable
 from pondera.model.relations import Family, Function, Relation, Renaming, Table
-from pondera.model.relations.plain import whole_shape
 from pondera.model.timing import split
+
+MOST_CELLS = 5_000_000
 
 
 class Expansion:
@@ -46,6 +49,7 @@ class Expansion:
         self.unrolling, self.columns = unrolling, columns
         self.nodes: dict[str, Node] = {}
         self._values: dict[str, Sequence[Any]] = {}  # by state: its position, or its number
+        self._cells = 0
         self._latest = latest_slices(unrolling, wanted)
         with np.errstate(all="ignore"), progress.task("Unrolling", len(self._latest)) as advance:
             for name in self._latest:
@@ -108,11 +112,7 @@ class Expansion:
     def _state(self, name: str, number: Any) -> str:
         at = self.position(name, number)
         if identity(base_of(self._values[name][at])) != identity(number):
-            raise ImpossibleEvidence(
-                f"node {name!r} follows from its parents, and is never {number:g}. "
-                "Give the finding to the parent that has none of its own.",
-                {name: number},
-            )
+            raise never(name, number)
         return self.nodes[name].states[at]
 
     def _successions(self) -> Iterable[tuple[str, str]]:
@@ -168,7 +168,12 @@ class Expansion:
 
     def _tabulated(self, instance: Instance, node: Node) -> Node:
         parents = tuple([self.nodes[parent] for parent in instance.parents])
-        whole_shape(Family(node, parents, {}))
+        self._cells += prod(len(parent.states) for parent in parents) * max(len(node.states), 1)
+        if self._cells > MOST_CELLS:
+            raise TooLarge(
+                f"unrolled as far as {node.name!r}, the tables of the nodes that use numbers have "
+                f"over {MOST_CELLS:,} cells. Shorten the horizon."
+            )
         configurations = product(*(self._values[parent] for parent in instance.parents))
         columns = [self._column(instance, configuration) for configuration in configurations]
         if node.role is Role.CHANCE and not node.states:
@@ -187,6 +192,7 @@ class Expansion:
         states: dict[str, None] = {}
         for value in values:
             states[text.unused(f"{base_of(value):.13g}", states)] = None
+        self._cells += len(columns) * len(keys)
         ones = dict(zip(keys, np.eye(len(keys)).tolist(), strict=True))
         certain = [ones[identity(column[0])] if column else column for column in columns]
         return replace(node, domain=Labelled(states)), certain
@@ -194,14 +200,14 @@ class Expansion:
     def _column(self, instance: Instance, configuration: Configuration) -> Sequence[Value]:
         """Return a column, or nothing if it has no value and no one can ever come to it."""
         try:
-            return self.columns.of(instance, configuration)
+            return self.columns.of(instance, [configuration])[0]
         except ModelError:
             self._followed  # noqa: B018 (raises the error of a column that can be reached)
             return ()
 
     @cached_property
     def _followed(self) -> object:
-        everything = dict.fromkeys(self._latest, ())
+        everything = dict.fromkeys(self._latest, (1, 0.0))
         return traced(self.unrolling, Columns(self.unrolling.model, ()), {}, [], everything, 1)
 
 

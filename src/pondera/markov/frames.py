@@ -14,10 +14,15 @@ from pondera.base.arrays import Codes, Ints
 from pondera.base.errors import TooLarge
 from pondera.engine.batch import distinct
 
-MOST_ROWS, MOST_TERMS = 2_000_000, 200_000_000
+MOST_ROWS, MOST_TERMS = 250_000, 100_000_000
+_FEW_ROWS = 32
 
 Places = tuple[int, ...]
 Outcomes = tuple[tuple[int, ...], ...]  # for each configuration, the codes that it can lead to
+
+
+class Crowded(TooLarge):
+    """Too many variables are in play at once. Unrolled, the engine may keep them apart."""
 
 
 class Frame:
@@ -30,9 +35,13 @@ class Frame:
         self.groupings: dict[Places, Grouping] = {}
 
     def grouped(self, places: Places) -> "Grouping":
+        """Group the rows by some columns. The place -1 stands for a column of zeros."""
         if (found := self.groupings.get(places)) is None:
-            first, inverse = _distinct(self.rows[:, places])
-            found = Grouping(self, self.rows[first][:, places].tolist(), first, inverse)
+            columns = np.zeros((len(self.rows), len(places)), dtype=np.int32)
+            for at, place in enumerate(places):
+                columns[:, at] = 0 if place < 0 else self.rows[:, place]
+            first, inverse = _distinct(columns)
+            found = Grouping(self, columns[first].tolist(), first, inverse)
             self.groupings[places] = found
         return found
 
@@ -62,7 +71,7 @@ class Frames:
     """Makes frames, and gathers the terms (row after, row before, cell) of the steps between."""
 
     def __init__(self) -> None:
-        self.terms: list[Codes] = []
+        self._terms: list[Codes] = []
         self._count = self._cells = 0
         self._known: dict[tuple[int, bytes], Frame] = {}
         self.start = self._frame(np.zeros((1, 0), dtype=np.int32))
@@ -93,6 +102,14 @@ class Frames:
             grouping.moves[key] = move
         return move
 
+    def closed(self) -> Codes:
+        """Return all the terms, and let go of the frames, which refer to each other."""
+        for frame in self._known.values():
+            for grouping in frame.groupings.values():
+                grouping.moves.clear()
+            frame.groupings.clear()
+        return np.concatenate(self._terms)
+
     def _spread(self, grouping: Grouping, counts: Sequence[int]) -> tuple[Ints, Ints]:
         """Repeat each row for the cells of its configuration. Return the rows and the cells."""
         sizes = np.array(counts, dtype=np.int64)
@@ -104,7 +121,7 @@ class Frames:
         return before, np.arange(len(before)) + shifts[before]
 
     def _move(self, frame: Frame, after: Ints, before: Ints, cells: Ints) -> Move:
-        self.terms.append(np.column_stack([after, before, cells]).astype(np.int32))
+        self._terms.append(np.column_stack([after, before, cells]).astype(np.int32))
         self._count += len(before)
         return Move(frame, self._count - len(before), self._count)
 
@@ -116,16 +133,24 @@ class Frames:
 
     def _spend(self, rows: int, terms: int) -> None:
         self._cells += terms
-        if rows > MOST_ROWS or self._cells > MOST_TERMS:
+        if rows > MOST_ROWS:
+            raise Crowded(
+                f"the cohort can be in over {MOST_ROWS:,} combinations of states at once. Carry "
+                "fewer variables from one slice to the next, or query the diagram of expand."
+            )
+        if self._cells > MOST_TERMS:
             raise TooLarge(
-                f"the cohort can be in over {MOST_ROWS:,} combinations of states at once, or "
-                f"makes over {MOST_TERMS:,} different moves. Carry fewer variables from one slice "
-                "to the next, cap any clock that resets, or shorten the horizon."
+                f"the cohort makes over {MOST_TERMS:,} different moves. Cap any clock that "
+                "resets, or shorten the horizon."
             )
 
 
 def _distinct(rows: Codes) -> tuple[Ints, Ints]:
     """Return the first of each set of equal rows, in rising order, and which set each row is in."""
+    if len(rows) <= _FEW_ROWS:  # NumPy's calls would cost more than the rows
+        listed = [*map(tuple, rows.tolist())]
+        places = {row: at for at, row in enumerate(sorted(set(listed)))}
+        return np.array([*map(listed.index, places)]), np.array([*map(places.__getitem__, listed)])
     sizes = (rows.max(axis=0, initial=0) + 1).tolist()
     if not sizes or np.prod(sizes, dtype=np.float64) >= 2.0**62 or len(sizes) > 60:
         first, inverse = distinct(rows.astype(">u4").T)  # whose bytes sort as the numbers do

@@ -1,11 +1,14 @@
 """What the links between slices say: which nodes come when, and which can matter."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from math import prod
 
 from pondera.markov.unrolling import Unrolling
 from pondera.model import Evidence
 from pondera.model.graph import connected, parents_first, reachable
+
+_FEW_VARIABLES = 4  # with states; for so few, a better order is not worth looking for
 
 
 def latest_slices(unrolling: Unrolling, names: Collection[str]) -> dict[str, int]:
@@ -36,7 +39,42 @@ def in_order(unrolling: Unrolling, early: Collection[str], wanted: Collection[st
             due[now, 1].append(name)
         elif name in wanted:
             due[now, 2].append(name)
-    return parents_first((name for key in sorted(due) for name in due[key]), unrolling.parents)
+    order = parents_first((name for key in sorted(due) for name in due[key]), unrolling.parents)
+    with_states = sum(bool(nodes[min(nodes)].states) for nodes in unrolling.declared.values())
+    return order if with_states <= _FEW_VARIABLES else _hastened(unrolling, order, latest)
+
+
+def _hastened(unrolling: Unrolling, order: Sequence[str], latest: Mapping[str, int]) -> list[str]:
+    """Bring a node forward, by a slice at most, as soon as that adds nothing to what is in play."""
+    children = defaultdict[str, list[str]](list)
+    for child in order:
+        for parent in unrolling.parents(child):
+            children[parent].append(child)
+    unmet = {name: len(unrolling.parents(name)) for name in order}
+    uses = {name: len(children[name]) for name in order}
+
+    def size(name: str) -> int:
+        return len(unrolling.instances[name].node.states) or 1
+
+    def is_cheap(name: str) -> bool:
+        freed = prod(size(parent) for parent in unrolling.parents(name) if uses[parent] == 1)
+        return not uses[name] or freed >= max(2, size(name))
+
+    met: dict[str, None] = {}
+    ready: dict[str, None] = {}
+    for due in order:
+        name: str | None = None if due in met else due
+        while name is not None:
+            met[name] = None
+            ready.pop(name, None)
+            for parent in unrolling.parents(name):
+                uses[parent] -= 1
+            for child in children[name]:
+                unmet[child] -= 1
+                if not unmet[child] and latest[child] <= latest[due] + 1:
+                    ready[child] = None
+            name = next(filter(is_cheap, ready), None)
+    return list(met)
 
 
 def telling(

@@ -4,36 +4,32 @@ A value is a plain number, or a `Slot` that stands for one number in each draw. 
 on equal values share a slot, so what many slices and strategies have in common is worked out once.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from math import isinf, nan
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Collection, Sequence
+from math import isinf, isnan, nan
+from typing import Any, TypeAlias, cast
 
-import numpy as np
-
-from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
-from pondera.model.expressions import Apply, Expression, InState, Number, Parent, Use, constant
-from pondera.model.expressions.evaluation import applied, draws_of
-from pondera.model.expressions.operations import OPERATIONS, Binding
+from pondera.model.expressions import Apply, Expression, Number, Use, constant
+from pondera.model.expressions.evaluation import draws_of
+from pondera.model.expressions.operations import OPERATIONS
 from pondera.model.parameter import Draws
 
 _NOISE = 1e-13  # of arithmetic, relative to the operands
+_RESIDUE = 1e-15  # what rounding leaves of 0.3 - 0.1 - 0.2, likewise
+_SUMS = {"+": 1, "-": -1}
 _LARGEST_EXPRESSION, _DEEPEST_EXPRESSION = 3000, 90  # what a file can hold
 
 
 class Slot:
     """A parameter or an operation. Each comes after its operands in the order of `number`."""
 
-    __slots__ = ("base", "number", "operands", "size", "source")
+    __slots__ = ("base", "number", "operands", "source")
 
     def __init__(
         self, number: int, source: Use | str, operands: "tuple[Value, ...]", base: float
     ) -> None:
         self.number, self.source, self.operands = number, source, operands
         self.base = base  # its value at the parameters' base values
-        self.size = 1.0  # in terms, once it is written out
-        for operand in operands:
-            self.size += operand.size if isinstance(operand, Slot) else 1
 
 
 Value: TypeAlias = float | Slot
@@ -56,18 +52,23 @@ def identity(value: Value) -> Value:
     return float(f"{value:.13g}") if type(value) is float else value
 
 
-def as_expression(value: Value, depth: int = 0) -> Expression:
+def as_expression(value: Value) -> Expression:
     """Return a value as an expression over the parameters."""
-    if not isinstance(value, Slot):
-        return constant(value) if value == value else Apply("/", (Number(0.0), Number(0.0)))
-    if isinstance(value.source, Use):
-        return Use(value.source.parameter, value.source.component)
-    if value.size > _LARGEST_EXPRESSION or depth > _DEEPEST_EXPRESSION:
-        raise PonderaError(
-            "its value builds on parameters over too many slices to be written out. "
-            "Shorten the horizon, or put numbers in their place."
-        )
-    return Apply(value.source, tuple(as_expression(o, depth + 1) for o in value.operands))
+    room = iter(range(_LARGEST_EXPRESSION))
+
+    def written(value: Value, depth: int) -> Expression:
+        if next(room, None) is None or depth > _DEEPEST_EXPRESSION:
+            raise PonderaError(
+                "its value builds on parameters over too many slices to be written out. "
+                "Shorten the horizon, or put numbers in their place."
+            )
+        if not isinstance(value, Slot):
+            return Apply("/", (Number(0.0), Number(0.0))) if isnan(value) else constant(value)
+        if isinstance(value.source, Use):
+            return Use(value.source.parameter, value.source.component)
+        return Apply(value.source, tuple(written(o, depth + 1) for o in value.operands))
+
+    return written(value, 0)
 
 
 class Tape:
@@ -75,39 +76,12 @@ class Tape:
         self._base, self._varying = base, varying
         self._known: dict[object, Value] = {}
 
-    def value(
-        self, term: Expression, given: Mapping[object, Value], done: dict[int, Value]
-    ) -> Value:
-        """Return a term's value. `given` holds parents by name, and states by (name, state)."""
-        if isinstance(term, Apply):
-            if (found := done.get(id(term))) is None:  # a gate's terms share their operands
-                found = done[id(term)] = self._of_operation(term, given, done)
-            return found
-        if isinstance(term, Number):
-            return term.value
-        if isinstance(term, Parent):
-            return given[term.parent]
-        if isinstance(term, InState):
-            return float(((term.parent, term.state) in given) == (term.operator == "=="))
-        assert isinstance(term, Use)
-        return given[term.parameter] if " " in term.parameter else self._parameter(term)
-
     def apply(self, operation: str, *operands: Value) -> Value:
         if (found := self._known.get(key := (operation, *operands))) is None:
             found = self._known[key] = self._simplified(operation, operands)
         return found
 
-    def _of_operation(
-        self, term: Apply, given: Mapping[object, Value], done: dict[int, Value]
-    ) -> Value:
-        if term.operation == "if":
-            then, test, otherwise = term.operands
-            holds = self.value(test, given, done)
-            if not isinstance(holds, Slot) and holds == holds:
-                return self.value(then if holds else otherwise, given, done)
-        return self.apply(term.operation, *[self.value(o, given, done) for o in term.operands])
-
-    def _parameter(self, use: Use) -> Value:
+    def parameter(self, use: Use) -> Value:
         if (found := self._known.get(key := (use.component, use.parameter))) is None:
             found = base = float(draws_of(use, self._base)[0])
             if use.parameter in self._varying:
@@ -118,9 +92,11 @@ class Tape:
     def _simplified(self, operation: str, operands: tuple[Value, ...]) -> Value:
         if Slot not in map(type, operands):
             return _folded(operation, operands)  # type: ignore[arg-type]
+        if operation == "if" and not isinstance(test := operands[1], Slot):
+            return operands[0 if test else 2] if test == test else nan
         if len(operands) == 2 and (simple := self._with_number(operation, *operands)) is not None:
             return simple
-        base = _folded(operation, [*map(base_of, operands)])
+        base = _folded(operation, [o.base if isinstance(o, Slot) else o for o in operands])
         return Slot(len(self._known), operation, operands, base)
 
     def _with_number(self, operation: str, left: Value, right: Value) -> Value | None:
@@ -139,79 +115,64 @@ class Tape:
         return 0.0 if (operation, right) == ("*", 0) else None
 
 
+class Staged:
+    """Cells that are worked out as far as they can be without some `inputs`, to be finished often.
+
+    `meaning` gives a name's number, or the place of an input as an int. For a parameter it is None.
+    """
+
+    def __init__(
+        self,
+        tape: Tape,
+        cells: Sequence[float | Expression],
+        meaning: Callable[[Expression], Value | int | None],
+    ) -> None:
+        self._tape, self._meaning = tape, meaning
+        self.inputs: list[int] = []
+        # An int among these stands for an earlier line's result, or counted back from -1 an input.
+        self._lines: list[tuple[str, list[Any]]] = []
+        self._done: dict[int, Any] = {}  # a gate's terms share their operands
+        self._cells = [self._of(c) if isinstance(c, Expression) else float(c) for c in cells]
+        del self._meaning, self._done
+
+    def given(self, inputs: Sequence[Value]) -> list[Value]:
+        if not self.inputs:
+            return self._cells
+        values: list[Any] = [*[None] * len(self._lines), *inputs[::-1]]
+        apply = self._tape.apply
+        for at, (operation, operands) in enumerate(self._lines):
+            values[at] = apply(operation, *[values[o] if type(o) is int else o for o in operands])
+        return [values[cell] if type(cell) is int else cell for cell in self._cells]
+
+    def _of(self, term: Expression) -> Any:
+        if isinstance(term, Number):
+            return term.value
+        if isinstance(term, Apply):
+            if id(term) not in self._done:
+                self._done[id(term)] = self._of_operation(term)
+            return self._done[id(term)]
+        found = self._meaning(term)
+        if type(found) is int:
+            self.inputs += [found] * (found not in self.inputs)
+            return ~self.inputs.index(found)
+        return self._tape.parameter(cast("Use", term)) if found is None else found
+
+    def _of_operation(self, term: Apply) -> Any:
+        operands = [self._of(operand) for operand in term.operands]
+        if int not in map(type, operands):
+            return self._tape.apply(term.operation, *operands)
+        self._lines.append((term.operation, operands))
+        return len(self._lines) - 1
+
+
 def _folded(name: str, operands: Sequence[float]) -> float:
     """Do as `applied`, on plain numbers. The caller silences NumPy."""
+    if name in _SUMS:  # the usual case, without NumPy's overhead
+        result = operands[0] + _SUMS[name] * operands[1]
+        return (
+            0.0 if abs(result) < _RESIDUE * abs(operands[0]) else nan if isinf(result) else result
+        )
     operation = OPERATIONS[name]
     result = float(operation.compute(*operands))
-    if isinf(result) or (not operation.is_lazy and any(x != x for x in operands)):
-        return nan
-    cancels = name in ("+", "-") and abs(result) < 1e-2 * _NOISE * abs(operands[0])
-    return 0.0 if cancels else result
-
-
-class _Line(NamedTuple):
-    source: Use | str
-    operands: tuple[int | float, ...]  # an int is the place of an earlier line
-    row: int  # of the output, or -1
-    spent: list[int]  # lines that nothing later needs
-
-
-class Listing:
-    """What some slots need of a tape, in a form that can be sent to another process."""
-
-    def __init__(self, wanted: Sequence[Slot]) -> None:
-        needed, waiting = set(wanted), list(wanted)
-        for slot in waiting:
-            fresh = {o for o in slot.operands if isinstance(o, Slot)} - needed
-            needed |= fresh
-            waiting += fresh
-        slots = sorted(needed, key=lambda slot: slot.number)
-        places = {slot: at for at, slot in enumerate(slots)}
-        rows = {slot: row for row, slot in enumerate(wanted)}
-        self.rows = len(wanted)
-        self._lines = [
-            _Line(
-                slot.source,
-                tuple([places[o] if isinstance(o, Slot) else o for o in slot.operands]),
-                rows.get(slot, -1),
-                [],
-            )
-            for slot in slots
-        ]
-        self._has_gaps = any(o != o for line in self._lines for o in line.operands)
-        last_use = {o: line for line in self._lines for o in line.operands if type(o) is int}
-        for place, line in last_use.items():
-            line.spent.append(place)
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    def run(self, draws: Draws, out: Floats) -> None:
-        """Fill `out` as (wanted slot, draw), with NaN wherever a step is not finite."""
-        values: list[Any] = []
-        # Looking for NaN costs more than the arithmetic, so it starts only once NumPy flags one.
-        flags = ["a number that is missing"] * self._has_gaps
-        with np.errstate(all="call", under="ignore", call=lambda flag, _: flags.append(flag)):
-            for source, places, row, spent in self._lines:
-                operands: list[Any] = [values[at] if type(at) is int else at for at in places]
-                target, result = out[row] if row >= 0 else None, None
-                if isinstance(source, Use):
-                    result = draws_of(source, draws)
-                elif not flags and source in _PLAIN:
-                    result = _PLAIN[source](*operands, out=target)
-                if result is None or (flags and isinstance(source, str)):
-                    result = applied(OPERATIONS[str(source)], operands)
-                if target is not None and result is not target:
-                    target[:] = result
-                values.append(result)
-                for place in spent:
-                    values[place] = None
-
-
-# Functions from numbers to numbers that can write into a given array.
-_PLAIN = {
-    name: operation.compute
-    for name, operation in OPERATIONS.items()
-    if isinstance(operation.compute, np.ufunc)
-    and operation.binding not in (Binding.NOT, Binding.COMPARISON)
-}
+    is_missing = isinf(result) or (not operation.is_lazy and any(map(isnan, operands)))
+    return nan if is_missing else result

@@ -9,27 +9,29 @@ node, what is tallied travels on with the cohort, in rows of its own.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from pondera.base import progress
+from pondera.base.arrays import Codes, Ints
 from pondera.base.errors import ImpossibleEvidence, assignments
 from pondera.engine.sweep import TALLY
-from pondera.markov.columns import Columns, Configuration
+from pondera.markov.columns import Columns
+from pondera.markov.faults import Configuration, never
 from pondera.markov.frames import Frame, Frames, Grouping, Move, Outcomes, Places
 from pondera.markov.order import in_order
-from pondera.markov.program import Program
+from pondera.markov.program import Program, Step
 from pondera.markov.tape import Value, base_of, identity
 from pondera.markov.unrolling import Instance, Unrolling
-from pondera.model import Evidence, Finding, Role
+from pondera.model import Evidence, Finding, Node, Role
 
 _CHANNEL = ""  # as a column: the output that a row is bound for, or 0 for the cohort itself
 
-# By instance: outputs from 1 up, each with a factor. A node with states fills one for each.
-Tallies = Mapping[str, Sequence[tuple[int, float]]]
+# By instance: its output, from 1 up, and a factor. A node with states fills an output for each.
+Tallies = Mapping[str, tuple[int, float]]
 
 
 class Trace(NamedTuple):
@@ -44,7 +46,7 @@ class _Outcomes(NamedTuple):
 
     codes: Outcomes
     values: tuple[Any, ...]  # by code: the position of a state, or a number
-    cells: list[Value]  # the weight of each outcome in turn
+    cells: list[tuple[Value, int]]  # the weight of each outcome in turn, as a step takes it
     certain: tuple[int, ...] | None  # the one code of each configuration, if all weights are 1
 
 
@@ -69,7 +71,7 @@ def traced(
                 if not waiting:
                     cohort.settle()
             if name in tallies:
-                cohort.tally(name, tallies[name])
+                cohort.tally(name, *tallies[name])
             advance(1)
         return cohort.finished(outputs)
 
@@ -91,115 +93,110 @@ class _Cohort:
         self.live: list[str] = []  # the frame's columns. Any other node has one value.
         self.values: dict[str, tuple[Any, ...]] = {_CHANNEL: (0,)}  # by code
         self.scenarios: list[Configuration] | None = None
-        self.steps: list[tuple[int, int, int, int]] = []
-        self.cells: list[tuple[Value, float, int]] = []  # with a factor, and an output
+        self.steps: list[Step] = []
         self._outcomes: dict[tuple[Any, ...], _Outcomes] = {}
-        self._first_cells: dict[int, tuple[int, object]] = {}
+        self._tallies: dict[tuple[Any, ...], tuple[Move, list[tuple[Value, int]]]] = {}
 
     def meet(self, instance: Instance, finding: Finding | None) -> None:
         """Take in one node."""
-        grouping, values = self._grouped(instance.parents), self.values
-        places = tuple([parent in self.live for parent in instance.parents])
-        given = tuple([values[parent] for parent in instance.parents])
-        key = (self.columns.key(instance), grouping, places, given)
+        parents, live, declared = instance.parents, self.live, self.columns.declared(instance)
+        places = tuple([live.index(parent) if parent in live else -1 for parent in parents])
+        grouping = self.frame.grouped(places)
+        given = declared.alike([self.values[parent] for parent in parents])
+        key = (declared, grouping, given, declared.is_timed and instance.time)
         if finding is not None or (outcomes := self._outcomes.get(key)) is None:
             outcomes = self._outcomes_of(instance, grouping, finding)
             if finding is None:
                 self._outcomes[key] = outcomes
-        for parent in instance.parents:
+        for parent in parents:
             self.uses[parent] -= 1
         self._extend(instance.name, grouping, outcomes)
 
-    def tally(self, name: str, outputs: Sequence[tuple[int, float]]) -> None:
-        """Add a node's number, or the share in each of its states, to some outputs."""
+    def tally(self, name: str, output: int, scale: float) -> None:
+        """Add a node's number, or the share in each of its states, to the outputs."""
         is_numeric = self.unrolling.instances[name].family.is_numeric
-        members = (name,) if self.scenarios is not None else (name, _CHANNEL)
-        grouping = self._grouped(members)
-        configurations = self._configurations(members, grouping)
-        cells = [
-            [
-                (v, f, at) if is_numeric else (1.0, f, at + v)
-                for at, f in outputs
-                if v or not is_numeric
-            ]
-            for v, *_ in configurations
-        ]
+
+        def cells(value: Any) -> list[tuple[Value, int]]:
+            return [(value, output)] * bool(value) if is_numeric else [(1.0, output + value)]
+
         self.uses[name] -= 1
         if self.scenarios is not None:
-            self._add_up(grouping, cells)
+            self._add_up(name, cells, (output, is_numeric), scale)
             return
-        times = partial(self.columns.tape.apply, "*")
+        grouping, times = self._grouped([name, _CHANNEL]), partial(self.columns.tape.apply, "*")
         ways = [
-            [(channel, 1.0), *((at, times(v, f)) for v, f, at in own if not channel)]
-            for (_, channel), own in zip(configurations, cells, strict=True)
+            [(channel, 1.0), *((at, times(v, scale)) for v, at in cells(value) if not channel)]
+            for value, channel in self._configurations([name, _CHANNEL], grouping)
         ]
         self._extend(_CHANNEL, grouping, _gathered(ways))
 
     def settle(self) -> None:
         """Fix the scenarios, now that all that they rest on is known, and add up what waited."""
         self.scenarios = self._configurations(self.kept, self._grouped(self.kept))
-        grouping = self._grouped([_CHANNEL])
-        channels = [channel for (channel,) in self._configurations([_CHANNEL], grouping)]
-        self._add_up(grouping, [[(1.0, 1.0, channel)] for channel in channels])
-        self.uses[_CHANNEL] = 0
-        self._extend(_CHANNEL, grouping, _gathered([[] if c else [(0, 1.0)] for c in channels]))
+        self._add_up(_CHANNEL, lambda channel: [(1.0, channel)], None, 1.0)
+        self.uses[_CHANNEL], grouping = 0, self._grouped([_CHANNEL])
+        ways = [[] if c else [(0, 1.0)] for (c,) in self._configurations([_CHANNEL], grouping)]
+        self._extend(_CHANNEL, grouping, _gathered(ways))
 
     def finished(self, outputs: int) -> Trace:
         assert self.scenarios is not None
-        shape = outputs, len(self.scenarios)
-        program = Program(self.steps, self.frames.terms, self.cells, self.columns.checks, shape)
-        return Trace(program, self.scenarios)
+        shape, terms = (outputs, len(self.scenarios)), self.frames.closed()
+        self.steps[-1] = self.steps[-1]._replace(checks=len(self.columns.checks))
+        return Trace(Program(self.steps, terms, self.columns.checks, shape), self.scenarios)
 
     def _grouped(self, names: Sequence[str]) -> Grouping:
         live = self.live
-        return self.frame.grouped(tuple([live.index(name) for name in names if name in live]))
+        return self.frame.grouped(
+            tuple([live.index(name) if name in live else -1 for name in names])
+        )
 
     def _configurations(self, names: Sequence[str], grouping: Grouping) -> list[Configuration]:
-        codes, count = iter(zip(*grouping.configurations, strict=True)), len(grouping.first)
-        columns = [
-            map(self.values[name].__getitem__, next(codes))
-            if name in self.live
-            else self.values[name] * count
-            for name in names
-        ]
-        return list(zip(*columns, strict=True)) if names else [()]
+        values = [self.values[name] for name in names]
+        return [tuple(map(tuple.__getitem__, values, codes)) for codes in grouping.configurations]
 
     def _outcomes_of(
         self, instance: Instance, grouping: Grouping, finding: Finding | None
     ) -> _Outcomes:
-        here = partial(self._strategy, tuple(self.live), grouping)
-        columns = [
-            self.columns.of(instance, configuration, partial(here, at))
-            for at, configuration in enumerate(self._configurations(instance.parents, grouping))
-        ]
-        ways: list[list[tuple[Any, Value]]]
+        here = self.live, self.frame.rows, grouping.first
+        strategy = partial(_strategy, self.unrolling, self.values, *here)
+        columns = self.columns.of(
+            instance, self._configurations(instance.parents, grouping), strategy
+        )
         if instance.family.is_numeric:
-            ways = [[(column[0], 1.0)] for column in columns]
-        else:
-            ways = [[pair for pair in enumerate(column) if pair[1]] for column in columns]
-        if finding is not None:
-            ways = [self._weighed(instance, way, finding) for way in ways]
-            if not any(ways):
-                found = {instance.name: finding}
-                raise ImpossibleEvidence(
-                    f"the finding {assignments(found)} has probability zero, given any in the "
-                    "slices before it. Remove or change it, or check the model's zeros.",
-                    found,
-                )
-        return _gathered(ways)
+            found = _numbered([column[0] for column in columns])
+            if finding is None:
+                return found
+            number, equals = (
+                identity(cast("float", finding)),
+                partial(self.columns.tape.apply, "=="),
+            )
+            weights = [equals(identity(value), number) for value in found.values]
+            if not any(weights):
+                raise never(instance.name, finding)
+            ways = [[(code, 1.0)] for code in found.certain or ()]
+            outcomes = self._weighed(instance.name, finding, ways, weights)
+            return outcomes._replace(values=tuple(found.values[code] for code in outcomes.values))
+        chances = [[pair for pair in enumerate(column) if pair[1]] for column in columns]
+        if finding is None:
+            return _gathered(chances)
+        return self._weighed(instance.name, finding, chances, _likelihoods(instance.node, finding))
 
     def _weighed(
-        self, instance: Instance, ways: list[tuple[Any, Value]], finding: Finding
-    ) -> list[tuple[Any, Value]]:
-        tape, states = self.columns.tape, instance.node.states
-        if isinstance(finding, Mapping):
-            most = max(finding.values()) or 1.0
-            weighed = [(v, tape.apply("*", p, finding[states[v]] / most)) for v, p in ways]
-        elif states:
-            weighed = [(v, p) for v, p in ways if v == instance.node.index(finding)]
-        else:
-            weighed = [(v, tape.apply("==", v, float(finding))) for v, _ in ways]
-        return [(value, weight) for value, weight in weighed if weight]
+        self,
+        name: str,
+        finding: Finding,
+        ways: Sequence[Sequence[tuple[int, Value]]],
+        weights: Sequence[Value],
+    ) -> _Outcomes:
+        times = partial(self.columns.tape.apply, "*")
+        left = [[(at, times(p, weights[at])) for at, p in way if weights[at]] for way in ways]
+        if not any(left):
+            raise ImpossibleEvidence(
+                f"the finding {assignments({name: finding})} has probability zero, given any in "
+                "the slices before it. Remove or change it, or check the model's zeros.",
+                {name: finding},
+            )
+        return _gathered(left)
 
     def _extend(self, name: str, grouping: Grouping, outcomes: _Outcomes) -> None:
         self.values[name] = outcomes.values
@@ -211,46 +208,75 @@ class _Cohort:
             self.frame = self.frames.labelled(grouping, outcomes.certain, kept)
         else:
             move = self.frames.branched(grouping, outcomes.codes, kept)
-            if id(outcomes) not in self._first_cells:
-                self._first_cells[id(outcomes)] = len(self.cells), outcomes
-                self.cells += [(cell, 1.0, 0) for cell in outcomes.cells]
-            self._step(move, self._first_cells[id(outcomes)][0], len(move.frame.rows))
+            self._step(move, len(move.frame.rows), outcomes.cells, 1.0)
         self.live = [*live, name]
 
-    def _add_up(self, grouping: Grouping, cells: list[list[tuple[Value, float, int]]]) -> None:
-        move = self.frames.tallied(grouping, tuple(map(len, cells)), self._grouped(self.kept))
-        self._step(move, len(self.cells), TALLY)
-        for own in cells:
-            self.cells += own
+    def _add_up(
+        self,
+        name: str,
+        cells: Callable[[Any], list[tuple[Value, int]]],
+        meaning: object,  # tells one function `cells` from another
+        scale: float,
+    ) -> None:
+        grouping, into = self._grouped([name]), self._grouped(self.kept)
+        if (
+            found := self._tallies.get(key := (grouping, into, self.values[name], meaning))
+        ) is None:
+            own = [cells(value) for (value,) in self._configurations([name], grouping)]
+            move = self.frames.tallied(grouping, tuple(map(len, own)), into)
+            found = self._tallies[key] = move, [cell for listed in own for cell in listed]
+        self._step(found[0], TALLY, found[1], scale)
 
-    def _step(self, move: Move, first_cell: int, rows: int) -> None:
+    def _step(self, move: Move, rows: int, cells: list[tuple[Value, int]], scale: float) -> None:
         self.frame = move.frame
-        self.steps.append((move.start, move.stop, first_cell, rows))
+        self.steps.append(Step(move.start, move.stop, rows, cells, scale, len(self.columns.checks)))
 
-    def _strategy(self, live: Sequence[str], grouping: Grouping, at: int) -> str:
-        """Say what was decided, before any slice, on the way to one configuration."""
-        row = dict(zip(live, grouping.frame.rows[grouping.first[at]].tolist(), strict=True))
-        decisions = [
-            one
-            for one in self.unrolling.instances.values()
-            if one.node.role is Role.DECISION and (one.time is None or one.name in row)
-        ]
-        return assignments(
-            {
-                one.name: one.node.states[self.values[one.name][row.get(one.name, 0)]]
-                for one in decisions
-                if one.name in row or len(self.values.get(one.name, ())) == 1
-            }
-        )
+
+def _strategy(
+    unrolling: Unrolling,
+    values: Mapping[str, Sequence[Any]],
+    live: Sequence[str],
+    rows: Codes,
+    first: Ints,
+    at: int,
+) -> str:
+    """Say what was decided on the way to the first row with one configuration."""
+    row = dict(zip(live, rows[first[at]].tolist(), strict=True))
+    return assignments(
+        {
+            name: one.node.states[values[name][row.get(name, 0)]]
+            for name, one in unrolling.instances.items()
+            if one.node.role is Role.DECISION
+            if name in row or (one.time is None and len(values.get(name, ())) == 1)
+        }
+    )
+
+
+def _likelihoods(node: Node, finding: Finding) -> list[float]:
+    if not isinstance(finding, Mapping):
+        return [float(at == node.index(finding)) for at in range(len(node.states))]
+    return [finding[state] / (max(finding.values()) or 1.0) for state in node.states]
 
 
 def _gathered(ways: Sequence[Sequence[tuple[Any, Value]]]) -> _Outcomes:
-    """Give a code to each value that can occur. Numbers that differ only by noise share one."""
-    values = {identity(value): value for way in ways for value, _ in way}
-    ranked = sorted(values, key=lambda key: base_of(values[key]))
-    code = {key: at for at, key in enumerate(ranked)}
-    codes = tuple([tuple([code[identity(value)] for value, _ in way]) for way in ways])
-    cells = [cell for way in ways for _, cell in way]
-    is_certain = all(len(way) == 1 for way in ways) and all(cell == 1 for cell in cells)
-    certain = tuple([own[0] for own in codes]) if is_certain else None
-    return _Outcomes(codes, tuple([values[key] for key in ranked]), cells, certain)
+    """Give a code to each value that can occur."""
+    values = sorted({value for way in ways for value, _ in way})
+    code = {value: at for at, value in enumerate(values)}
+    codes = tuple([tuple([code[value] for value, _ in way]) for way in ways])
+    cells = [(cell, 0) for way in ways for _, cell in way]
+    is_certain = all(ways) and cells.count((1.0, 0)) == len(ways) == len(cells)
+    return _Outcomes(
+        codes, tuple(values), cells, tuple([c for (c,) in codes]) if is_certain else None
+    )
+
+
+def _numbered(numbers: Sequence[Value]) -> _Outcomes:
+    """Give a code to each of these certain numbers. Those that differ only by noise share one."""
+    if len(numbers) == 1:
+        return _Outcomes((), tuple(numbers), [], (0,))
+    keys = [*map(identity, numbers)]
+    values = dict(zip(keys, numbers, strict=True))
+    code = {key: at for at, key in enumerate(sorted(values, key=base_of))}
+    return _Outcomes(
+        (), tuple(map(values.__getitem__, code)), [], tuple(map(code.__getitem__, keys))
+    )

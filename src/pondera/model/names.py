@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Set
 from math import isfinite
-from numbers import Real
+from numbers import Integral, Real
 
 from pondera.base.errors import PonderaError
 
@@ -36,3 +36,11 @@ def finite_number(value: object, what: str) -> float:
     if not isinstance(value, Real) or not isfinite(value):
         raise PonderaError(f"{what} must be a finite number, not {value!r}.")
     return float(value)
+
+
+def whole_number(value: object, what: str, least: int) -> int:
+    if isinstance(value, float) and value.is_integer():  # as 1e6 is
+        value = int(value)
+    if not isinstance(value, Integral) or int(value) < least:
+        raise PonderaError(f"{what} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)

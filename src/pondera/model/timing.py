@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, remedy
 from pondera.model.criterion import Criterion
 from pondera.model.domain import as_number
-from pondera.model.names import finite_number
+from pondera.model.names import finite_number, whole_number
 
 LONGEST_HORIZON = 100_000
 IN_A_YEAR = {
@@ -36,7 +35,7 @@ def split(name: str) -> tuple[str, int | None]:
     >>> split("State [1]"), split("Sex")
     (('State', 1), ('Sex', None))
     """
-    match = _SLICE.fullmatch(name)
+    match = _SLICE.fullmatch(name) if name.endswith("]") else None
     return (match[1], int(match[2])) if match else (name, None)
 
 
@@ -137,14 +136,13 @@ def duration(text: object) -> tuple[float, str]:
 
 
 def _checked_horizon(horizon: object) -> int:
-    is_whole = isinstance(horizon, Integral) or (isinstance(horizon, float) and horizon % 1 == 0)
-    number = as_number(horizon)
-    if not is_whole or number is None or not 0 <= number <= LONGEST_HORIZON:
+    cycles = whole_number(horizon, "the horizon, in cycles,", 0)
+    if cycles > LONGEST_HORIZON:
         raise PonderaError(
-            f"the horizon must be a whole number of cycles from 0 to {LONGEST_HORIZON:,}, "
-            f"not {horizon!r}."
+            f"the horizon can be at most {LONGEST_HORIZON:,} cycles, not {cycles:,}. "
+            "Use longer cycles."
         )
-    return int(number)
+    return cycles
 
 
 def _checked_counting(counting: str | Sequence[float]) -> str | tuple[float, ...]:

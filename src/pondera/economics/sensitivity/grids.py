@@ -13,12 +13,12 @@ from pondera.base.errors import PonderaError, listing
 from pondera.decisions.objective import Objective
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.sampling import whole_number
 from pondera.economics.sensitivity.analysis import Analysis
 from pondera.economics.sensitivity.inputs import Ends, Input, by_input, numbers, one_input, use_of
 from pondera.economics.sensitivity.measure import price_of
 from pondera.economics.sensitivity.sweep import Sweep
 from pondera.model import Model
+from pondera.model.names import whole_number
 
 _MOST_ROWS, _MOST_COLUMNS = 250, 41
 

@@ -10,7 +10,7 @@ import numpy as np
 from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
-from pondera.economics.sampling import _in_order
+from pondera.economics.sampling import in_order
 from pondera.model import Model, Parameter
 from pondera.model.contents import require_known
 from pondera.model.distributions.laws import Complement, Dirichlet, Law
@@ -129,7 +129,7 @@ def with_complements(model: Model, draws: Mapping[str, Floats]) -> dict[str, Flo
     complements = {name: law for name, law in laws.items() if isinstance(law, Complement)}
     bases = {name: parameter.as_draw for name, parameter in model.parameters.items()}
     found = dict(draws)
-    for name in _in_order(complements):
+    for name in in_order(complements):
         if any(use.parameter in found for use in complements[name].of):
             found[name] = _following(complements[name], bases[name], bases, bases | found)
     return found

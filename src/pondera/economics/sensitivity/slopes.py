@@ -9,12 +9,12 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.sampling import whole_number
 from pondera.economics.sensitivity.analysis import OneAtATime, as_columns
 from pondera.economics.sensitivity.inputs import Ends, Input, selected
 from pondera.economics.sensitivity.measure import Compare, Outcome, Reading, measure_for
 from pondera.economics.sensitivity.sweep import Sweep, one_at_a_time
 from pondera.model import Model
+from pondera.model.names import whole_number
 
 _HEADINGS = ("parameter", "value", "change", "outcome", "label")
 

@@ -7,13 +7,13 @@ from typing import Any, Unpack
 from pondera.base import text
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.sampling import whole_number
 from pondera.economics.sensitivity.analysis import Analysis, as_columns
 from pondera.economics.sensitivity.inputs import Ends, Input, one_input
 from pondera.economics.sensitivity.measure import price_of
 from pondera.economics.sensitivity.search import Change, Contest, first_grid, refined
 from pondera.economics.sensitivity.sweep import Sweep
 from pondera.model import Model
+from pondera.model.names import whole_number
 
 
 def threshold(

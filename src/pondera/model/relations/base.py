@@ -186,3 +186,12 @@ class Relation(Recipe):
     def is_timed(self) -> bool:
         """Whether its columns use `SLICE` or `CYCLE_LENGTH`."""
         return False
+
+    @property
+    def cuts(self) -> Mapping[str, Sequence[float]]:
+        """By numeric parent, each number at which `column` starts to take another branch."""
+        return {}
+
+    def operands(self, family: Family) -> Collection[str]:
+        """Return the parents whose values its cells may compute with."""
+        return {*self.parents, *(parent.name for parent in self.within(family).parents)}

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from math import isinf, nan
+from math import inf, isinf, nan, nextafter
 from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
@@ -91,6 +91,18 @@ class Tree(Computed):
         for _, branch, path in self.walk():
             if not isinstance(branch.then, Tree | Reference):
                 yield branch.then, path
+
+    @property
+    def cuts(self) -> Mapping[str, Sequence[float]]:
+        cuts = defaultdict[str, set[float]](set)
+        for tree, branch, _ in self.walk():
+            if isinstance(span := branch.when, Span):
+                cuts[tree.on].add(span.low if span.has_low else nextafter(span.low, inf))
+                cuts[tree.on].add(nextafter(span.high, inf) if span.has_high else span.high)
+        return {parent: sorted(numbers) for parent, numbers in cuts.items()}
+
+    def operands(self, family: Family) -> Collection[str]:
+        return {name for leaf, _ in self.leaves() for name in leaf.operands(family)}
 
     @property
     def is_timed(self) -> bool:
