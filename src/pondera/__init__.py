@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pondera.decisions.value import value_of_information as value_of_information
     from pondera.economics.cea import cea as cea
     from pondera.economics.evolution import evolution as evolution
+    from pondera.economics.export import export as export
     from pondera.economics.psa import psa as psa
     from pondera.economics.sensitivity import one_way as one_way
     from pondera.economics.sensitivity import scenarios as scenarios
@@ -62,6 +63,7 @@ _EXPORTS = {
     "decisions.value": ("value_of_information",),
     "economics.cea": ("cea",),
     "economics.evolution": ("evolution",),
+    "economics.export": ("export",),
     "economics.psa": ("psa",),
     "economics.sensitivity": ("one_way", "scenarios", "spider", "threshold", "tornado", "two_way"),
     "engine.threads": ("set_threads",),
