@@ -211,6 +211,7 @@ def test_the_manuals_commands_print_what_it_says(run):
     blocks = re.findall(r"```console\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
     steps = "".join(blocks).split("$ pondera ")[1:]
     assert len(steps) > 10
+    Path("scenarios.toml").write_text("[short]\nhorizon = 5")
     for command, _, printed in (step.partition("\n") for step in steps):
         code, out, _ = run(*shlex.split(command))
         assert code == 0, command

@@ -51,15 +51,15 @@ def test_a_limid_is_proved_optimal_only_by_the_search(data):
     assert not data("solve", "pigs-limid", "--no-exact")["is_optimal"]
 
 
-def test_cea_gives_thresholds_or_the_strategy_at_one_price(data, priced):
+def test_cea_gives_thresholds_and_net_benefits(data, priced):
     def prices(*more):
-        return [row["wtp_from"] for row in data("cea", "priced.toml", *more)["strategies"]]
+        return [row["wtp_from"] for row in data("cea", "priced.toml", *more)["frontier"]]
 
     assert prices() == pytest.approx([0, 100])
     assert prices("-e", "ill=yes") == pytest.approx([0, 50])
     assert prices("--policy", "treat=yes") == [0]
-    at_one = data("cea", "priced.toml", "--wtp", "101")
-    assert (at_one["choices"], at_one["cost"], at_one["effect"]) == ({"treat": "yes"}, 100, 3)
+    rows = data("cea", "priced.toml", "--wtp", "101")["strategies"]
+    assert [row["net_monetary_benefit"] for row in rows] == pytest.approx([202, 203])
 
 
 def test_value_prices_a_node_or_a_test_of_it(data, priced):

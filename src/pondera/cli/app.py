@@ -2,15 +2,33 @@
 
 import click
 
-from pondera.cli import cases, console, decisions, models, queries
+from pondera.cli import (
+    cases,
+    console,
+    decisions,
+    economics,
+    models,
+    queries,
+    sensitivity,
+    simulation,
+)
 
 
 @click.group(
     commands=[
         queries.infer,
         decisions.solve,
-        decisions.cea,
         decisions.value,
+        economics.cea,
+        economics.evolution,
+        economics.expand,
+        simulation.psa,
+        sensitivity.tornado,
+        sensitivity.spider,
+        sensitivity.one_way,
+        sensitivity.two_way,
+        sensitivity.threshold,
+        sensitivity.scenarios,
         cases.predict,
         cases.sample,
         models.convert,

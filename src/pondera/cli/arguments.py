@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
 import pondera
 from pondera.base import progress
 from pondera.base.errors import PonderaError, UnknownName, listing, remedy
-from pondera.model import Finding, Model, Node
+from pondera.model import Finding, Kind, Model, Node
 from pondera.model.findings import settled
+from pondera.model.timing import split
 
 _WEIGHT = re.compile(r"(.+?):\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:,|$)", re.DOTALL)
 
@@ -36,6 +38,17 @@ def open_model(source: str) -> Model:
     return pondera.example(source)
 
 
+def open_diagram(source: str, verb: str, instead: str) -> Model:
+    """Open a model for a verb that cannot follow slices. `instead` names what can."""
+    model = open_model(source)
+    if model.kind is Kind.MID:
+        raise PonderaError(
+            f"{source} is a Markov model, and {verb} needs a node for each slice. Unroll it with "
+            f"'pondera expand MODEL -o unrolled.toml' and give {verb} that file, or use {instead}."
+        )
+    return model
+
+
 def evidence_of(
     model: Model, texts: Iterable[str] | None, case: str | None = None
 ) -> dict[str, Finding]:
@@ -51,7 +64,7 @@ def states_of(model: Model, texts: Iterable[str] | None) -> dict[str, str]:
 
 
 def posed(model: Model, premises: Premises) -> dict[str, Any]:
-    """Return the arguments that `solve`, `cea` and `value_of_information` share."""
+    """Return the arguments that `value_of_information` shares with `solve`."""
     findings, case, no_evidence = premises["findings"], premises["case"], premises["no_evidence"]
     refuse_together(no_evidence=no_evidence, evidence=findings or case)
     imposed = _assigned(model, premises["policies"], _policy)
@@ -62,7 +75,11 @@ def posed(model: Model, premises: Premises) -> dict[str, Any]:
     }
 
 
-def refuse_overwriting(output: Path, *inputs: str | Path) -> None:
+def require_free(output: Path, *inputs: str | Path) -> None:
+    """Refuse, before the work, a place that cannot take a file or that holds an input."""
+    if os.path.isdir(output) or not os.path.isdir(output.parent):  # noqa: PTH112
+        cause = "it is a folder" if os.path.lexists(output) else "there is no such folder"
+        raise PonderaError(f"{output} was not saved: {cause}. Try another place.")
     for source in inputs:
         # Not Path.exists, which raises on a name that is too long.
         if all(map(os.path.exists, (output, source))) and output.samefile(source):
@@ -96,9 +113,9 @@ def _assignment(
         raise PonderaError(f"{text!r} has no '='. Write NODE=STATE, in quotes if it has spaces.")
     cuts = [(name if name in model else name.strip(), value) for name, value in cuts]
     readings, errors = {}, []
-    for name, value in [cut for cut in cuts if cut[0] in model] or cuts[:1]:
+    for name, value in [cut for cut in cuts if _find(model, cut[0])] or cuts[:1]:
         try:
-            readings[name] = read(model[name], value)
+            readings[name] = read(_find(model, name) or model[name], value)
         except PonderaError as error:
             errors.append(error)
     if len(readings) > 1:
@@ -108,6 +125,17 @@ def _assignment(
     if not readings:
         raise errors[-1]
     return readings.popitem()
+
+
+def _find(model: Model, name: str) -> Node | None:
+    """Return a node. In a Markov model, a declared slice stands for all those of its variable."""
+    if name in model:
+        return model[name]
+    variable = split(name)[0]
+    for node in model if model.kind is Kind.MID else ():
+        if split(node.name)[0] == variable != node.name:
+            return replace(node, name=name)
+    return None
 
 
 def _state(node: Node, text: str) -> str:

@@ -13,7 +13,7 @@ from pondera.base import progress
 from pondera.base.errors import PonderaError
 from pondera.base.text import columns, probability
 from pondera.cli import console, options
-from pondera.cli.arguments import open_model, refuse_overwriting, refuse_together, states_of
+from pondera.cli.arguments import open_diagram, refuse_together, require_free, states_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,7 +39,7 @@ def predict(
     from pondera.inference.predict import predict_rows
 
     deliver = _destination(output, as_json, _say_predictions, source, file)
-    model = open_model(source)
+    model = open_diagram(source, "predict", "evolution with findings")
     if clash := [name for name in keep if name in model[target].states]:
         raise PonderaError(f"the column {clash[0]!r} is named like a state. Rename it to keep it.")
     with progress.task(f"Reading {file.name}"):
@@ -71,8 +71,8 @@ def sample(
     counts = {count, count_option} - {None}
     if len(counts) > 1:
         raise PonderaError("the number of cases is given twice. Choose one.")
-    deliver = _destination(output, as_json, _say_csv, source)
-    model = open_model(source)
+    deliver = _destination(output, as_json, console.say_csv, source)
+    model = open_diagram(source, "sample", "psa to draw its parameters")
     n = next((given for given in counts if given is not None), 10)
     deliver(pondera.sample(model, n, seed=seed, do=states_of(model, do)))
 
@@ -85,18 +85,12 @@ def _destination(
     refuse_together(output=output, json=as_json)
     if output is None:
         return _say_json if as_json else say
-    refuse_overwriting(output, *inputs)
+    require_free(output, *inputs)
     return table_writer(output)
 
 
 def _say_json(frame: pl.DataFrame) -> None:
     console.say_json(frame.to_dicts())
-
-
-def _say_csv(frame: pl.DataFrame) -> None:
-    from pondera.data.files import for_spreadsheets
-
-    console.say_file(for_spreadsheets(frame).write_csv())
 
 
 def _say_predictions(frame: pl.DataFrame) -> None:

@@ -8,8 +8,12 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import printable
 from pondera.cli.arguments import open_model
+from pondera.cli.draws import rerunnable
 from pondera.decisions.checks import blind_restrictions
+from pondera.economics.sampling import draw_parameters
 from pondera.model import Kind, Model
+
+_DRAWS, _SEED = 200, 0
 
 
 class Checkup(NamedTuple):
@@ -36,7 +40,7 @@ def checkup(source: str) -> Checkup:
         model = open_model(source)
     except PonderaError as error:
         return Checkup(source, None, [str(error)])
-    return Checkup(source, model, model.problems() or _failures(model))
+    return Checkup(source, model, model.problems() or _failures(model) or _in_draws(model))
 
 
 def _failures(model: Model) -> list[str]:
@@ -48,6 +52,28 @@ def _failures(model: Model) -> list[str]:
     for name, case in () if failures else model.cases.items():
         failures += _failure(f"stored case {name!r}: ", partial(pondera.infer, model, case))
     return failures
+
+
+def _in_draws(model: Model) -> list[str]:
+    """Report a number that is sound at the base values, and not in some draw."""
+    if not any(p.distribution and not p.is_complement for p in model.parameters.values()):
+        return []
+    is_network = model.kind is Kind.BAYESIAN_NETWORK
+    return _failure("", partial(_tabulate if is_network else _compare, model))
+
+
+def _compare(model: Model) -> None:
+    with rerunnable(_SEED):
+        pondera.psa(model, _DRAWS, seed=_SEED, exact=False)
+
+
+def _tabulate(network: Model) -> None:
+    draws = draw_parameters(network, _DRAWS, _SEED)
+    for at in range(_DRAWS):
+        try:
+            network.copy().set_values({name: values[at].tolist() for name, values in draws.items()})
+        except PonderaError as error:
+            raise PonderaError(f"in draw {at} from seed {_SEED}, {error}") from None
 
 
 def _failure(where: str, analysis: Callable[[], object]) -> list[str]:

@@ -1,15 +1,22 @@
 """Printing that suits any console, and that no name in a model can steer."""
 
+from __future__ import annotations
+
 import errno
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from pondera.base.errors import PonderaError, PonderaWarning
 from pondera.base.result import Result
 from pondera.base.text import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ROWS_AT_ONCE = 2**14
 
 
 def show(result: Result, *, as_json: bool, under: Sequence[str] = ()) -> None:
@@ -37,6 +44,14 @@ def say_file(content: str) -> None:
         say(content.removesuffix("\n"))
     else:
         _write(sys.stdout, content, "utf-8")
+
+
+def say_csv(table: pl.DataFrame) -> None:
+    from pondera.data.files import for_spreadsheets
+
+    for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+        rows = for_spreadsheets(table.slice(start, _ROWS_AT_ONCE))
+        say_file(rows.write_csv(include_header=not start))
 
 
 def complain(text: str) -> None:

@@ -9,19 +9,25 @@ import pondera
 from pondera.base.errors import PonderaError, assignments
 from pondera.base.text import printable
 from pondera.cli import options
-from pondera.cli.arguments import Premises, evidence_of, open_model, posed, refuse_together
-from pondera.cli.console import show
+from pondera.cli.arguments import Premises, evidence_of, open_diagram, posed, refuse_together
+from pondera.cli.outputs import Destinations, Outputs
+from pondera.cli.settings import Asked, open_problem
+
+
+class _Posed(Premises, Destinations):
+    """What `value` is given, besides its own options."""
 
 
 @click.command()
 @options.source
-@options.premises
 @options.wtp
 @options.then
 @click.option("--posteriors", is_flag=True, help="Show what to expect of every node.")
 @click.option("--risk", is_flag=True, help="Show the distribution of the total utility.")
 @options.tree
-@options.as_json
+@options.settings
+@options.one_draw
+@options.table_outputs
 def solve(
     source: str,
     wtp: float | None,
@@ -31,38 +37,25 @@ def solve(
     tree: bool,
     fold: bool,
     depth: int | None,
-    as_json: bool,
-    **premises: Unpack[Premises],
+    **asked: Unpack[Asked],
 ) -> None:
     """Find the best strategy and its expected utility."""
     tree = tree or fold or depth is not None
     refuse_together(posteriors=posteriors, risk=risk, tree=tree)
     refuse_together(then=then, tree=tree)
-    model = open_model(source)
+    outputs = Outputs(asked, source)
+    model, terms = open_problem(source, asked)
     later = evidence_of(model, then)
-    best = pondera.solve(model, wtp=wtp, **posed(model, premises))
+    best = pondera.solve(model, wtp=wtp, **terms)
     if tree:
-        show(best.tree(fold=fold, depth=depth), as_json=as_json, under=best.summary())
+        outputs.deliver_part(best.tree(fold=fold, depth=depth), best, best.summary())
     elif risk:
         given = [printable(f"Findings: {assignments(later)}")] if later else []
-        show(best.risk_profile(later), as_json=as_json, under=[*best.summary(), *given])
+        outputs.deliver_part(best.risk_profile(later), best, [*best.summary(), *given])
     elif posteriors or later:
-        show(best.infer(later), as_json=as_json, under=best.summary())
+        outputs.deliver_part(best.infer(later), best, best.summary())
     else:
-        show(best, as_json=as_json)
-
-
-@click.command()
-@options.source
-@options.premises
-@options.wtp
-@options.as_json
-def cea(source: str, wtp: float | None, as_json: bool, **premises: Unpack[Premises]) -> None:
-    """Find the best strategy at every willingness to pay, or with --wtp at one."""
-    model = open_model(source)
-    terms = posed(model, premises)
-    result = pondera.cea(model, **terms) if wtp is None else pondera.solve(model, wtp=wtp, **terms)
-    show(result, as_json=as_json)
+        outputs.deliver(best)
 
 
 @click.command()
@@ -73,7 +66,7 @@ def cea(source: str, wtp: float | None, as_json: bool, **premises: Unpack[Premis
 @click.option("--specificity", type=float, metavar="P", help="Of the same test.")
 @options.premises
 @options.wtp
-@options.as_json
+@options.table_outputs
 def value(
     source: str,
     node: str | None,
@@ -81,16 +74,16 @@ def value(
     sensitivity: float | None,
     specificity: float | None,
     wtp: float | None,
-    as_json: bool,
-    **premises: Unpack[Premises],
+    **asked: Unpack[_Posed],
 ) -> None:
     """Show what it is worth to know NODE before deciding, or rank all chance nodes."""
     if (sensitivity is None) != (specificity is None):
         raise PonderaError("a test needs both --sensitivity and --specificity.")
-    model = open_model(source)
+    outputs = Outputs(asked, source)
+    model = open_diagram(source, "value", "psa --evppi to value its parameters")
     test = {"before": before, "sensitivity": sensitivity, "specificity": specificity}
-    terms = {**posed(model, premises), **test, "wtp": wtp}
+    terms = {**posed(model, asked), **test, "wtp": wtp}
     if node is None:
-        show(pondera.rank_information(model, **terms), as_json=as_json)
+        outputs.deliver(pondera.rank_information(model, **terms))
     else:
-        show(pondera.value_of_information(model, node, **terms), as_json=as_json)
+        outputs.deliver(pondera.value_of_information(model, node, **terms))

@@ -9,7 +9,7 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import columns
 from pondera.cli import console, options
-from pondera.cli.arguments import open_model, refuse_overwriting
+from pondera.cli.arguments import open_model, require_free
 
 
 @click.command()
@@ -21,7 +21,7 @@ def convert(source: str, file: Path | None, output: Path | None) -> None:
     target = file or output
     if target is None or (file and output):
         raise PonderaError("name one file to write, as in: pondera convert asia.bif asia.toml")
-    refuse_overwriting(target, source)
+    require_free(target, source)
     pondera.save(open_model(source), target)
 
 
@@ -47,7 +47,7 @@ def check(source: str, as_json: bool) -> None:
 @click.option("--bars", is_flag=True, help="Show probabilities, or a solution. Findings imply it.")
 @click.option("--strategy", is_flag=True, help="Show the best strategy as a compact tree.")
 @options.tree
-@options.premises
+@options.settings
 @options.do
 @options.wtp
 @options.then
@@ -60,8 +60,8 @@ def draw(source: str, output: Path | None, layout: Any, theme: Any, **asked: Any
     from pondera.cli.subjects import subject_of
 
     if output is not None:
-        refuse_overwriting(output, source)
-    drawing = pondera.draw(subject_of(open_model(source), **asked), layout=layout, theme=theme)
+        require_free(output, source)
+    drawing = pondera.draw(subject_of(source, **asked), layout=layout, theme=theme)
     if output is None:
         console.say_file(drawing.svg)
     else:

@@ -10,7 +10,7 @@ import click
 _Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
-def _together(*options: _Decorator) -> _Decorator:
+def together(*options: _Decorator) -> _Decorator:
     return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
 
 
@@ -32,7 +32,7 @@ do = click.option(
     metavar="NODE=STATE",
     help="Force a state, whatever the node's parents. Repeatable.",
 )
-premises = _together(
+premises = together(
     findings,
     case,
     click.option("--no-evidence", is_flag=True, help="Ignore the model's pre-resolution findings."),
@@ -49,13 +49,49 @@ premises = _together(
         help="Whether to search all of a LIMID's strategies. By default, if that is cheap.",
     ),
 )
+settings = together(
+    premises,
+    click.option("--horizon", type=int, metavar="CYCLES", help="How long a Markov model runs."),
+    click.option(
+        "--counting",
+        metavar="end|start|half|simpson",
+        help="Which slices earn. Or a weight for each from slice 0, as 0.5,1,0.5.",
+    ),
+    click.option(
+        "--discount",
+        "discounts",
+        multiple=True,
+        metavar="[CRITERION=]RATE",
+        help="As 0.06 or 6%, for one criterion or for all. Repeatable.",
+    ),
+    click.option(
+        "--exclude", multiple=True, metavar="NODE", help="Leave out a utility. Repeatable."
+    ),
+    click.option(
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="PARAMETER=VALUE",
+        help="Give a parameter, or a component of one, another value. Repeatable.",
+    ),
+)
+one_draw = together(
+    click.option("--draw", type=int, metavar="N", help="Use the parameters of this draw of psa."),
+    click.option("--seed", "draw_seed", type=int, metavar="N", help="The seed of that psa."),
+)
+most_strategies = click.option(
+    "--most-strategies",
+    type=int,
+    metavar="N",
+    help="Past this many, compare only those that can be the best. By default 100.",
+)
 then = click.option(
     "--then",
     multiple=True,
     metavar="NODE=STATE",
     help="A finding made after solving, which changes no decision. Repeatable.",
 )
-tree = _together(
+tree = together(
     click.option("--tree", is_flag=True, help="Show the decision tree."),
     click.option("--fold", is_flag=True, help="In the tree, close the options not taken."),
     click.option("--depth", type=int, metavar="N", help="Show only N levels of the tree."),
@@ -66,6 +102,12 @@ wtp = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 table_file = click.option(
     "--output", "-o", type=FILE, metavar="FILE", help="Write a .csv, .tsv or .parquet file."
+)
+table_outputs = together(as_json, table_file)
+outputs = together(
+    table_outputs,
+    click.option("--plot", type=FILE, metavar="FILE", help="Write a .html, .png, .svg or .pdf."),
+    click.option("--chart", metavar="KIND", help="Which of the result's charts to plot."),
 )
 model_file = click.option(
     "--output", "-o", type=FILE, metavar="FILE", help="Write a .toml, .bif or .pgmx file."

@@ -1,14 +1,15 @@
 """The commands that ask a model one question."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 import click
 
 import pondera
 from pondera.base.errors import PonderaError
 from pondera.cli import options
-from pondera.cli.arguments import evidence_of, open_model, refuse_together, states_of
-from pondera.cli.console import show
+from pondera.cli.arguments import evidence_of, open_diagram, refuse_together, states_of
+from pondera.cli.outputs import Destinations, Outputs
 
 
 @click.command()
@@ -26,7 +27,7 @@ from pondera.cli.console import show
 )
 @click.option("--joint", is_flag=True, help="Show the targets' joint distribution.")
 @click.option("--mpe", is_flag=True, help="Show the most probable explanation.")
-@options.as_json
+@options.table_outputs
 def infer(
     source: str,
     findings: Sequence[str],
@@ -35,18 +36,19 @@ def infer(
     targets: Sequence[str],
     joint: bool,
     mpe: bool,
-    as_json: bool,
+    **destinations: Unpack[Destinations],
 ) -> None:
     """Show how probable each state is, given the findings."""
     refuse_together(mpe=mpe, joint=joint)
     refuse_together(mpe=mpe, target=targets)
     if joint and not targets:
         raise PonderaError("--joint needs its nodes. Name each with --target.")
-    model = open_model(source)
+    outputs = Outputs(destinations, source)
+    model = open_diagram(source, "infer", "evolution to follow a node through time")
     evidence, forced = evidence_of(model, findings, case), states_of(model, do)
     if mpe:
-        show(pondera.mpe(model, evidence, do=forced), as_json=as_json)
+        outputs.deliver(pondera.mpe(model, evidence, do=forced))
     elif joint:
-        show(pondera.joint(model, targets, evidence, do=forced), as_json=as_json)
+        outputs.deliver(pondera.joint(model, targets, evidence, do=forced))
     else:
-        show(pondera.infer(model, evidence, targets=targets or None, do=forced), as_json=as_json)
+        outputs.deliver(pondera.infer(model, evidence, targets=targets or None, do=forced))

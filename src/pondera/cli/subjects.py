@@ -5,13 +5,16 @@ from typing import Unpack
 
 import pondera
 from pondera.base.errors import PonderaError
-from pondera.cli.arguments import Premises, evidence_of, posed, refuse_together, states_of
-from pondera.model import Kind, Model
+from pondera.cli.arguments import evidence_of, refuse_together, states_of
+from pondera.cli.settings import Settings, open_problem
+from pondera.model import Kind
 from pondera.views.drawing import Subject
+
+_FOR_SOLVING = ("policies", "exact", "horizon", "counting", "discount", "exclude")
 
 
 def subject_of(
-    model: Model,
+    source: str,
     *,
     bars: bool,
     strategy: bool,
@@ -21,15 +24,15 @@ def subject_of(
     do: Sequence[str],
     wtp: float | None,
     then: Sequence[str],
-    **premises: Unpack[Premises],
+    **settings: Unpack[Settings],
 ) -> Subject:
     tree = tree or fold or depth is not None
     refuse_together(strategy=strategy, tree=tree, then=then)
     refuse_together(strategy=strategy, tree=tree, bars=bars)
-    terms = posed(model, premises)
-    has_settings = terms["policies"] or wtp is not None or terms["exact"] is not None
+    model, terms = open_problem(source, settings)
+    has_settings = wtp is not None or any(terms[name] not in (None, {}) for name in _FOR_SOLVING)
     must_solve = strategy or tree or then or has_settings
-    has_numbers = bars or terms["evidence"] is not None
+    has_numbers = bars or terms["evidence"] is not None or terms["parameters"]
     if must_solve and do:
         raise PonderaError("--do cannot be used when the model is solved. Use --policy.")
     if not must_solve and not has_numbers and not do:
