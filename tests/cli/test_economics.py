@@ -299,7 +299,6 @@ def test_each_view_of_a_solution_is_saved_with_its_timing(run, view):
         ("infer hiv", "pondera expand"),
         ("sample hiv", "pondera expand"),
         ("predict hiv a.csv -t State", "pondera expand"),
-        ("value hiv --wtp 1", "pondera expand"),
     ],
 )
 def test_a_users_error_is_one_line_and_comes_before_the_work(run, monkeypatch, command, message):

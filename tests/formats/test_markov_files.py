@@ -80,7 +80,7 @@ def test_a_value_may_be_the_mean_of_its_distribution():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[timing]\ncounting = 'half'\nhorizon = 2.5 #!", "a whole number of cycles"),
+        ("[timing]\ncounting = 'half'\nhorizon = 2.5 #!", "in cycles, must be a whole number"),
         ("[timing]\nhorizon = '20 years' #!", "a number of cycles, without quotes"),
         ("[timing]\nhorizon = 2\ncycle = 1 #!", "a length with its unit"),
         ("[timing]\nhorizon = 2\ncycle = '1 yaer' #!", "Did you mean 'year'?"),

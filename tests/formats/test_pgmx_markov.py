@@ -274,7 +274,7 @@ def weibull(coefficients, covariates=None, inner=""):
 FAULTS = {
     "no unit of time 'YEARS'": mid(net=at_fault('<TimeUnit unit="YEARS" Value="1"/>')),
     "a cycle must be above 0": mid(net=at_fault('<TimeUnit unit="DAY" Value="0"/>')),
-    "a whole number of cycles": mid(after=at_fault(options("<Slices>2.5</Slices>"))),
+    "in cycles, must be a whole number": mid(after=at_fault(options("<Slices>2.5</Slices>"))),
     "no transition 'MIDDLE'": mid(after=at_fault(options("<Transition>MIDDLE</Transition>"))),
     "Write 3% as 0.03": mid(after=at_fault(rates('Criterion="---" value="3"'))),
     "no criterion 'x'": mid(net=CRITERIA, after=at_fault(rates('Criterion="x" value="0"'))),

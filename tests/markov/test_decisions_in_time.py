@@ -176,3 +176,17 @@ def test_an_edit_or_another_option_is_never_answered_from_memory(survival):
     assert pondera.cea(survival).best(1).effect == pytest.approx(1.44)
     survival.set_parameter("dies", 0.5)
     assert pondera.cea(survival).best(1).effect == pytest.approx(0.75)
+
+
+def test_the_value_of_information_keeps_the_options_of_the_run(survival):
+    survival.add_chance("Frail", {"no": 0.5, "yes": 0.5})
+    survival.add_decision("Aid", ["no", "yes"])
+    help_ = {("yes", "yes"): 3, ("no", "yes"): -1, ("*", "no"): 0}
+    survival.add_utility("Help [0]", parents=["Frail", "Aid"], table=help_, criterion="years")
+
+    def worth(**options):
+        return pondera.value_of_information(survival, "Frail", wtp=1, **options).value
+
+    assert (worth(), worth(horizon=10)) == pytest.approx((1, 5))
+    assert worth(exclude="Help") == 0
+    assert worth(policies={"Aid": "no"}) == 0

@@ -9,13 +9,9 @@ import pondera
 from pondera.base.errors import PonderaError, assignments
 from pondera.base.text import printable
 from pondera.cli import options
-from pondera.cli.arguments import Premises, evidence_of, open_diagram, posed, refuse_together
-from pondera.cli.outputs import Destinations, Outputs
+from pondera.cli.arguments import evidence_of, refuse_together
+from pondera.cli.outputs import Outputs
 from pondera.cli.settings import Asked, open_problem
-
-
-class _Posed(Premises, Destinations):
-    """What `value` is given, besides its own options."""
 
 
 @click.command()
@@ -64,8 +60,8 @@ def solve(
 @click.option("--before", metavar="DECISION", help="Observe it just before this decision.")
 @click.option("--sensitivity", type=float, metavar="P", help="Of a test, in place of certainty.")
 @click.option("--specificity", type=float, metavar="P", help="Of the same test.")
-@options.premises
 @options.wtp
+@options.settings
 @options.table_outputs
 def value(
     source: str,
@@ -74,15 +70,15 @@ def value(
     sensitivity: float | None,
     specificity: float | None,
     wtp: float | None,
-    **asked: Unpack[_Posed],
+    **asked: Unpack[Asked],
 ) -> None:
     """Show what it is worth to know NODE before deciding, or rank all chance nodes."""
     if (sensitivity is None) != (specificity is None):
         raise PonderaError("a test needs both --sensitivity and --specificity.")
     outputs = Outputs(asked, source)
-    model = open_diagram(source, "value", "psa --evppi to value its parameters")
+    model, settings = open_problem(source, asked)
     test = {"before": before, "sensitivity": sensitivity, "specificity": specificity}
-    terms = {**posed(model, asked), **test, "wtp": wtp}
+    terms = {**settings, **test, "wtp": wtp}
     if node is None:
         outputs.deliver(pondera.rank_information(model, **terms))
     else:

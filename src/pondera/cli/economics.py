@@ -59,12 +59,12 @@ def evolution(
 @options.model_file
 def expand(source: str, output: Path | None, **settings: Unpack[Settings]) -> None:
     """Unroll a Markov model into an influence diagram, and print or save that."""
-    from pondera.formats import _format_of
+    from pondera.formats import format_of
     from pondera.formats.native import write
 
     if output is not None:
         require_free(output, source)
-        _format_of(output)
+        format_of(output)
     model, terms = open_problem(source, settings)
     diagram = pondera.expand(model, **terms)
     if output is None:

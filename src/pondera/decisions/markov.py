@@ -17,7 +17,7 @@ from typing import Unpack
 import numpy as np
 
 from pondera.base.arrays import Floats, Ints
-from pondera.base.errors import listing
+from pondera.base.errors import PonderaError, listing
 from pondera.decisions.imposing import impose_in_time
 from pondera.decisions.options import Options, configured, excluded, fingerprint
 from pondera.decisions.problem import Problem, Values
@@ -50,7 +50,10 @@ class Setting:
     def __init__(self, model: Model, options: Options) -> None:
         self.model, self.options = configured(model, options).snapshot(), options
         if self.model.kind is not Kind.MID:
-            self.model.copy().set_timing()  # which says that it has no slices
+            raise PonderaError(
+                f"only a Markov model has slices, and this one's kind is {model.kind.value!r}. "
+                "Use solve or infer, or make its kind 'mid'."
+            )
         self.unrolling = Unrolling(self.model)
         impose_in_time(self.unrolling, as_evidence(options.get("policies"), "policies"))
         given = options.get("evidence")

@@ -26,6 +26,10 @@ class Objective:
 
     wtp: float | None = None
 
+    @property
+    def measure(self) -> str:
+        return "utility" if self.wtp is None else "net benefit"
+
     def net(self, values: Floats) -> Floats:
         """Return what is maximised."""
         if self.wtp is None:

@@ -59,7 +59,7 @@ class Outcome(Posterior):
         return {**super().to_dict(), "known_from_the_start": list(self.problem.evidence), **means}
 
     def __str__(self) -> str:
-        total = "Expected utility" if self.objective.wtp is None else "Expected net benefit"
+        total = f"Expected {self.objective.measure}"
         rows = [*self.utilities.items(), (total, self.utility)]
         means = text.columns([(name, text.amount(mean)) for name, mean in rows], "<>")
         return f"{super().__str__()}\n\n{means}".lstrip("\n")

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from pondera.base import progress, text
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
 from pondera.decisions.conditions import conditions
+from pondera.decisions.options import Options
 from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
-from pondera.decisions.value import value_of_information
-from pondera.model import Evidence, Model, Role
+from pondera.decisions.value import valued
+from pondera.model import Model, Role
 from pondera.model.relations.cells import Cell
 
 
@@ -21,10 +22,8 @@ def rank_information(
     before: str | None = None,
     sensitivity: Cell = None,
     specificity: Cell = None,
-    evidence: Evidence | None = None,
-    policies: Mapping[str, Any] | None = None,
     wtp: float | None = None,
-    exact: bool | None = None,
+    **options: Unpack[Options],
 ) -> "Ranking":
     """Return the `value_of_information` of each chance node on its own, the highest first.
 
@@ -35,10 +34,8 @@ def rank_information(
     >>> {node: round(value, 4) for node, value in ranking.values.items()}
     {'Disease': 0.1368, 'Test': 0.0}
     """
-    terms: dict[str, Any] = {"evidence": evidence, "policies": policies, "wtp": wtp, "exact": exact}
-    without = solve(model, **terms)
-    terms |= {"before": before, "sensitivity": sensitivity, "specificity": specificity}
-    values, skipped, is_optimal = _each_node(model, terms)
+    without = solve(model, wtp=wtp, **options)
+    values, skipped, is_optimal = _each_node(without, before, sensitivity, specificity)
     if not values:
         raise PonderaError(next(iter(skipped.values()), "the model has no chance node to observe."))
     ranked = dict(sorted(values.items(), key=lambda pair: -pair[1]))
@@ -46,15 +43,15 @@ def rank_information(
 
 
 def _each_node(
-    model: Model, terms: Mapping[str, Any]
+    without: Solution, before: str | None, sensitivity: Cell, specificity: Cell
 ) -> tuple[dict[str, float], dict[str, str], bool]:
     """Keep only the figures, since each solution of a DAN holds all of its scenarios."""
     values, skipped, is_optimal = {}, {}, True
-    nodes = [node.name for node in model if node.role is Role.CHANCE]
+    nodes = [node.name for node in without.model if node.role is Role.CHANCE and node.states]
     with progress.task("Valuing each node", len(nodes)) as advance:
         for node in nodes:
             try:
-                worth = value_of_information(model, node, **terms)
+                worth = valued(without, node, before, sensitivity, specificity)
                 values[node], is_optimal = worth.value, is_optimal and worth.is_optimal
             except PonderaError as error:
                 skipped[node] = str(error)
@@ -76,7 +73,7 @@ class Ranking(Result):
     def summary(self) -> list[str]:
         verb = "knowing" if self.is_perfect else "testing"
         moment = f" before {self.before}" if self.before else ""
-        measure = "utility" if self.without.wtp is None else "net benefit"
+        measure = self.without.strategy.objective.measure
         return [
             text.printable(f"Value of {verb} one node{moment}"),
             f"Expected {measure} without: {text.amount(self.without.utility)}",

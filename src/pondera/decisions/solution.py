@@ -80,7 +80,7 @@ class Solution(Result):
         return decision_tree(self.strategy, fold, depth)
 
     def headline(self) -> list[str]:
-        measure = "utility" if self.wtp is None else "net benefit"
+        measure = self.strategy.objective.measure
         claim = "Maximum expected" if self.is_optimal else "Expected"
         lines = [f"{claim} {measure}: {text.amount(self.utility)}"]
         if self.wtp is not None:

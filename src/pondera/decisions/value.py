@@ -1,17 +1,17 @@
 """What it is worth to know a node before deciding (Howard, 1966, "Information value theory")."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 from pondera.base import text
 from pondera.base.result import Result
 from pondera.decisions.conditions import conditions
 from pondera.decisions.objective import TIE
+from pondera.decisions.options import Options
 from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
 from pondera.decisions.testing import Accuracy, accuracy_of, with_observation
-from pondera.model import Evidence, Model
+from pondera.model import Model
 from pondera.model.relations.cells import Cell
 
 
@@ -23,10 +23,8 @@ def value_of_information(
     sensitivity: Cell = None,
     specificity: Cell = None,
     table: Accuracy | None = None,
-    evidence: Evidence | None = None,
-    policies: Mapping[str, Any] | None = None,
     wtp: float | None = None,
-    exact: bool | None = None,
+    **options: Unpack[Options],
 ) -> "InformationValue":
     """Return by how much the best expected utility rises if `node` is observed for free.
 
@@ -39,12 +37,25 @@ def value_of_information(
     >>> round(worth.value, 4)  # 0.92 * 10 + 0.08 * 8 - 9.7032
     0.1368
     """
-    accuracy = accuracy_of(model, node, sensitivity, specificity, table)
-    without = solve(model, evidence=evidence, policies=policies, wtp=wtp, exact=exact)
-    informed = with_observation(without.model, node, before, accuracy)  # with its policies imposed
-    is_perfect = sensitivity is None and table is None
-    knowing = solve(informed, evidence=evidence, wtp=wtp, exact=exact)
-    return InformationValue(node, before, is_perfect, without, knowing)
+    return valued(solve(model, wtp=wtp, **options), node, before, sensitivity, specificity, table)
+
+
+def valued(
+    without: Solution,
+    node: str,
+    before: str | None,
+    sensitivity: Cell,
+    specificity: Cell,
+    table: Accuracy | None = None,
+) -> "InformationValue":
+    problem = without.strategy.problem.in_full  # with its policies imposed, and its slices unrolled
+    accuracy = accuracy_of(problem.model, node, sensitivity, specificity, table)
+    informed = with_observation(problem.model, node, before, accuracy)
+    options: Options = {"evidence": problem.evidence, "exact": problem.options.get("exact")}
+    if problem.model is problem.origin:  # or unrolling has left them out already
+        options["exclude"] = problem.options.get("exclude")
+    knowing = solve(informed, wtp=without.wtp, **options)
+    return InformationValue(node, before, sensitivity is None and table is None, without, knowing)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -71,14 +82,13 @@ class InformationValue(Result):
     def summary(self) -> list[str]:
         subject = f"{'knowing' if self.is_perfect else 'testing'} {self.node}"
         moment = f" before {self.before}" if self.before else ""
-        measure = "utility" if self.without.wtp is None else "net benefit"
         figures = (
             f"{text.amount(self.knowing.utility)} with it, {text.amount(self.without.utility)}"
         )
         doubt = ["Not proved: at least one of the two strategies may not be the best."]
         return [
             text.printable(f"Value of {subject}{moment}: {text.amount(self.value)}"),
-            f"Expected {measure}: {figures} without",
+            f"Expected {self.without.strategy.objective.measure}: {figures} without",
             *conditions(self.without.strategy.problem),
             *doubt * (not self.is_optimal),
         ]

@@ -30,7 +30,7 @@ def psa(
 ) -> Simulation:
     """Return the cost and effect of each strategy in `n` draws of the uncertain parameters.
 
-    One seed gives the same result on any `executor`, with any number of draws in a `chunk`.
+    One seed gives the same draws on any `executor`, with any number of them in a `chunk`.
     Without a seed, one is chosen and reported. If there are more than `most_strategies`, only
     those that are optimal in some pilot draw are compared. The other options are those of `cea`,
     and a parameter that they set is not drawn.
@@ -49,9 +49,8 @@ def _uncertain(model: Model, held: set[str]) -> list[str]:
     names = [name for name, parameter in model.parameters.items() if parameter.distribution]
     if not names:
         raise PonderaError(
-            "this model has no uncertain parameter, so there is nothing to draw. Give one a "
-            "distribution, as in set_parameter('p', 0.02, distribution=Distribution('beta', "
-            "alpha=2, beta=98)), or use cea."
+            "this model has no uncertain parameter, so there is nothing to draw. Give one of its "
+            "parameters a distribution, or use cea."
         )
     if all(name in held or model.parameters[name].is_complement for name in names):
         raise PonderaError(

@@ -23,7 +23,7 @@ def load(path: str | PathLike[str]) -> Model:
     if not isinstance(path, str | PathLike):
         raise PonderaError(f"give the path of a model file, not {path!r:.60}.")
     path = Path(path)
-    reader = _format_of(path)
+    reader = format_of(path)
     data = read_bytes(path, LARGEST_FILE)
     try:
         model: Model = reader.read(_unpacked(data))
@@ -42,7 +42,7 @@ def save(model: Model, path: str | PathLike[str]) -> None:
     if not isinstance(model, Model):
         raise PonderaError(f"give the model first and the path second, not {model!r} first.")
     path = Path(path)
-    writer = _format_of(path)
+    writer = format_of(path)
     try:
         written: Written = writer.write(model)
         data = written.text.encode("utf-8")
@@ -60,7 +60,7 @@ def save(model: Model, path: str | PathLike[str]) -> None:
         warnings.warn(message, PonderaWarning, stacklevel=2)
 
 
-def _format_of(path: Path) -> ModuleType:
+def format_of(path: Path) -> ModuleType:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in FORMATS:
         raise PonderaError(f"{path}: a model file's name must end in one of {listing(FORMATS)}.")

@@ -45,7 +45,7 @@ def marks_of(posterior: Posterior) -> dict[str, Mark]:
 
 
 def headline_of(outcome: Outcome) -> list[str]:
-    measure = "utility" if outcome.objective.wtp is None else "net benefit"
+    measure = outcome.objective.measure
     return [f"Expected {measure}: {amount(outcome.utility)}", *timing_lines(outcome.problem.origin)]
 
 
