@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from functools import partial
+from statistics import median
 
 import cohorts
 from harness import Report, agree, median_time, timed
@@ -39,17 +40,19 @@ def psa(options):
         agree([result.cost, result.effect], peer(result.parameters), 1e-6)
         theirs, _ = median_time(lambda: peer(drawn(DRAWS, options.seed)), repeats)  # noqa: B023
         report.add(case, ours, theirs)
-    report.close()
+        fresh = [pondera.example(model.name) for _ in range(25)]  # which keep no traced cohort
+        first = median(timed(partial(pondera.psa, m, DRAWS, seed=options.seed))[0] for m in fresh)
+        report.add(f"{case}, a model's first run", first, theirs)
 
 
 def growth(options):
     print("\n## Growth\n\n| model | horizon | draws | ms |\n| --- | ---: | ---: | ---: |")
     for name, horizon in ("hiv", 20), ("hip", 60):
-        model = pondera.example(name)
         for longer, more in (1, 1), (10, 1), (100, 1), (1, 10), (1, 100):
             size = {"horizon": horizon * longer, "n": DRAWS * more}
-            seconds, _ = median_time(partial(pondera.psa, model, seed=options.seed, **size), 3)
-            print(f"| {name} | {size['horizon']:,} | {size['n']:,} | {1e3 * seconds:.3g} |")
+            run = partial(pondera.psa, seed=options.seed, **size)
+            seconds = median(timed(run, pondera.example(name))[0] for _ in range(3))
+            print(f"| {name} | {size['horizon']:,} | {size['n']:,} | {1e3 * seconds:,.0f} |")
     peak = float(subprocess.check_output([sys.executable, "-c", _PEAK]))
     print(f"\nA process that makes a million draws of hiv peaks at {peak:.0f} MiB.")
 
@@ -61,7 +64,11 @@ def mids(options):
     for path in sorted(options.corpus.glob("pgmx/*.pgmx")):
         if b'type="MID"' in path.read_bytes()[:2000]:
             model = pondera.load(path)
-            seconds, _ = median_time(lambda: str(pondera.cea(model)), 3)  # noqa: B023
+            seconds = median(timed(_printed_cea, pondera.load(path))[0] for _ in range(3))
             is_uncertain = any(parameter.distribution for parameter in model.parameters.values())
             draws = f"{1e3 * timed(pondera.psa, model)[0]:,.0f}" if is_uncertain else ""
             print(f"| {path.stem} | {1e3 * seconds:.3g} | {draws} |", flush=True)
+
+
+def _printed_cea(model):
+    return str(pondera.cea(model))

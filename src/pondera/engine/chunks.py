@@ -18,7 +18,7 @@ from pondera.engine import threads
 _Result = TypeVar("_Result")
 
 _MOST_NUMBERS = 2**21  # in the memory of one chunk
-_MOST_WORK = 3e8  # multiplications in one chunk, after which an interrupt is heard
+_MOST_WORK = 1e9  # multiplications in one chunk, after which an interrupt is heard
 _WORTH_THREADS = 3e6
 _LONGEST, _LONGEST_SENT, _SHORTEST = 8192, 32_768, 16
 _AHEAD = 4  # chunks sent for each worker, so that none waits for its next

@@ -1,0 +1,89 @@
+"""The edits of what a model holds besides its nodes: parameters, criteria and timing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from pondera.base.errors import PonderaError, listing
+from pondera.model import rules
+from pondera.model.contents import Contents, require_known
+from pondera.model.criterion import Criterion, discounted
+from pondera.model.kind import Kind
+from pondera.model.node import Node
+from pondera.model.parameter import Parameter
+from pondera.model.timing import duration
+
+
+class Assumptions(Contents):
+    """A model without the edits of its nodes, which `Model` adds."""
+
+    def set_parameter(self, name: str, value: float | Sequence[float], **details: Any) -> None:
+        """Define a number that cells can name, or change it. `details` are `Parameter`'s."""
+        known = self._parameters.get(name) or Parameter(name, 0.0)
+        self._set_parameters([replace(known, value=cast("float", value), **details)])
+
+    def set_values(self, values: Mapping[str, float | Sequence[float]]) -> None:
+        """Change the base values of several parameters at once, as cells of one column need."""
+        if not isinstance(values, Mapping):
+            raise PonderaError(f"map each parameter's name to its value, not {values!r:.60}.")
+        for name in values:
+            require_known(name, self._parameters, "parameter")
+        known = self._parameters
+        self._set_parameters([replace(known[n], value=cast("float", v)) for n, v in values.items()])
+
+    def remove_parameter(self, name: str) -> None:
+        require_known(name, self._parameters, "parameter")
+        if users := [node.name for node in self._users(name)]:
+            raise PonderaError(
+                f"parameter {name!r} is used by {listing(users)}. Change them first."
+            )
+        self._start_edit()
+        del self._parameters[name]
+        self._draws = {known: self._draws[known] for known in self._parameters}
+
+    def set_criterion(self, criterion: Criterion) -> None:
+        """Add a criterion, or replace the one of the same name."""
+        if not isinstance(criterion, Criterion):
+            raise PonderaError(
+                f"give a criterion as Criterion('cost', side='cost'), not {criterion!r}."
+            )
+        self._start_edit()
+        self._criteria[criterion.name] = criterion
+
+    def set_timing(
+        self,
+        *,
+        horizon: int | None = None,
+        cycle: str | None = None,
+        counting: str | Sequence[float] | None = None,
+        discount: float | Mapping[str, float] | None = None,
+    ) -> None:
+        """Set how a Markov model runs. What is left out stays as it is. See `Timing`.
+
+        `cycle` is a length such as "3 months". `discount` maps criteria to their rates, or is
+        one rate for all.
+        """
+        if self._kind is not Kind.MID:
+            raise PonderaError(
+                f"only a Markov model has a horizon, cycles and discounts, and this one's kind is "
+                f"{self._kind.value!r}. Leave them out, or make its kind 'mid'."
+            )
+        given: dict[str, Any] = {"horizon": horizon, "counting": counting}
+        if cycle is not None:
+            given["cycle_length"], given["cycle_unit"] = duration(cycle)
+        timing = replace(self._timing, **{k: v for k, v in given.items() if v is not None})
+        criteria = self._criteria if discount is None else discounted(self._criteria, discount)
+        self._start_edit()
+        self._timing, self._criteria = timing, criteria
+
+    def _set_parameters(self, parameters: Sequence[Parameter]) -> None:
+        draws = self._draws | {parameter.name: parameter.as_draw for parameter in parameters}
+        if known := [p.name for p in parameters if p.name in self._parameters]:
+            for node in self._users(*known):
+                rules.checked(node, self._nodes, draws, self._criteria, self._kind)
+        self._start_edit()
+        self._parameters |= {parameter.name: parameter for parameter in parameters}
+        self._draws = draws
+
+    def _users(self, *parameters: str) -> list[Node]:
+        return [n for n in self if n.relation and not n.relation.parameters.isdisjoint(parameters)]
