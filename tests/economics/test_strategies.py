@@ -145,7 +145,8 @@ def test_a_perspective_leaves_utilities_out():
     for name in ("Community", "Community [0]"):
         narrow = pondera.cea(model, exclude=[name])
         assert narrow["combination"].cost == pytest.approx(whole["combination"].cost - community)
-        assert f"Left out: {name}" in str(narrow)
+        assert "Left out: Community" in str(narrow)
+    assert pondera.cea(model, exclude="cost")["combination"].cost == 0
     assert "Community" not in narrow.breakdown().cost["combination"]
 
 
@@ -156,5 +157,5 @@ def test_leaving_out_a_sum_leaves_out_its_operands_but_an_operand_of_a_product_s
     model.add_utility("sum", parents=["a", "b"])
     model.add_utility("product", parents=["c", "d"], relation=pondera.Product())
     assert [pondera.solve(model, exclude=n).utility for n in ("a", "sum", "product")] == [38, 35, 5]
-    with pytest.raises(PonderaError, match="'c': it counts only through a product"):
+    with pytest.raises(PonderaError, match="'c': it is an operand of a product"):
         pondera.solve(model, exclude="c")

@@ -415,7 +415,7 @@ def test_a_counting_that_the_format_lacks_is_refused(model, counting, name):
 
 def test_names_that_only_look_like_slices_stay_as_they_are():
     model = Model(kind="mid")
-    for name in ("X [-1]", "X [01]", "X [0] [1]", "X [0]"):
+    for name in ("X [-1]", "X [a]", "X [0] [1]", "X [0]"):
         model.add_numeric(name, 1)
     assert pgmx.read(pgmx.write(model).text.encode()) == model
 

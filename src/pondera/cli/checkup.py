@@ -1,6 +1,6 @@
 """Finding out whether a model can be analysed, by trying."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from pondera.base.text import printable
 from pondera.cli.arguments import open_model
 from pondera.cli.draws import rerunnable
 from pondera.decisions.checks import blind_restrictions
+from pondera.economics.doubts import doubts
 from pondera.economics.sampling import draw_parameters
 from pondera.model import Kind, Model
 
@@ -20,17 +21,20 @@ class Checkup(NamedTuple):
     source: str
     model: Model | None  # None if the file did not load
     problems: list[str]
+    doubts: Sequence[str] = ()  # which stop no analysis
 
     def to_dict(self) -> dict[str, Any]:
         about = {}
         if (model := self.model) is not None:
             about = {"kind": model.kind, "nodes": len(model), "links": len(model.links)}
-        return {"source": self.source, **about, "ok": not self.problems, "problems": self.problems}
+        found = {"ok": not self.problems, "problems": self.problems, "doubts": list(self.doubts)}
+        return {"source": self.source, **about, **found}
 
     def __str__(self) -> str:
         if self.model is None:
             return self.problems[0]  # which names the file itself
         lines = self.problems or [f"{repr(self.model)[1:-1]}. No problems."]
+        lines = [*lines, *(f"Is this meant? {doubt}" for doubt in self.doubts)]
         return "\n".join(printable(f"{self.source}: {line}") for line in lines)
 
 
@@ -40,7 +44,8 @@ def checkup(source: str) -> Checkup:
         model = open_model(source)
     except PonderaError as error:
         return Checkup(source, None, [str(error)])
-    return Checkup(source, model, model.problems() or _failures(model) or _in_draws(model))
+    problems = model.problems() or _failures(model) or _in_draws(model)
+    return Checkup(source, model, problems, [] if problems else doubts(model))
 
 
 def _failures(model: Model) -> list[str]:

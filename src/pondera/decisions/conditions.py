@@ -7,7 +7,8 @@ from pondera.base import text
 from pondera.base.errors import assignments
 from pondera.decisions.options import excluded
 from pondera.decisions.problem import Problem
-from pondera.model import Criterion, Kind, Model
+from pondera.model import PRE_RESOLUTION, Criterion, Kind, Model
+from pondera.model.timing import split
 
 _MOST_VALUES_SHOWN = 6
 
@@ -18,10 +19,18 @@ def conditions(problem: Problem) -> list[str]:
     if about["evidence"]:
         origin = " (stored in the model)" if about["evidence_is_stored"] else ""
         lines.append(f"Known from the start{origin}: {assignments(about['evidence'])}")
+    stored = problem.origin.cases.get(PRE_RESOLUTION, {})
+    if unused := {name: f for name, f in stored.items() if name not in about["evidence"]}:
+        lines.append(f"Stored in the model, but not used: {assignments(unused)}")
     if about["imposed"]:
         lines.append(f"Imposed: {assignments(about['imposed'])}")
     if about["excluded"]:
-        lines.append(f"Left out: {', '.join(about['excluded'])}")
+        is_timed = problem.origin.kind is Kind.MID
+        names = (
+            n + " and its other slices" * (is_timed and split(n)[1] is not None)
+            for n in about["excluded"]
+        )
+        lines.append(f"Left out: {', '.join(names)}")
     if values := about["parameters"]:
         shown = dict(list(values.items())[:_MOST_VALUES_SHOWN])
         more = f" and {len(values) - len(shown)} more" * (len(values) > len(shown))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pondera.base.arrays import Floats
+from pondera.base.errors import ModelError
 from pondera.decisions.policy import Policy, TablePolicy
 from pondera.lowering.network import lowered
 from pondera.model import Model, Node, Role
@@ -35,27 +36,46 @@ def with_policies(model: Model, policies: Mapping[str, Any]) -> Model:
 
 def impose_in_time(unrolling: "Unrolling", policies: Mapping[str, Any]) -> None:
     """Have each policy hold from the slice it names on. A function gives each cycle its own."""
-    for name in sorted(policies, key=lambda name: split(str(name))[1] or -1):
-        policy, made = policies[name], dict[tuple[str, object], Family]()
-        if isinstance(policy, TablePolicy):  # its nodes are those of one slice
-            unrolling.instances[name] = _by_table(unrolling, unrolling[name], policy)
-            continue
-        for one in unrolling.slices_of(name):
-            own = policy(one.time) if callable(policy) and one.time is not None else policy
-            # Slices that follow one policy share one relation, and so the work on it.
-            declared = unrolling.declaration(one).name
-            key = (declared, own if isinstance(own, str) else None if own is policy else one.time)
-            if key not in made:
-                model = unrolling.model.copy()
-                _impose(model, declared, own)
-                made[key] = model.family(declared)
-            unrolling.instances[one.name] = one.following(made[key])
+    solved = {name: policy for name, policy in policies.items() if isinstance(policy, TablePolicy)}
+    named = sorted((n for n in policies if n not in solved), key=lambda n: split(str(n))[1] or -1)
+    spans = {name: unrolling.slices_of(name) for name in named}
+    latest = {one.name: name for name, slices in spans.items() for one in slices}
+    for name, slices in spans.items():
+        _impose_on(unrolling, [one for one in slices if latest[one.name] == name], policies[name])
+    for name, policy in solved.items():  # whose nodes are those of one slice
+        unrolling.instances[name] = _by_table(unrolling, unrolling[name], policy)
+
+
+def _impose_on(unrolling: "Unrolling", slices: Sequence["Instance"], policy: Any) -> None:
+    made: dict[tuple[str, object], Family] = {}  # shared by slices, and so is the work on it
+    for one in slices:
+        own = policy(one.time) if callable(policy) and one.time is not None else policy
+        if own is None and policy is not None:  # most likely a function that forgot to return
+            raise ModelError.at(
+                one.name, "its function gives no policy for this cycle. Return one."
+            )
+        # A rule names its parents as the first declaration does, and they move on from there.
+        names_slices = isinstance(own, Recipe) and any(split(p)[1] is not None for p in own.parents)
+        declared = unrolling.declaration(slices[0] if names_slices else one).name
+        key = (declared, own if isinstance(own, str) else None if own is policy else one.time)
+        if key not in made:
+            model = unrolling.model.copy()
+            _impose(model, declared, own)
+            made[key] = model.family(declared)
+        unrolling.instances[one.name] = ruled = one.following(made[key])
+        if not set(one.parents) <= set(ruled.parents):
+            raise one.family.error(
+                f"it has other parents than {declared!r}. Give it a policy of its own."
+            )
+
+
+def _require_decision(node: Node) -> None:
+    if node.role is not Role.DECISION:
+        raise ModelError.at(node.name, "only a decision has a policy. Give it as a finding.")
 
 
 def _impose(model: Model, name: str, policy: Any) -> None:
-    node = model[name]
-    if node.role is not Role.DECISION:
-        raise model.family(name).error("only a decision has a policy. Give it as a finding.")
+    _require_decision(node := model[name])
     if isinstance(policy, TablePolicy):
         policy.impose_on(model, name)
     elif isinstance(policy, Policy):
@@ -66,7 +86,7 @@ def _impose(model: Model, name: str, policy: Any) -> None:
         raise model.family(name).error("it is in no slice, so its policy cannot follow the cycle.")
     elif isinstance(policy, str | int | float):
         model.set_relation(name, Delta(node.states[node.index(policy)]))
-    elif isinstance(policy, Recipe):
+    elif isinstance(policy, Recipe | None):  # None lifts a stored policy
         model.set_relation(name, policy)
     elif isinstance(policy, Mapping) and all(isinstance(p, Real) for p in policy.values()):
         model.set_relation(name, None)
@@ -82,8 +102,9 @@ def _by_table(unrolling: "Unrolling", one: "Instance", policy: TablePolicy) -> "
     node = replace(one.node, name=one.name, parents=names)
     numbers = frozenset(parent.name for parent in parents if not parent.states)
     family = Family(node, parents, one.family.draws, numbers=numbers)
-    if node.role is not Role.DECISION:
-        raise family.error("only a decision has a policy. Give it as a finding.")
+    _require_decision(node)
+    if one.name in names or set(policy.options) != set(node.states):
+        raise family.error(f"the policy of {policy.decision!r} does not fit it. Give it its own.")
     given = [policy.model[name] for name in policy.given]
     own = replace(policy.model[policy.decision], name=one.name)
     relation = _by_number([*given, own], policy.chances, numbers)

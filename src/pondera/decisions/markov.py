@@ -31,7 +31,7 @@ from pondera.model import PRE_RESOLUTION, Finding, Kind, Model, Role
 from pondera.model.findings import as_evidence, settled
 from pondera.model.relations import Delta, Table
 
-_MOST_KEPT = 3
+_MOST_KEPT, _MOST_CHANGES_SHOWN = 3, 4
 
 
 def expand(model: Model, **options: Unpack[Options]) -> Model:
@@ -82,11 +82,12 @@ class Setting:
 
     def imposed_in_time(self) -> dict[str, str]:
         """Return the policies imposed inside slices, each in a word or two."""
-        ways = defaultdict[str, dict[str, None]](dict)
+        changes = defaultdict[str, list[tuple[int, str]]](list)
         for one in self.decisions:
-            if one.time is not None:
-                ways[one.variable][_in_brief(one)] = None
-        return {v: "(by cycle)" if len(w) > 1 else min(w) for v, w in ways.items() if any(w)}
+            way, known = _in_brief(one), changes[one.variable]
+            if one.time is not None and (not known or known[-1][1] != way):
+                known.append((one.time, way))
+        return {v: _schedule(known) for v, known in changes.items() if any(w for _, w in known)}
 
     def unrolled(self, columns: Columns) -> tuple[Model, dict[str, str]]:
         """Return the whole diagram, and by each utility that counts what it is a part of."""
@@ -229,6 +230,13 @@ def _means(shape: Sequence[int], places: Ints, totals: Floats, chances: Floats) 
     rows = np.ravel_multi_index(tuple(places.T), shape) if shape else np.zeros(len(totals), int)
     np.add.at(sums.reshape(-1, 2), rows, np.stack([totals, chances], axis=1))
     return np.asarray(sums[..., 0] / np.where(sums[..., 1] > 0, sums[..., 1], 1))
+
+
+def _schedule(changes: Sequence[tuple[int, str]]) -> str:
+    if len(changes) > _MOST_CHANGES_SHOWN:
+        return "(by cycle)"
+    steps = ", ".join(f"{way or 'free'} from {time}" for time, way in changes)
+    return f"({steps})" if changes[1:] else changes[0][1]
 
 
 def _in_brief(one: Instance) -> str:

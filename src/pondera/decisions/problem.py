@@ -1,6 +1,7 @@
 """A decision problem that is ready for any solver, at any willingness to pay."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from math import prod
 from typing import TypeAlias
 
@@ -71,6 +72,13 @@ class Problem:
         options: Options = {**self.options, "policies": None, "parameters": parameters}
         twin = Problem(self.model, options, self.is_priced)
         twin.options = self.options
+        return twin
+
+    def with_tables(self, tables: Mapping[int, Floats]) -> "Problem":
+        """Return this problem with other probabilities for some variables."""
+        twin = copy(self)
+        twin.lowered = self.lowered.with_tables(tables)
+        twin.known = Observations(self.model, self.evidence, None, twin.lowered)
         return twin
 
     @property

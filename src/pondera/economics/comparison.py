@@ -20,13 +20,14 @@ from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.evaluators import Evaluator, evaluator_for
 from pondera.economics.frontier import frontier_of
 from pondera.engine import chunks
+from pondera.lowering.network import Lowered, lowered
 from pondera.lowering.observations import require_model
 from pondera.model import Model, Role
 from pondera.model.names import whole_number
 from pondera.model.parameter import Draws
 
 PILOT_DRAWS = 50
-_NUDGE = 1e-9  # of the way from a parameter's base value to its mean
+_TRACE = 1e-18  # a probability that is not zero, and changes no total
 _MOST_VALUES_SHOWN = 12
 
 
@@ -126,24 +127,27 @@ def _values_at(draws: Draws, at: int) -> dict[str, float | list[float]]:
 
 
 def _opened_up(problem: Problem, draws: Draws) -> Problem:
-    """Move off the base values by a hair if they rule out what a draw allows, so that strategies
-    provide for it.
-    """
-    model = problem.model
-    relations = [node.relation for node in model if node.role is not Role.UTILITY and node.relation]
-    if not any(relation.parameters.intersection(draws) for relation in relations):
+    """Give a trace of probability to what only a draw allows, so that strategies provide for it."""
+    nodes = [node for node in problem.model if node.role is not Role.UTILITY]
+    if not any(node.relation and node.relation.parameters.intersection(draws) for node in nodes):
         return problem
-    base = {name: np.array(model.parameters[name].value) for name in draws}
-    nudged = {n: (b + _NUDGE * (draws[n].mean(axis=0) - b)).tolist() for n, b in base.items()}
-    with suppress(PonderaError):  # a draw at fault is named once it is evaluated
-        other = problem.at(nudged)
-        if _possible_cells(other) > _possible_cells(problem):
-            return other
-    return problem
-
-
-def _possible_cells(problem: Problem) -> int:
-    return sum(int(np.count_nonzero(factor.values)) for factor in problem.lowered.own.values())
+    factors = list(lowered(problem.model).own.values())
+    unseen = [np.asarray(factor.values == 0) for factor in factors]
+    size = 6 * sum(cells.size for cells in unseen)
+    for span in (
+        chunks.spans(_count(draws), None, size, size, None) if any(map(np.any, unseen)) else ()
+    ):
+        with suppress(PonderaError):  # a draw at fault is named once it is evaluated
+            drawn = Lowered(problem.model, _cut(draws, span)).own.values()
+            for cells, (_, values, _) in zip(unseen, drawn, strict=True):
+                if values.shape[values.ndim - cells.ndim :] == cells.shape:
+                    cells &= ~values.reshape(-1, *cells.shape).any(axis=0)
+    opened = {
+        factor.scope[-1]: factor.values + _TRACE * is_new
+        for factor, cells in zip(factors, unseen, strict=True)
+        if (is_new := (factor.values == 0) & ~cells).any()
+    }
+    return problem.with_tables(opened) if opened else problem
 
 
 def _piloted(problem: Problem, draws: Draws) -> list[Strategy]:

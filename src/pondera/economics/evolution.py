@@ -1,5 +1,6 @@
 """How one variable of a Markov model changes from cycle to cycle under each strategy."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
@@ -18,10 +19,12 @@ from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.frontier import frontier_of, listed
 from pondera.markov.columns import Columns
 from pondera.markov.trace import traced
+from pondera.markov.unrolling import Instance
 from pondera.model import Criterion, Model
 from pondera.model.criterion import PLAIN
 from pondera.model.names import checked_name
-from pondera.model.timing import split
+from pondera.model.relations import Sum
+from pondera.model.timing import in_slice, split
 
 _MOST_ROWS_SHOWN = 130  # of one strategy
 
@@ -71,43 +74,60 @@ class _Subject(NamedTuple):
 
 
 def _subject(setting: Setting, name: str) -> _Subject:
-    unrolling, model = setting.unrolling, setting.model
-    if (variable := split(name)[0]) in unrolling.declared:
-        slices = unrolling.slices_of(variable)
-        if not slices:
-            raise ModelError.at(name, "it starts past the horizon. Lengthen that.")
-        node, parts = slices[0].node, dict.fromkeys((one.name for one in slices), 1)
-        criterion = (
-            (model.criterion_of(node.name) or PLAIN) if slices[0].family.is_utility else None
-        )
-        return _Subject(variable, node.states or (variable,), criterion, parts, slices[0].time or 0)
+    """A criterion has first claim on a bare name. A node can also be named with a slice."""
+    unrolling, model, variable = setting.unrolling, setting.model, split(name)[0]
     if criterion := model.criteria.get(name):
-        terms = setting.terms.items()
-        return _Subject(
-            name, (name,), criterion, {n: t.paths for n, t in terms if t.criterion == criterion}, 0
-        )
-    known = [*unrolling.declared, *model.criteria]
-    if name in model:
-        raise ModelError.at(
-            name, f"it is in no slice, so it does not evolve. Use: {listing(known)}."
-        )
-    raise UnknownName(f"there is no variable or criterion {name!r}. {remedy(name, known)}")
+        parts = {n: term.paths for n, term in setting.terms.items() if term.criterion == criterion}
+        return _Subject(name, (name,), criterion, parts, 0)
+    if variable not in unrolling.declared:
+        known = [*unrolling.declared, *model.criteria]
+        if name in model:
+            raise ModelError.at(
+                name, f"it is in no slice, so it does not evolve. Use: {listing(known)}."
+            )
+        raise UnknownName(f"there is no variable or criterion {name!r}. {remedy(name, known)}")
+    slices = unrolling.slices_of(in_slice(variable, min(unrolling.declared[variable])))
+    parts, first = {one.name: 1 for one in slices}, slices[0]
+    if first.family.is_utility:
+        parts, criterion = _summands(setting, slices)
+    return _Subject(variable, first.node.states or (variable,), criterion, parts, first.time or 0)
+
+
+def _summands(setting: Setting, slices: Sequence[Instance]) -> tuple[dict[str, int], Criterion]:
+    """Return what a utility adds up in all its slices, less what is left out, and its criterion."""
+    unrolling, name = setting.unrolling, slices[0].variable
+    gone = unrolling.terms().keys() - setting.terms.keys()
+    waiting, parts = list(slices), Counter[str]()
+    for one in waiting:
+        if isinstance(one.node.relation, Sum):
+            waiting += [unrolling[parent] for parent in one.parents]
+        elif one.name not in gone:
+            parts[one.name] += 1
+    if not parts:
+        raise ModelError.at(name, "it is left out of this run. Take it off the list to exclude.")
+    declared = {unrolling[part].node.name for part in parts}
+    criterion, *others = {setting.model.criterion_of(node) or PLAIN for node in declared}
+    if others:
+        both = listing(sorted(c.name for c in (criterion, *others)))
+        raise ModelError.at(name, f"it mixes the criteria {both}. Ask for one of those.")
+    return parts, criterion
 
 
 def _basis(model: Model, options: Options, strategy: Strategy | str | int | None) -> Basis:
     if isinstance(strategy, Strategy):
-        imposed = {**(options.get("policies") or {}), **strategy.policies}
-        problem = problem_for(model, {**options, "policies": imposed}, bool(model.criteria))
+        problem = problem_for(model, _following(strategy, options), bool(model.criteria))
         return Basis.of(frontier_of(problem), is_complete=False)
     basis = listed(frontier_of(problem_for(model, options, bool(model.criteria))), MOST_STRATEGIES)
     return basis if strategy is None else basis.only(basis.position(strategy))
 
 
+def _following(strategy: Strategy, options: Options) -> Options:
+    return {**options, "policies": {**(options.get("policies") or {}), **strategy.policies}}
+
+
 def _followed(model: Model, subject: _Subject, strategy: Strategy) -> Floats:
     """Return (slice, column), and in one more row what lies in no slice."""
-    options = strategy.problem.options
-    policies = {**(options.get("policies") or {}), **strategy.policies}
-    setting = Setting(model, {**options, "policies": policies})
+    setting = Setting(model, _following(strategy, strategy.problem.options))
     unrolling, width = setting.unrolling, len(subject.columns)
     rows = unrolling.last + 2
     times = {name: unrolling.instances[name].time for name in subject.parts}

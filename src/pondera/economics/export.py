@@ -8,15 +8,14 @@ from typing import Any
 import polars as pl
 
 from pondera.base import text
-from pondera.base.errors import PonderaError
+from pondera.base.errors import PonderaError, assignments
 from pondera.base.result import Result
 from pondera.data.files import table_writer
-from pondera.decisions.conditions import timing_data
+from pondera.decisions.conditions import as_data, written_values
 from pondera.economics.sampled import Sampled
 from pondera.economics.sampling import components
 from pondera.economics.sensitivity import Scenarios
 from pondera.economics.simulation import Simulation
-from pondera.model import Model
 
 _BLOCK = 2**14  # rows of a constant column that are stored, however long it is
 _MOST_DIGITS = 15  # that a spreadsheet keeps of a number
@@ -26,8 +25,8 @@ def export(result: Result, path: str | PathLike[str]) -> None:
     """Write a result's table to a .csv, .tsv or .parquet file.
 
     The table of a Markov model gains the columns `horizon`, `cycle_length`, `counting`, and a
-    discount for each criterion. One that rests on a `seed` or on one `wtp` gains those.
-    The draws of a probabilistic analysis are written strategy by strategy.
+    discount for each criterion. Findings, imposed policies, utilities left out, parameters set, a
+    `seed` and a single `wtp` each add a column too. Draws are written strategy by strategy.
     """
     if not isinstance(result, Result):
         raise PonderaError(
@@ -43,19 +42,20 @@ def table_of(result: Result, origin: Result | None = None) -> pl.DataFrame:
     if isinstance(result, Scenarios):
         return _by_scenario(result)
     table = _draws(result) if isinstance(result, Simulation) else result.to_polars()
-    return _extended(table, _timing(_model_of(origin or result)) | _settings(result))
+    return _extended(table, _conditions(_about(origin or result)) | _settings(result))
 
 
 def _by_scenario(result: Scenarios) -> pl.DataFrame:
-    """Give each scenario's rows its own timing."""
+    """Give each scenario's rows its own conditions."""
     table = result.to_polars()
-    return pl.concat(
+    parts = [
         _extended(
             table.filter(pl.col("scenario") == name),
-            _timing(scenario.basis.model) | _settings(result),
+            _conditions(scenario.basis.about) | _settings(result),
         )
         for name, scenario in result.scenarios.items()
-    )
+    ]
+    return pl.concat(parts, how="diagonal")
 
 
 def _draws(result: Simulation) -> pl.DataFrame:
@@ -73,18 +73,28 @@ def _draws(result: Simulation) -> pl.DataFrame:
     return pl.concat([rows(at, name) for at, name in enumerate(result.names)], rechunk=False)
 
 
-def _model_of(holder: Any) -> Model | None:
-    """Return the model that a result rests on, with the options of its run applied."""
+def _about(holder: Any) -> Mapping[str, Any]:
+    """Return what a result rests on, if it is of a decision."""
     if hasattr(holder, "basis"):
-        return holder.basis.model  # type: ignore[no-any-return]
+        return holder.basis.about  # type: ignore[no-any-return]
     if hasattr(holder, "problem"):
-        return holder.problem.origin  # type: ignore[no-any-return]
+        return as_data(holder.problem)
     inner = getattr(holder, "strategy", None) or getattr(holder, "without", None)
-    return None if inner is None else _model_of(inner)
+    return {} if inner is None else _about(inner)
 
 
-def _timing(model: Model | None) -> dict[str, Any]:
-    if model is None or not (timing := timing_data(model)):
+def _conditions(about: Mapping[str, Any]) -> dict[str, Any]:
+    words = {
+        "findings": assignments(about.get("evidence", {})),
+        "imposed": assignments(about.get("imposed", {})),
+        "left_out": ", ".join(about.get("excluded", ())),
+        "parameters_set": written_values(about.get("parameters", {})),
+    }
+    return _timing(about) | {name: said for name, said in words.items() if said}
+
+
+def _timing(timing: Mapping[str, Any]) -> dict[str, Any]:
+    if "cycle" not in timing:
         return {}
     counting = timing["counting"]
     return {

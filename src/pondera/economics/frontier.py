@@ -10,12 +10,16 @@ from itertools import pairwise
 from math import inf
 
 from pondera.base import progress
+from pondera.base.errors import TooLarge
 from pondera.decisions.objective import Objective
 from pondera.decisions.problem import Problem
 from pondera.decisions.solve import solver_for
 from pondera.decisions.strategy import Strategy
+from pondera.decisions.table_strategy import TableStrategy
 from pondera.economics import dominance
 from pondera.economics.basis import Basis
+
+MOST_ROWS = 100_000_000
 
 
 def frontier_of(problem: Problem) -> list[Strategy]:
@@ -23,15 +27,29 @@ def frontier_of(problem: Problem) -> list[Strategy]:
     solver = solver_for(problem)
     if not problem.is_priced:
         return [solver.best(Objective())]
+    spent = 0
+
+    def best(price: float) -> Strategy:
+        nonlocal spent
+        strategy = solver.best(Objective(price))
+        if isinstance(strategy, TableStrategy):  # each is kept, and there may be thousands
+            spent += sum(policy.size for policy in strategy.policies.values())
+        if spent > MOST_ROWS:
+            raise TooLarge(
+                f"the policies along the frontier have over {MOST_ROWS:,} rows, so solve at one "
+                f"willingness to pay, or make them smaller. {problem.advice}"
+            )
+        return strategy
+
     with progress.task("Tracing the frontier", None):
-        found = {price: solver.best(Objective(price)) for price in (0.0, inf)}
+        found = {price: best(price) for price in (0.0, inf)}
         while True:
             tried = list(found.values())
             frontier = [tried[at] for at in dominance.frontier([(s.cost, s.effect) for s in tried])]
             untried = [price for price in thresholds(frontier) if price not in found]
             if not untried:
                 return frontier
-            found |= {price: solver.best(Objective(price)) for price in untried}
+            found |= {price: best(price) for price in untried}
 
 
 def listed(frontier: Sequence[Strategy], most: int) -> Basis:

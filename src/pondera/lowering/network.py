@@ -89,6 +89,12 @@ class Lowered:
         twin.sizes, twin.own, twin.held = list(self.sizes), dict(self.own), dict(self.held)
         return twin
 
+    def with_tables(self, tables: Mapping[int, Floats]) -> Self:
+        twin = self.copy()
+        twin.own |= {v: self.own[v]._replace(values=values) for v, values in tables.items()}
+        twin._forget()
+        return twin
+
     def add(self, parents: Sequence[int], values: Floats) -> int:
         """Add an auxiliary with this distribution, and return it."""
         variable = self._new_variable(values.shape[-1])

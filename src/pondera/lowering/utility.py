@@ -10,11 +10,12 @@ import numpy as np
 
 from pondera.base import memory
 from pondera.base.arrays import Floats
-from pondera.base.errors import ModelError
+from pondera.base.errors import ModelError, UnknownName, remedy
 from pondera.lowering.network import Lowered
-from pondera.model import Model, Role, rules
-from pondera.model.graph import parents_first
+from pondera.model import Kind, Model, Role, rules
+from pondera.model.graph import parents_first, reachable
 from pondera.model.relations import Family, Product, Sum
+from pondera.model.timing import split
 
 _WORTH_A_CHAIN = 4096  # cells in the table of a product
 
@@ -35,11 +36,31 @@ class Payoff(NamedTuple):
 def terms(model: Model, excluded: Collection[str] = ()) -> Counter[str]:
     """Return the utilities that the total adds up, and along how many paths each is reached."""
     operands = {n.name: _operands(model, n.name) for n in model if n.role is Role.UTILITY}
-    for name in excluded:
-        if model[name].name not in operands:
-            raise ModelError.at(name, "only a utility can be left out.")
     sums = {name for name in operands if isinstance(model[name].relation, Sum)}
-    return counted_terms(operands, sums, excluded)
+    return counted_terms(operands, sums, left_out(model, excluded))
+
+
+def left_out(model: Model, names: Collection[str]) -> set[str]:
+    """Return the nodes meant by names of utilities, of their variables in time, or of criteria."""
+    meant: dict[str, list[str]] = {}
+    if names:
+        counted = terms(model)
+        for name, criterion in model.criteria.items():
+            meant[name] = [n for n in counted if model.criterion_of(n) == criterion]
+        utilities = [node.name for node in model if node.role is Role.UTILITY]
+        meant |= {
+            split(n)[0]: [n]
+            for n in utilities
+            if model.kind is Kind.MID and split(n)[0] not in meant
+        }
+        meant |= {name: [name] for name in utilities}
+    for name in names:
+        if name not in meant:
+            advice = remedy(name, meant)
+            raise UnknownName(
+                f"only a utility or a criterion can be left out, not {name!r}. {advice}"
+            )
+    return {node for name in names for node in meant[name]}
 
 
 def counted_terms(
@@ -50,13 +71,14 @@ def counted_terms(
     counts = Counter({name: 1 for name in operands if name not in used})
     for name in reversed(parents_first(operands, operands.__getitem__) if used else [*operands]):
         if name in excluded:
-            if name not in counts:
-                cause = "it counts only through a product or a function. Leave that one out."
-                raise ModelError.at(name, cause)
             counts[name] = 0
         if name in sums and name in counts:
             counts.update(dict.fromkeys(operands[name], counts.pop(name)))
-    return Counter({name: counts[name] for name in operands if counts[name]})
+    counted = Counter({name: counts[name] for name in operands if counts[name]})
+    if excluded and (held := reachable(counted, operands.__getitem__).intersection(excluded)):
+        cause = "it is an operand of a product or a function, which needs it. Leave that one out."
+        raise ModelError.at(min(held), cause)
+    return counted
 
 
 class Payoffs:

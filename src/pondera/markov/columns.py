@@ -9,10 +9,10 @@ from pondera.markov.faults import Check, Configuration, fault, placed
 from pondera.markov.tape import Slot, Staged, Tape, Value, base_of, settled
 from pondera.markov.unrolling import Instance
 from pondera.model import Model, rules
-from pondera.model.expressions import Expression, InState, Parent, Use, state_numbers
+from pondera.model.expressions import Expression, InState, Parent, state_numbers
 from pondera.model.formula import Balanced
 from pondera.model.relations import Family
-from pondera.model.relations.base import CYCLE_LENGTH, SLICE
+from pondera.model.relations.base import CYCLE_LENGTH, SLICE, Column
 from pondera.model.relations.table import RESIDUE, TOLERANCE
 from pondera.model.timing import split
 
@@ -23,7 +23,8 @@ class _Form(NamedTuple):
     cells: Staged  # its inputs are a configuration, and then the time
     is_balanced: bool
     is_rounded: bool  # written as numbers, which a file may have rounded
-    known: dict[tuple[Any, ...], Sequence[Value]]  # by the inputs that it uses
+    # By the inputs that it uses: the column as it is used, and as it was written.
+    known: dict[tuple[Any, ...], tuple[Sequence[Value], Sequence[Value]]]
 
 
 class Declared:
@@ -35,7 +36,7 @@ class Declared:
         self.is_timed = relation is not None and relation.is_timed
         self.forms: dict[tuple[Any, ...], _Form] = {}
         cuts = relation.cuts if relation else {}
-        used = relation.operands(family) if relation else ()
+        self.operands = used = set(relation.operands(family) if relation else ())
         numeric = [(at, p.name) for at, p in enumerate(family.parents) if not p.states]
         # A number in no slice is the same in all, so it is worked into a form once.
         self.changing = [at for at, name in numeric if split(name)[1] is not None]
@@ -64,7 +65,7 @@ class Columns:
     def __init__(self, model: Model, varying: Collection[str]) -> None:
         self.tape = Tape({n: p.as_draw for n, p in model.parameters.items()}, varying)
         self.checks: list[Check] = []
-        self._cycle = float(model.timing.cycle_length)
+        self.varying, self._timing = varying, model.timing
         self._declared: dict[int, Declared] = {}
 
     def declared(self, instance: Instance) -> Declared:
@@ -77,10 +78,13 @@ class Columns:
         instance: Instance,
         configurations: Sequence[Configuration],
         strategy: Callable[[int], str] = lambda _: "",
+        *,
+        as_written: bool = False,
     ) -> list[Sequence[Value]]:
         """Return the node's number, or each state's probability, in each configuration.
 
-        `strategy` says how one of them was reached, for an error.
+        `strategy` says how one of them was reached, for an error. `as_written`, a column is not
+        divided by its sum, which would hide from a table what other parameters do to it.
         """
         declared, columns = self.declared(instance), list[Sequence[Value]]()
         time = 1.0 if instance.time is None else float(instance.time)
@@ -92,8 +96,8 @@ class Columns:
                 used = tuple([inputs[place] for place in form.cells.inputs])
                 if (column := form.known.get(used)) is None:
                     cells = form.cells.given(used)
-                    column, total = self._checked(instance.family, form, cells)
-                    form.known[used] = column
+                    divided, total = self._checked(instance.family, form, cells)
+                    column = form.known[used] = divided, divided if total is None else cells
                     if Slot in map(type, cells):
                         self.checks.append(
                             Check(instance, configuration, cells, total, strategy, at)
@@ -101,41 +105,32 @@ class Columns:
             except PonderaError as error:
                 cause = str(error).removeprefix(str(instance.family.error("")))
                 raise placed(instance, configuration, cause, strategy(at)) from None
-            columns.append(column)
+            columns.append(column[as_written])
         return columns
 
     def _form(self, declared: Declared, configuration: Configuration) -> _Form:
-        family, places = declared.family, declared.family.node.parents
-        point = {
-            n: None if type(v) is Slot else v for n, v in zip(places, configuration, strict=True)
-        }
-        relation, computed = family.node.relation, list[str]()
-        # Each option of a free decision is followed in full.
-        column = (
-            relation.column(family, point)
-            if relation
-            else Balanced([1.0] * len(family.node.states))
-        )
+        family, relation = declared.family, declared.family.node.relation
+        names, computed = family.node.parents, set[str]()
+        pairs = zip(names, configuration, strict=True)
+        column: Column = Balanced([1.0] * len(family.node.states))  # each option counts in full
+        if relation is not None:
+            column = relation.column(family, {n: None if type(v) is Slot else v for n, v in pairs})
 
         def meaning(term: Expression) -> Value | int | None:
-            if isinstance(term, Use):
-                return (
-                    len(places) if term is SLICE else self._cycle if term is CYCLE_LENGTH else None
-                )
-            assert isinstance(term, Parent | InState)
-            computed.append(term.parent)
-            states, value = (
-                family.parents[at := places.index(term.parent)].states,
-                configuration[at],
-            )
+            if term is CYCLE_LENGTH:
+                return self._timing.cycle_in(family.node.unit)
+            if not isinstance(term, Parent | InState):
+                return len(names) if term is SLICE else None
+            computed.add(term.parent)
+            if (at := names.index(term.parent)) in declared.changing:
+                return at
+            states, value = family.parents[at].states, configuration[at]
             if isinstance(term, InState):
                 return float((states[value] == term.state) == (term.operator == "=="))
-            return (
-                at if at in declared.changing else state_numbers(states)[value] if states else value
-            )
+            return state_numbers(states)[value] if states else value
 
         cells = Staged(self.tape, column, meaning)
-        return _Form(cells, isinstance(column, Balanced), not computed, {})
+        return _Form(cells, type(column) is Balanced, not computed & declared.operands, {})
 
     def _checked(
         self, family: Family, form: _Form, cells: Sequence[Value]
@@ -145,7 +140,7 @@ class Columns:
         if cause := fault(family, [*map(base_of, cells)], totals, TOLERANCE * form.is_rounded):
             raise PonderaError(cause)
         if len(cells) == 1 and family.is_numeric:
-            return cells if family.is_utility else [settled(cells[0])], None
+            return cells if family.is_utility else [self.tape.merged(settled(cells[0]))], None
         cells = [0.0 if type(cell) is float and cell < 0 else cell for cell in cells]  # a residue
         if form.is_balanced:
             return cells, None

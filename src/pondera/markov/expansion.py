@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from math import prod
 from typing import Any
 
@@ -88,19 +88,15 @@ class Expansion:
     def model(self, evidence: Evidence) -> Model:
         """Return the diagram, with these findings as its pre-resolution case."""
         source, case = self.unrolling.model, self.findings(evidence)
-        model = Model(
+        return Model(
             source.name,
-            self.nodes.values(),
+            self._in_succession().values(),
             kind=Kind.INFLUENCE_DIAGRAM,
             parameters=source.parameters.values(),
             criteria=[replace(criterion, discount=0.0) for criterion in source.criteria.values()],
             cases={PRE_RESOLUTION: case} if case else None,
             comment=source.comment,
         )
-        for earlier, later in self._successions():
-            if earlier not in model.parents(later):
-                model.add_link(earlier, later)
-        return model
 
     def findings(self, evidence: Evidence) -> dict[str, Finding]:
         """Return the findings with each number as the state that stands for it."""
@@ -115,26 +111,19 @@ class Expansion:
             raise never(name, number)
         return self.nodes[name].states[at]
 
-    def _successions(self) -> Iterable[tuple[str, str]]:
-        """Return pairs of decisions that time puts in order, where that can matter."""
-        instances = [self.unrolling.instances[name] for name in self._latest]
-        decisions = [one for one in instances if one.node.role is Role.DECISION]
-        if not any(one.is_free for one in decisions):
-            return []
-        timed = [one for one in decisions if one.time is not None]
-        # A decision in no slice precedes those in slices, unless one like it waits for them.
-        once = [one.name for one in decisions if one.time is None]
-        awaited = reachable(once, self.unrolling.parents)
-        pairs = list(product(once, [one.name for one in timed if one.name not in awaited]))
-        if not any(one.is_free for one in timed):
-            return pairs
-        groups = defaultdict[int, list[str]](list)
-        for one in timed:
-            groups[self._latest[one.name]].append(one.name)
-        for before, after in pairwise(sorted(groups)):
-            ordered = product(groups[before], groups[after])
-            pairs += [(a, b) for a, b in ordered if a in awaited or b not in awaited]
-        return pairs
+    def _in_succession(self) -> dict[str, Node]:
+        """Return the nodes, with links between the decisions that time puts in order."""
+        nodes, earlier = dict(self.nodes), defaultdict[str, list[str]](list)
+        for first, second in _successions(self.unrolling, self._latest):
+            earlier[second].append(first)
+        for name, names in earlier.items():
+            node = replace(
+                nodes[name], parents=tuple(dict.fromkeys((*nodes[name].parents, *names)))
+            )
+            parents = tuple(nodes[parent] for parent in node.parents)
+            family = Family(node, parents, self.unrolling[name].family.draws)
+            nodes[name] = replace(node, relation=node.relation and node.relation.fitted(family))
+        return nodes
 
     def _node(self, instance: Instance) -> Node:
         family, relation = instance.family, instance.node.relation
@@ -168,12 +157,7 @@ class Expansion:
 
     def _tabulated(self, instance: Instance, node: Node) -> Node:
         parents = tuple([self.nodes[parent] for parent in instance.parents])
-        self._cells += prod(len(parent.states) for parent in parents) * max(len(node.states), 1)
-        if self._cells > MOST_CELLS:
-            raise TooLarge(
-                f"unrolled as far as {node.name!r}, the tables of the nodes that use numbers have "
-                f"over {MOST_CELLS:,} cells. Shorten the horizon."
-            )
+        self._count(prod(len(p.states) for p in parents) * max(len(node.states), 1), node.name)
         configurations = product(*(self._values[parent] for parent in instance.parents))
         columns = [self._column(instance, configuration) for configuration in configurations]
         if node.role is Role.CHANCE and not node.states:
@@ -192,15 +176,23 @@ class Expansion:
         states: dict[str, None] = {}
         for value in values:
             states[text.unused(f"{base_of(value):.13g}", states)] = None
-        self._cells += len(columns) * len(keys)
+        self._count(len(columns) * len(keys), node.name)
         ones = dict(zip(keys, np.eye(len(keys)).tolist(), strict=True))
         certain = [ones[identity(column[0])] if column else column for column in columns]
         return replace(node, domain=Labelled(states)), certain
 
+    def _count(self, cells: int, name: str) -> None:
+        self._cells += cells
+        if self._cells > MOST_CELLS:
+            raise TooLarge(
+                f"unrolled as far as {name!r}, the tables of the nodes that use numbers have "
+                f"over {MOST_CELLS:,} cells. Shorten the horizon."
+            )
+
     def _column(self, instance: Instance, configuration: Configuration) -> Sequence[Value]:
         """Return a column, or nothing if it has no value and no one can ever come to it."""
         try:
-            return self.columns.of(instance, [configuration])[0]
+            return self.columns.of(instance, [configuration], as_written=True)[0]
         except ModelError:
             self._followed  # noqa: B018 (raises the error of a column that can be reached)
             return ()
@@ -208,7 +200,32 @@ class Expansion:
     @cached_property
     def _followed(self) -> object:
         everything = dict.fromkeys(self._latest, (1, 0.0))
-        return traced(self.unrolling, Columns(self.unrolling.model, ()), {}, [], everything, 1)
+        return traced(
+            self.unrolling,
+            Columns(self.unrolling.model, self.columns.varying),
+            {},
+            [],
+            everything,
+            1,
+        )
+
+
+def _successions(unrolling: Unrolling, latest: Mapping[str, int]) -> Iterable[tuple[str, str]]:
+    """Return pairs of decisions, the earlier first, wherever their order can matter."""
+    instances = map(unrolling.instances.__getitem__, latest)
+    decisions = [one for one in instances if one.node.role is Role.DECISION]
+    once = [one.name for one in decisions if one.time is None]
+    timed = [one.name for one in decisions if one.time is not None]
+    if not any(unrolling[name].is_free for name in timed):
+        # Those in slices only follow rules. None waits for them, unless a path says so.
+        awaited = reachable(once, unrolling.parents)
+        free = any(one.is_free for one in decisions)
+        return product(once if free else (), [name for name in timed if name not in awaited])
+    # Each is made after the last slice that it rests on, and remembers all that came before.
+    groups = defaultdict[int, list[str]](list)
+    for one in decisions:
+        groups[latest[one.name]].append(one.name)
+    return chain.from_iterable(product(groups[a], groups[b]) for a, b in pairwise(sorted(groups)))
 
 
 def _table(family: Family, cells: Sequence[Value], name: str) -> Table:

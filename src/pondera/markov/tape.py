@@ -4,7 +4,7 @@ A value is a plain number, or a `Slot` that stands for one number in each draw. 
 on equal values share a slot, so what many slices and strategies have in common is worked out once.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from math import isinf, isnan, nan
 from typing import Any, TypeAlias, cast
 
@@ -13,10 +13,11 @@ from pondera.model.expressions import Apply, Expression, Number, Use, constant
 from pondera.model.expressions.evaluation import draws_of
 from pondera.model.expressions.operations import OPERATIONS
 from pondera.model.parameter import Draws
+from pondera.model.relations.table import RESIDUE
 
 _NOISE = 1e-13  # of arithmetic, relative to the operands
-_RESIDUE = 1e-15  # what rounding leaves of 0.3 - 0.1 - 0.2, likewise
 _SUMS = {"+": 1, "-": -1}
+_LEEWAYS = {">": 1, "<=": 1, ">=": -1, "<": -1}
 _LARGEST_EXPRESSION, _DEEPEST_EXPRESSION = 3000, 90  # what a file can hold
 
 
@@ -75,11 +76,34 @@ class Tape:
     def __init__(self, base: Draws, varying: Collection[str]) -> None:
         self._base, self._varying = base, varying
         self._known: dict[object, Value] = {}
+        self._summands: dict[Slot, dict[Slot | None, float]] = {}  # None stands for the number 1
 
     def apply(self, operation: str, *operands: Value) -> Value:
         if (found := self._known.get(key := (operation, *operands))) is None:
             found = self._known[key] = self._simplified(operation, operands)
         return found
+
+    def merged(self, value: Value) -> Value:
+        """Return the first slot that adds up the same things, in whatever order.
+
+        Otherwise a running total would have a value for every history.
+        """
+        if not isinstance(value, Slot) or value.source not in _SUMS:
+            return value
+        counts = frozenset((slot, identity(n)) for slot, n in self._summed(value).items() if n)
+        return self._known.setdefault(counts, value)
+
+    def _summed(self, value: Value) -> Mapping[Slot | None, float]:
+        if not isinstance(value, Slot):
+            return {None: value}
+        if value.source not in _SUMS:
+            return {value: 1.0}
+        if value not in self._summands:
+            left, right = map(self._summed, value.operands)
+            sign = _SUMS[str(value.source)]
+            both = {slot: left.get(slot, 0.0) + sign * count for slot, count in right.items()}
+            self._summands[value] = {**left, **both}
+        return self._summands[value]
 
     def parameter(self, use: Use) -> Value:
         if (found := self._known.get(key := (use.component, use.parameter))) is None:
@@ -96,6 +120,8 @@ class Tape:
             return operands[0 if test else 2] if test == test else nan
         if len(operands) == 2 and (simple := self._with_number(operation, *operands)) is not None:
             return simple
+        if operation in _LEEWAYS:
+            operands = _with_leeway(operation, *operands)
         base = _folded(operation, [o.base if isinstance(o, Slot) else o for o in operands])
         return Slot(len(self._known), operation, operands, base)
 
@@ -165,13 +191,20 @@ class Staged:
         return len(self._lines) - 1
 
 
+def _with_leeway(comparison: str, left: Value, right: Value) -> tuple[Value, Value]:
+    """Move a threshold by a hair, so that a slot that misses it only by noise counts as on it."""
+    leeway = _LEEWAYS[comparison] * _NOISE
+    return (
+        left if isinstance(left, Slot) else left - leeway * abs(left),
+        right if isinstance(right, Slot) else right + leeway * abs(right),
+    )
+
+
 def _folded(name: str, operands: Sequence[float]) -> float:
     """Do as `applied`, on plain numbers. The caller silences NumPy."""
     if name in _SUMS:  # the usual case, without NumPy's overhead
         result = operands[0] + _SUMS[name] * operands[1]
-        return (
-            0.0 if abs(result) < _RESIDUE * abs(operands[0]) else nan if isinf(result) else result
-        )
+        return 0.0 if abs(result) < RESIDUE * abs(operands[0]) else nan if isinf(result) else result
     operation = OPERATIONS[name]
     result = float(operation.compute(*operands))
     is_missing = isinf(result) or (not operation.is_lazy and any(map(isnan, operands)))

@@ -193,7 +193,8 @@ class _Cohort:
         if not any(left):
             raise ImpossibleEvidence(
                 f"the finding {assignments({name: finding})} has probability zero, given any in "
-                "the slices before it. Remove or change it, or check the model's zeros.",
+                "the slices before it. A finding picks a subgroup; to start the cohort elsewhere, "
+                "change the node's table.",
                 {name: finding},
             )
         return _gathered(left)

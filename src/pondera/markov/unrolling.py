@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pondera.base.errors import ModelError, UnknownName, listing, remedy
-from pondera.lowering.utility import counted_terms
+from pondera.lowering.utility import counted_terms, left_out
 from pondera.model import Model, Node, Role
 from pondera.model.criterion import PLAIN, Criterion
 from pondera.model.relations import Family, Relation, SameAsPrevious, Sum
@@ -109,9 +109,11 @@ class Unrolling:
         every = {i.name: i for i in (*self.instances.values(), *beyond) if i.family.is_utility}
         operands = {name: [p for p in i.parents if p in every] for name, i in every.items()}
         sums = {name for name, one in every.items() if isinstance(one.node.relation, Sum)}
-        variables = {one.variable for name in excluded for one in self._utilities(name)}
-        left_out = {name for name, one in every.items() if one.variable in variables}
-        counts = counted_terms(operands, sums, left_out)
+        # A one-off goes by its own name, and a slice takes the others of its variable with it.
+        nodes = [split(name) for name in left_out(model, excluded)]
+        named = {(variable, time is None) for variable, time in nodes}
+        gone = {name for name, one in every.items() if (one.variable, one.time is None) in named}
+        counts = counted_terms(operands, sums, gone)
         criteria = {
             name: model.criterion_of(name) or PLAIN for name in {every[n].node.name for n in counts}
         }
@@ -124,14 +126,6 @@ class Unrolling:
             timed = () if time is None else (weights[time], factors[time])
             terms[name] = Term(criterion, counts[name], *timed)
         return terms
-
-    def _utilities(self, name: str) -> list[Instance]:
-        """Return every slice of a utility, whichever of them is named."""
-        variable = split(name)[0] if isinstance(name, str) else name
-        found = self.slices_of(variable if variable in self.declared else name)
-        if found and not found[0].family.is_utility:
-            raise ModelError.at(name, "only a utility can be left out.")
-        return found
 
     def _reach(self) -> int:
         return max((max(slices) for slices in self.declared.values()), default=0)

@@ -41,12 +41,17 @@ class Assumptions(Contents):
         del self._parameters[name]
         self._draws = {known: self._draws[known] for known in self._parameters}
 
-    def set_criterion(self, criterion: Criterion) -> None:
-        """Add a criterion, or replace the one of the same name."""
+    def set_criterion(self, criterion: Criterion | str, **changes: Any) -> None:
+        """Add a criterion, or replace all of the one of the same name. By name, change a part."""
+        if isinstance(criterion, str) and criterion in self._criteria:
+            criterion = self._criteria[criterion]
         if not isinstance(criterion, Criterion):
             raise PonderaError(
                 f"give a criterion as Criterion('cost', side='cost'), not {criterion!r}."
             )
+        for field in changes:
+            require_known(field, [*Criterion.__slots__][1:], "part of a criterion")
+        criterion = replace(criterion, **changes)
         self._start_edit()
         self._criteria[criterion.name] = criterion
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -84,3 +84,51 @@ def without_rests(column: Sequence[float | Formula]) -> list[float | Expression]
 
     cells = [share(cell.weight) if isinstance(cell, Rest) else cell for cell in column]
     return Balanced(cells) if total else cells
+
+
+def shares_of(column: Sequence[float | Expression]) -> Sequence[float | Expression]:
+    """Return a column of plain numbers divided by their sum, and any other as it is."""
+    numbers = [cell for cell in column if isinstance(cell, float)]
+    total = sum(numbers)
+    return Balanced([cell / total for cell in numbers]) if len(numbers) == len(column) else column
+
+
+# Edits keep their parameters by these two. Each gives None for a cell that is a plain number, and
+# nothing at all where there is no formula to keep.
+
+
+def mean_of(columns: Sequence[Sequence[Any]], skip_empty: bool) -> list[Formula | None]:
+    """Return the mean of those columns that have no blanks.
+
+    >>> print(*mean_of([[Rest(), parse("p")], [0.9, 0.1]], skip_empty=False), sep=", ")
+    (1 - p + 0.9) / 2, (p + 0.1) / 2
+    """
+    kept = [c for c in columns if None not in c and (any(c) or not skip_empty)]
+    if not any(isinstance(cell, Expression) for column in kept for cell in column):
+        return []
+    has_one_rest = (
+        len({tuple(c if isinstance(c, Rest) else None for c in col) for col in kept}) == 1
+    )
+    means: list[Formula | None] = []
+    for cells in zip(*(kept if has_one_rest else map(without_rests, kept)), strict=True):
+        if all(isinstance(cell, float) for cell in cells):
+            means.append(None)
+        elif len(set(cells)) == 1:
+            means.append(cells[0])
+        else:
+            total = joined("+", [as_term(cell) for cell in cells if cell])
+            means.append(Apply("/", (total, as_term(len(cells)))))
+    return means
+
+
+def shares_among(column: Sequence[Any], places: Sequence[int | None]) -> list[Formula | None]:
+    """Return the cells at some places, each divided by their sum. A new place is None."""
+    if None in column or not any(isinstance(cell, Expression) for cell in column):
+        return []
+    cells = without_rests(column)
+    kept = [0.0 if at is None else cells[at] for at in places]
+    terms = [as_term(cell) for cell in kept if cell]
+    if len(terms) < 2:
+        return [Rest() if cell else as_term(0.0) for cell in kept] if terms else []
+    total = joined("+", terms)
+    return [Apply("/", (as_term(cell), total)) if cell else None for cell in kept]

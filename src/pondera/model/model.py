@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, TypedDict, Unpack, cast
 
 from pondera.base.errors import ModelError, PonderaError, remedy
@@ -30,7 +33,7 @@ from pondera.model.relations import (
     Table,
 )
 from pondera.model.relations.cells import table_of, with_column
-from pondera.model.timing import Timing, in_slice, split
+from pondera.model.timing import Timing, in_slice, renamed_in_time, split
 
 
 class Description(TypedDict, total=False):
@@ -144,9 +147,18 @@ class Model(Assumptions):
         self._carry_findings(name, name, lambda _: None)
 
     def rename_node(self, old: str, new: str) -> None:
-        if self[old].name != new:
-            self._require_new(new)
+        """In a Markov model, a variable's other slices get the new name too."""
+        if self[old].name == new:
+            return
+        self._require_new(new)
+        if self._kind is not Kind.MID:
             self._rename(Renaming(old, new))
+            return
+        with self.atomic():
+            for before, after in renamed_in_time(old, new, self._slices(old), self._nodes).items():
+                self._rename(Renaming(before, after))
+            moved = (new, *self.children(new))  # which another slice may no longer suit
+            self._commit([self[name] for name in moved])
 
     def describe(self, name: str, **description: Unpack[Description]) -> None:
         """Set a node's position, comment, unit, precision, criterion or properties."""
@@ -196,18 +208,26 @@ class Model(Assumptions):
         """Add, remove and reorder states. Those that keep their name keep their numbers.
 
         A new state has probability 0 and leaves its children's new columns blank. A lost
-        state's probability is shared among the others in proportion.
+        state's probability is shared among the others in proportion. In a Markov model, all the
+        slices of a variable change together.
         """
         if isinstance(self[name].domain, Intervals) and not isinstance(states, Domain):
             raise ModelError.at(name, "its states are intervals. Give the new ones as Intervals.")
-        node = replace(self[name], domain=_domain(name, states))
-        nodes = ChainMap({name: node}, self._nodes)
-        self._commit([self._fitted(nodes[n], nodes) for n in (name, *self.children(name))])
-        self._carry_findings(name, name, lambda old: findings.with_states(old, {}, node))
+        changed = {n: replace(self[n], domain=_domain(n, states)) for n in self._slices(name)}
+        nodes, affected = (
+            ChainMap(changed, self._nodes),
+            chain(changed, *map(self.children, changed)),
+        )
+        self._commit([self._fitted(nodes[n], nodes) for n in dict.fromkeys(affected)])
+        for n, node in changed.items():
+            self._carry_findings(n, n, partial(findings.with_states, renamed={}, node=node))
 
     def rename_state(self, name: str, old: str, new: str) -> None:
-        node = self[name]
-        self._rename(Renaming(name, name, {node.states[node.index(old)]: new}))
+        state, slices = self._label(name, old), self._slices(name)
+        with self.atomic() if slices[1:] else nullcontext():
+            for one in slices:
+                if state in self[one].states:
+                    self._rename(Renaming(one, one, {state: new}))
 
     # Numbers
 
@@ -249,6 +269,13 @@ class Model(Assumptions):
                 raise PonderaError("a Bayesian network has no decisions or utilities. Remove them.")
 
     # How edits are made
+
+    def _slices(self, name: str) -> list[str]:
+        """Return a node and, in a Markov model, those of its variable in other slices."""
+        variable, time = split(self[name].name)
+        if self._kind is not Kind.MID or time is None:
+            return [name]
+        return [n for n in self._nodes if split(n)[0] == variable and n != variable]
 
     def _label(self, name: str, state: str) -> str:
         return self[name].states[self[name].index(state)]

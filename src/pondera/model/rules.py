@@ -11,7 +11,7 @@ from pondera.model.node import Node, Role
 from pondera.model.parameter import Draws
 from pondera.model.relations.base import Family, Recipe
 from pondera.model.relations.temporal import SameAsPrevious
-from pondera.model.timing import split
+from pondera.model.timing import require_plain_slice, split
 
 
 class blaming:  # noqa: N801 (a class, as a generator would cost more than most checks)
@@ -82,6 +82,8 @@ def require_finished(family: Family) -> None:
 
 
 def _check_domain(node: Node, kind: Kind) -> None:
+    if kind is Kind.MID:
+        require_plain_slice(node.name)
     is_numeric = isinstance(node.domain, Numeric)
     if is_numeric and node.role is Role.CHANCE:
         if kind is not Kind.MID:

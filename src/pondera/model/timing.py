@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError, remedy
+from pondera.base.errors import ModelError, PonderaError, listing, remedy
 from pondera.model.criterion import Criterion
 from pondera.model.domain import as_number
 from pondera.model.names import finite_number, whole_number
@@ -26,6 +26,7 @@ IN_A_YEAR = {
 COUNTINGS = ("end", "start", "half", "simpson")
 
 _SLICE = re.compile(r"(.+) \[(0|[1-9][0-9]{0,8})\]", re.DOTALL)
+_NEARLY_A_SLICE = re.compile(r"(.+)\[\s*([0-9]{1,9})\s*\]\s*", re.DOTALL)
 _DURATION = re.compile(r"\s*(\S*?)\s*([a-z]+?)s?\s*", re.IGNORECASE)
 
 
@@ -41,6 +42,32 @@ def split(name: str) -> tuple[str, int | None]:
 
 def in_slice(variable: str, time: int | None) -> str:
     return variable if time is None else f"{variable} [{time}]"
+
+
+def renamed_in_time(
+    old: str, new: str, slices: Sequence[str], taken: Iterable[str]
+) -> dict[str, str]:
+    """Return the new name of each of a variable's `slices`, once one of them gets one.
+
+    >>> renamed_in_time("State [1]", "Health [1]", ["State [0]", "State [1]"], [])
+    {'State [0]': 'Health [0]', 'State [1]': 'Health [1]'}
+    """
+    (before, then), (variable, time) = split(old), split(new)
+    if variable == before and None not in (then, time):
+        return {old: new}
+    if time is not None and any(split(name)[0] == variable != name for name in taken):
+        raise ModelError.at(old, f"{variable!r} is another variable. Choose a name that is free.")
+    if len(slices) > 1 and time != then:
+        others = listing(name for name in slices if name != old)
+        raise ModelError.at(old, f"it goes with {others}, so keep the [{then}] in its name.")
+    return {name: new if name == old else in_slice(variable, split(name)[1]) for name in slices}
+
+
+def require_plain_slice(name: str) -> None:
+    """Refuse what looks like a slice and is none, since its node would count only once."""
+    if split(name)[1] is None and (found := _NEARLY_A_SLICE.fullmatch(name)):
+        meant = in_slice(found[1].rstrip(), int(found[2]))
+        raise PonderaError(f"a slice follows one space, as in {meant!r}. Write it so.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +96,16 @@ class Timing:
     @property
     def cycle(self) -> str:
         return f"{self.cycle_length:.15g} {self.cycle_unit}{'s' * (self.cycle_length != 1)}"
+
+    def cycle_in(self, unit: str) -> float:
+        """Return the length of a cycle in a node's unit, or in its own if that is not of time.
+
+        >>> Timing(cycle_length=3, cycle_unit="month").cycle_in("Years")
+        0.25
+        """
+        theirs = IN_A_YEAR.get(unit.strip().lower().removesuffix("s"), IN_A_YEAR[self.cycle_unit])
+        ours = IN_A_YEAR[self.cycle_unit]
+        return float(self.cycle_length if theirs == ours else self.cycle_length * theirs / ours)
 
     @property
     def last(self) -> int:

@@ -181,7 +181,7 @@ class TwoWay(Grid):
         rows = [["", *(f"{across[j]:.4g}" for j in columns)]]
         for i in _thinned(len(down), _MOST_COLUMNS):
             rows.append([f"{down[i]:.4g}", *(marks[best[i, j]] for j in columns)])
-        key = [[mark, self.basis.names[at]] for at, mark in marks.items()]
+        key = [[f"{mark} stands for", self.basis.names[at]] for at, mark in marks.items()]
         is_thinned = max(best.shape) > _MOST_COLUMNS
         remark = f"Only some of the {len(down)} by {len(across)} points are shown." * is_thinned
         return [text.columns(rows, ">" * len(rows[0])), text.columns(key, "<<"), remark]

@@ -11,8 +11,9 @@ from pondera.base.errors import PonderaError, remedy
 from pondera.decisions.options import Options
 from pondera.economics.sensitivity.inputs import use_of, wholes, with_complements
 from pondera.formats.native.source import PlacedError, under
-from pondera.model import PRE_RESOLUTION, Model, Parameter
+from pondera.model import PRE_RESOLUTION, Kind, Model, Parameter
 from pondera.model.names import as_names, checked_name, finite_number
+from pondera.model.timing import split
 
 
 def own_options(given: object, based: Model) -> Options:
@@ -44,6 +45,8 @@ def overlaid(own: Options, common: Options, model: Model) -> Options:
         below["evidence"] = model.cases.get(PRE_RESOLUTION)
     if isinstance(common.get("discount"), Real):
         below["discount"] = dict.fromkeys(model.criteria, common["discount"])
+    if isinstance(policies := own.get("policies"), Mapping) and model.kind is Kind.MID:
+        below["policies"] = _not_replaced(common.get("policies") or {}, policies)
     merged = {name: _merged(value, below.get(name)) for name, value in own.items()}
     return cast("Options", {**common, **merged})
 
@@ -55,6 +58,16 @@ def described(options: Options) -> list[str]:
     ['discount: cost=0.06', 'exclude: Travel', 'evidence: none']
     """
     return [f"{name}: {_in_words(value) or 'none'}" for name, value in options.items()]
+
+
+def _not_replaced(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Drop each policy that starts in or after a slice from which a scenario's holds."""
+    starts = [split(str(name)) for name in above]
+
+    def is_replaced(variable: str, time: int | None) -> bool:
+        return any(v == variable and (t or 0) <= (time or 0) for v, t in starts)
+
+    return {name: policy for name, policy in below.items() if not is_replaced(*split(name))}
 
 
 def _merged(above: object, below: object) -> object:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from math import isclose
 from typing import Any, Unpack
 
 import numpy as np
@@ -77,7 +78,10 @@ class Bar:
 
     @property
     def swing(self) -> float | None:
-        return None if self.lowest is None or self.highest is None else self.highest - self.lowest
+        if self.lowest is None or self.highest is None:
+            return None
+        is_noise = isclose(self.lowest, self.highest, rel_tol=1e-10)
+        return 0.0 if is_noise else self.highest - self.lowest
 
     def notes(self) -> list[str]:
         """Return what the two ends do not show."""

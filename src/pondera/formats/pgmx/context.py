@@ -7,13 +7,13 @@ from dataclasses import replace
 from pondera.base.arrays import Floats
 from pondera.formats.pgmx.elements import Element, add, chosen
 from pondera.formats.pgmx.names import full_name, reference, spellings
-from pondera.model import Kind, Model, Node, Parameter
+from pondera.model import Kind, Model, Node, Parameter, Timing
 from pondera.model.formula import RESERVED
 
 
 class Reading:
-    def __init__(self, variables: dict[str, Node], kind: Kind) -> None:
-        self.kind = kind
+    def __init__(self, variables: dict[str, Node], kind: Kind, timing: Timing) -> None:
+        self.kind, self.timing = kind, timing
         self.variables = variables  # by the file's names, and as yet without parents
         self.spellings = {node.name: spelt for spelt, node in variables.items()}
         self.parameters: dict[str, Parameter] = {}

@@ -21,7 +21,7 @@ from pondera.formats.pgmx.elements import (
     tag_of,
     unsupported,
 )
-from pondera.model import Kind, Model, Node, Role, rules
+from pondera.model import Kind, Model, Node, Role, Timing, rules
 
 KINDS = {
     "BayesianNetwork": Kind.BAYESIAN_NETWORK,
@@ -65,7 +65,11 @@ def _model(root: Element, net: Element) -> Model:
     kind = KINDS[attribute(net, "type")]
     outcomes = criteria.read_criteria(root, net, kind)
     names = [criterion.name for criterion in outcomes]
-    reading = Reading(variables.read_variables(net, names, kind), kind)
+    reading = Reading(
+        variables.read_variables(net, names, kind),
+        kind,
+        timing.read_timing(root, net) if kind is Kind.MID else Timing(),
+    )
     nodes = potentials.read_nodes(root, net, reading)
     name, properties = notes.read_properties(net)
     return Model(
@@ -74,7 +78,7 @@ def _model(root: Element, net: Element) -> Model:
         kind=kind,
         parameters=reading.parameters.values(),
         criteria=outcomes,
-        timing=timing.read_timing(root, net) if kind is Kind.MID else None,
+        timing=reading.timing,
         cases=evidence.read_cases(root, reading),
         comment=notes.read_comment(net),
         properties=criteria.with_options(root, properties),

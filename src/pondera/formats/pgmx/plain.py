@@ -1,12 +1,16 @@
 """Potentials with one number or none: `Uniform`, `Delta`, `Sum`, `Product`, and those of time."""
 
+from collections.abc import Callable
+
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.elements import Element, add, located, number, spelled, text_of
 from pondera.formats.pgmx.tables import Potential, write_scope
 from pondera.model import Kind
+from pondera.model.expressions import constant
 from pondera.model.relations import (
     Delta,
     Family,
+    Function,
     Product,
     Relation,
     SameAsPrevious,
@@ -30,8 +34,12 @@ def read_product(potential: Potential, family: Family, reading: Reading) -> Prod
     return Product().bound(family)
 
 
-def read_shift(potential: Potential, family: Family, reading: Reading) -> Shift:
-    return Shift().bound(family)
+def read_shift(potential: Potential, family: Family, reading: Reading) -> Shift | Function:
+    """In a file it adds the cycle's length as it stands, even to a node in another unit."""
+    shift, timing = Shift().bound(family), reading.timing
+    if timing.cycle_in(family.node.unit) == timing.cycle_length:
+        return shift
+    return Function(shift.adding(constant(timing.cycle_length), family))
 
 
 def read_same(potential: Potential, family: Family, reading: Reading) -> SameAsPrevious:
@@ -40,9 +48,20 @@ def read_same(potential: Potential, family: Family, reading: Reading) -> SameAsP
     return SameAsPrevious().bound(family)
 
 
-def write_shift(element: Element, shift: Shift, family: Family, writing: Writing) -> None:
-    element.set("type", SHIFT)
-    write_scope(element, shift.within(family), writing)
+def write_shift(
+    write_function: Callable[[Element, Function, Family, Writing], None],
+    element: Element,
+    shift: Shift,
+    family: Family,
+    writing: Writing,
+) -> None:
+    timing = writing.model.timing
+    if (step := timing.cycle_in(family.node.unit)) == timing.cycle_length:
+        element.set("type", SHIFT)
+        write_scope(element, shift.within(family), writing)
+    else:
+        writing.drop("the shift, saved as a fixed step, of", family.node.name)
+        write_function(element, Function(shift.adding(constant(step), family)), family, writing)
 
 
 def write_bare(element: Element, relation: Relation, family: Family, writing: Writing) -> None:

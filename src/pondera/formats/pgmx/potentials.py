@@ -82,7 +82,7 @@ WRITERS: dict[type[Relation], Writer] = {
     Table: tables.write_compact,
     Delta: plain.write_delta,
     **dict.fromkeys((Uniform, Sum, Product, SameAsPrevious), plain.write_bare),
-    Shift: plain.write_shift,
+    Shift: partial(plain.write_shift, regression_writer.write_function),
     Function: regression_writer.write_function,
     Hazard: regression_writer.write_hazard,
     Gate: gates.write_gate,

@@ -20,6 +20,7 @@ from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import listing
 from pondera.model.domain import Labelled
 from pondera.model.expressions import Apply, Expression, as_term, joined
+from pondera.model.formula import shares_of
 from pondera.model.node import Axis, Node
 from pondera.model.relations.base import (
     Column,
@@ -145,7 +146,9 @@ class Gate(Relation):
 
     def column(self, family: Family, point: Point) -> Column:
         graded = family._replace(node=with_grades(family.node, self.grades))
-        first, *others = (_shares(t.column(graded, point)) for t in (self.leak, *self.effects))
+        # Each is divided by its sum, or the rounding of many causes would add up.
+        columns = (shares_of(table.column(graded, point)) for table in (self.leak, *self.effects))
+        first, *others = ([*map(as_term, column)] for column in columns)
         chain = dict(enumerate(first))
         for effect in others:
             ways: dict[int, list[Expression]] = defaultdict(list)
@@ -168,13 +171,6 @@ class Gate(Relation):
         for parent in family.parents:
             yield known[parent.name], own._replace(parents=(parent,))
         yield self.leak, own
-
-
-def _shares(column: Column) -> list[Expression]:
-    """Divide plain numbers by their sum, or the rounding of many causes would add up."""
-    numbers = [cell for cell in column if isinstance(cell, float)]
-    total = sum(numbers) if len(numbers) == len(column) else 1.0
-    return [as_term(cell / total if isinstance(cell, float) else cell) for cell in column]
 
 
 def with_grades(node: Node, grades: tuple[str, ...]) -> Node:

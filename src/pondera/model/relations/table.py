@@ -13,7 +13,15 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
 from pondera.model.expressions import Expression, Parent, Use
 from pondera.model.expressions.evaluation import draws_of
-from pondera.model.formula import ONLY_NUMBERS, Formula, Rest, values_of, without_rests
+from pondera.model.formula import (
+    ONLY_NUMBERS,
+    Formula,
+    Rest,
+    mean_of,
+    shares_among,
+    values_of,
+    without_rests,
+)
 from pondera.model.node import Axis, Role
 from pondera.model.relations.base import Column, Family, Point, Relation, Renaming
 from pondera.model.relations.plain import whole_shape
@@ -202,6 +210,14 @@ class Table(Relation):
         formulas = self.formulas
         if formulas is not None:
             formulas = np.where(same, formulas.take(0, axis=at), np.array(None))
+            # By the column that they become: its cells in each state of the parent.
+            height = 1 if family.is_numeric else cells.shape[-1]
+            groups = np.moveaxis(cells, at, 0).reshape(cells.shape[at], -1, height).swapaxes(0, 1)
+            for column, group, stays in zip(
+                formulas.reshape(-1, height), groups, same.flat, strict=True
+            ):
+                if not stays and (mean := mean_of(group.tolist(), family.may_not_exist)):
+                    column[:] = mean
         return Table(others, np.where(same, self.values.take(0, axis=at), means), formulas)
 
     def _with_own_states(self, family: Family) -> Table:
@@ -221,6 +237,14 @@ class Table(Relation):
         formulas = self._over(axes).formulas
         if formulas is not None:
             formulas = np.where(changed, np.array(None), formulas)
+            places = [old.states.index(s) if s in old.states else None for s in new.states]
+            columns = self.cells().reshape(-1, len(old.states)).tolist()
+            is_empty = (left == 0).flat
+            for column, cells, share, empty in zip(
+                formulas.reshape(-1, len(places)), columns, lost.flat, is_empty, strict=True
+            ):
+                if share != 0 and not empty and (shares := shares_among(cells, places)):
+                    column[:] = shares
         return Table(axes, values, formulas)
 
     def _evaluated(self, family: Family) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from pondera.base.arrays import Floats
-from pondera.model.expressions import Apply, Parent
+from pondera.model.expressions import Apply, Expression, Parent
 from pondera.model.relations.base import CYCLE_LENGTH, Column, Family, Point, Relation
 from pondera.model.timing import in_slice, split
 
@@ -20,7 +20,7 @@ class _Temporal(Relation):
 
 @dataclass(frozen=True, slots=True)
 class Shift(_Temporal):
-    """A clock: its own value one slice earlier, plus the length of a cycle in the cycle's unit."""
+    """A clock: its own value one slice earlier, plus the length of a cycle. See `cycle_in`."""
 
     @property
     def is_timed(self) -> bool:
@@ -41,7 +41,10 @@ class Shift(_Temporal):
         return self.bound(family)
 
     def column(self, family: Family, point: Point) -> Column:
-        return [Apply("+", (Parent(_previous(family)), CYCLE_LENGTH))]
+        return [self.adding(CYCLE_LENGTH, family)]
+
+    def adding(self, step: Expression, family: Family) -> Expression:
+        return Apply("+", (Parent(_previous(family)), step))
 
 
 @dataclass(frozen=True, slots=True)

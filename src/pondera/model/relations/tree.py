@@ -17,6 +17,7 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, PonderaError, remedy
 from pondera.model.expressions import Apply, Expression, Number, Parent, as_term
 from pondera.model.expressions.evaluation import NOT_FINITE
+from pondera.model.formula import Balanced, shares_of
 from pondera.model.names import checked_name, distinct_names
 from pondera.model.node import Axis, Node
 from pondera.model.relations.base import Column, Family, Point, Recipe, Relation, Renaming
@@ -26,6 +27,7 @@ from pondera.model.relations.computed import Computed
 from pondera.model.relations.table import blank_table
 from pondera.model.relations.temporal import ONLY_WHOLE, SameAsPrevious
 from pondera.model.span import Span
+from pondera.model.timing import split
 
 DEEPEST = 50  # levels, counting through references
 
@@ -171,7 +173,9 @@ class Tree(Computed):
             else:
                 columns = [self._column_of(b.then, family, point) for b in then.branches]
                 spans = [cast("Span", branch.when) for branch in then.branches]
-                return [_chosen(Parent(then.on), spans, c) for c in zip(*columns, strict=True)]
+                columns = columns if family.is_numeric else [*map(shares_of, columns)]
+                cells = [_chosen(Parent(then.on), spans, c) for c in zip(*columns, strict=True)]
+                return Balanced(cells) if all(type(c) is Balanced for c in columns) else cells
         return then.column(family, point)
 
     def _taken(self, family: Family, value: Any) -> _Then:
@@ -183,7 +187,10 @@ class Tree(Computed):
             at = bisect_right(branches, value, key=lambda branch: cast("Span", branch.when).low)
             near = [b for b in branches[max(at - 2, 0) : at] if cast("Span", b.when).holds(value)]
         if not near:
-            raise PonderaError(f"its tree has no branch for this value of {self.on!r}. Add one.")
+            raise PonderaError(
+                f"its tree has no branch for {value:g} of {split(self.on)[0]!r}. Add one, or "
+                "extend the nearest."
+            )
         return near[0].then
 
     def attempt(self, family: Family, parents: Sequence[NDArray[Any]]) -> Floats:

@@ -199,7 +199,8 @@ def leading(scores: ArrayLike, things: str, most: int = MOST_SERIES) -> tuple[li
 
 def padded(values: ArrayLike, before: float = 0.05, after: float = 0.05) -> list[float]:
     """Return a range that holds the values, with margins as shares of their extent."""
-    low, high = float(np.min(values)), float(np.max(values))
+    numbers = np.asarray(values, dtype=np.float64)
+    low, high = float(numbers.min()), float(numbers.max())
     extent = high - low or abs(high) or 1.0
     return [low - before * extent, high + after * extent]
 

@@ -79,7 +79,7 @@ def _by_price(result: Scenarios) -> Panel:
             style["hovertext"] = f"{literal(name)}: best from {number(start * (start > low))}"
             bar = look(places.setdefault(name, len(places))).bar()
             panel.add(name, [stop - start], [row], **style, **bar)
-        for label, x, is_above in _staggered(own, scaled(own), np.ptp(panel.x["range"])):
+        for label, x, is_above in _staggered(own, scaled(own), float(np.ptp(panel.x["range"]))):
             side: Spec = {"yanchor": "bottom" if is_above else "top", "bgcolor": "white"}
             panel.label(label, x, row + (-0.21 if is_above else 0.21), **side)
     if result.wtp is not None:

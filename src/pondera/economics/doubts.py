@@ -1,0 +1,49 @@
+"""Things in a model that can be analysed, but that its author is unlikely to have meant."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pondera.lowering.utility import terms
+from pondera.model import Kind, Model, Role
+from pondera.model.timing import split
+
+_LEVEL = 0.999  # of the interval in which a base value is expected
+
+
+def doubts(model: Model) -> list[str]:
+    """Return a sentence for each."""
+    return [*_idle_criteria(model), *_one_offs(model), *_stale_distributions(model)]
+
+
+def _idle_criteria(model: Model) -> Iterator[str]:
+    used = {model.criterion_of(name) for name in terms(model)}
+    for name, criterion in model.criteria.items():
+        if criterion not in used:
+            yield f"no utility counts as {name!r}. One that names no criterion has the first."
+    if len(model.criteria) > 1 and all(c.side == "effect" for c in model.criteria.values()):
+        yield "every criterion is an effect, so more of each is better. Say which side is a cost."
+
+
+def _one_offs(model: Model) -> Iterator[str]:
+    if model.kind is not Kind.MID:
+        return
+    for node in model:
+        timed = [parent for parent in node.parents if split(parent)[1] is not None]
+        if node.role is Role.UTILITY and timed and split(node.name)[1] is None:
+            yield (
+                f"{node.name!r} depends on {timed[0]!r} but is in no slice, so it counts once. "
+                f"For an amount in each cycle, name it '{node.name} [0]'."
+            )
+
+
+def _stale_distributions(model: Model) -> Iterator[str]:
+    for name, parameter in model.parameters.items():
+        if parameter.distribution and not parameter.is_complement:
+            low, high = parameter.distribution.interval(_LEVEL)
+            value = np.array(parameter.value)
+            if ((value < low) | (value > high)).any():
+                yield (
+                    f"the base value of {name!r} lies outside {_LEVEL:.1%} of its distribution, "
+                    "which is all that psa uses. If one of them changed, change the other."
+                )
