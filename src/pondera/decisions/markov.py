@@ -31,6 +31,7 @@ from pondera.model import PRE_RESOLUTION, Finding, Kind, Model, Role
 from pondera.model.findings import as_evidence, settled
 from pondera.model.relations import Delta, Table
 
+_LARGEST_POLICY_IN_TIME = 2**21  # so that a forgotten policy is refused at once
 _MOST_KEPT, _MOST_CHANGES_SHOWN = 3, 4
 
 
@@ -112,6 +113,7 @@ class Unrolled(Problem):
         self.setting, self._columns = setting, columns
         self._pose(*setting.unrolled(columns), is_priced)
         if free := setting.free_in_time:
+            self.largest_policy = _LARGEST_POLICY_IN_TIME
             self.advice = (
                 f"With no forgetting, {listing(free)} cannot be solved in every slice. "
                 "Impose a policy, which may depend on the cycle, or shorten the horizon."

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from math import prod
+from math import inf, prod
 from typing import TypeAlias
 
 import numpy as np
 
 from pondera.base import memory
 from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError
+from pondera.base.errors import PonderaError, TooLarge
 from pondera.decisions.dependence import Dependence
 from pondera.decisions.imposing import with_policies
 from pondera.decisions.objective import weights
@@ -33,6 +33,7 @@ class Problem:
     """
 
     advice = "Let it depend on fewer observations, impose it, or make the model a LIMID."
+    largest_policy = inf  # in cells, apart from what memory allows
 
     def __init__(self, model: Model, options: Options, is_priced: bool) -> None:
         model, evidence = configured(model, options), options.get("evidence")
@@ -114,6 +115,11 @@ class Problem:
         """
         shape = [known.lowered.sizes[variable] for variable in kept]
         size = prod(shape)
+        if size > self.largest_policy:
+            limit = f"{self.largest_policy:,}"
+            raise TooLarge(
+                f"{job} would have over {limit} cells. {self.advice}", 48.0 * min(size, 2**999)
+            )
         memory.require(6 * 8 * self.columns * size, job, self.advice)
         query, means = Query(known.with_role(KEPT, kept), VERIFY_SEPARATED), []
         for network in self.networks(known, payoffs):
