@@ -109,5 +109,5 @@ def dans(options):
         rest = "|"
         if is_priced:
             seconds, frontier = from_cold(pondera.cea, model, 3)
-            rest = f"{seconds * 1e3:.1f} | {len(frontier.strategies)}"
+            rest = f"{seconds * 1e3:.1f} | {len(frontier.frontier)}"
         print(f"| {path.stem} | {solving * 1e3:.1f} | {rest} |", flush=True)

@@ -4,6 +4,7 @@ Each parameter, and each component of one, has its own random stream, found from
 name. So a new parameter changes no other's draws, and a longer run starts with the shorter one.
 """
 
+from collections import deque
 from collections.abc import Iterable, Mapping
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -13,12 +14,14 @@ import numpy as np
 from pondera.base import memory
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
+from pondera.engine import threads
 from pondera.model import Model
 from pondera.model.contents import require_known
 from pondera.model.distributions.laws import Complement, Law
 from pondera.model.formula import Use, values_of
 from pondera.model.names import as_names, whole_number
 
+_WORTH_THREADS = 50_000  # numbers
 _AFTER_NAME = 256  # no byte has this value, so no name runs into the stream's number
 
 
@@ -35,7 +38,20 @@ def draw_parameters(
     size = 8 * n * (sum(widths) + 2 * max(widths, default=0))
     memory.require(size, f"drawing the parameters {n:,} times", "Ask for fewer draws.")
     complements = {name: law for name, law in laws.items() if isinstance(law, Complement)}
-    draws = {name: _drawn(name, laws[name], n, seed) for name in laws if name not in complements}
+    waiting = iter([name for name in laws if name not in complements])  # which the threads share
+    draws: dict[str, Floats] = {}
+
+    def draw_some() -> None:
+        try:
+            for name in waiting:
+                with np.errstate(all="ignore"):
+                    draws[name] = laws[name].draw(partial(_stream, seed, name), n).T
+        finally:
+            deque(waiting, maxlen=0)  # so that an interrupt stops the other threads too
+
+    threads.at_once([draw_some] * (threads.available() if n * sum(widths) > _WORTH_THREADS else 1))
+    for name in filter(draws.__contains__, laws):
+        _require_finite(name, draws[name])
     for name in in_order(complements):
         draws[name] = _complemented(name, complements[name], draws, model, n)
     return {name: draws[name] for name in laws}
@@ -60,14 +76,11 @@ def _laws(model: Model, names: Iterable[str] | None) -> dict[str, Law]:
     return {name: laws[name] for name in chosen}
 
 
-def _drawn(name: str, law: Law, n: int, seed: int) -> Floats:
-    with np.errstate(all="ignore"):
-        values = law.draw(partial(_stream, seed, name), n)
+def _require_finite(name: str, values: Floats) -> None:
     if not np.isfinite(values).all():
         raise PonderaError(
             f"parameter {name!r} has draws too large for a number. Narrow its distribution."
         )
-    return values.T  # which leaves each component contiguous
 
 
 def _stream(seed: int, name: str, number: int) -> np.random.Generator:

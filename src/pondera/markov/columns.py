@@ -35,9 +35,9 @@ class Declared:
         self.family, relation = family, family.node.relation
         self.is_timed = relation is not None and relation.is_timed
         self.forms: dict[tuple[Any, ...], _Form] = {}
-        cuts = relation.cuts if relation else {}
-        self.operands = used = set(relation.operands(family) if relation else ())
         numeric = [(at, p.name) for at, p in enumerate(family.parents) if not p.states]
+        cuts = relation.cuts if relation and numeric else {}
+        self.operands = used = set(relation.operands(family) if relation and numeric else ())
         # A number in no slice is the same in all, so it is worked into a form once.
         self.changing = [at for at, name in numeric if split(name)[1] is not None]
         self._cuts = [(at, cuts.get(name, ())) for at, name in numeric if at in self.changing]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Self
 
@@ -115,6 +115,9 @@ class Table(Relation):
         used = (f.parents for _, f in self.formula_cells() if not isinstance(f, Rest))
         return tuple(dict.fromkeys(chain.from_iterable(used)))
 
+    def operands(self, family: Family) -> Collection[str]:
+        return self.parents
+
     def within(self, family: Family) -> Family:
         return family.in_order([a.name for a in self.axes if a.name in family.node.parents])
 
@@ -167,11 +170,12 @@ class Table(Relation):
         sums = _column_sums(numbers)[..., None]
         return numbers / (np.where(sums > 0, sums, 1) if family.may_not_exist else sums)
 
+    def blanks(self) -> NDArray[np.bool_]:
+        blank: NDArray[np.bool_] = np.isnan(self.values)
+        return blank if self.formulas is None else blank & ~self.formulas.astype(bool)
+
     def require_finished(self, family: Family) -> None:
-        blank = np.isnan(self.values)
-        if self.formulas is not None:
-            blank &= ~self.formulas.astype(bool)
-        if blank.any():
+        if (blank := self.blanks()).any():
             given = self._given(np.argwhere(blank)[0].tolist(), family)
             raise family.error("the numbers are missing. Fill them in.", given)
 

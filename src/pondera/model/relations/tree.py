@@ -24,7 +24,7 @@ from pondera.model.relations.base import Column, Family, Point, Recipe, Relation
 from pondera.model.relations.branch import Branch, Reference, Rows, arranged, surviving, unclaimed
 from pondera.model.relations.cells import Cells
 from pondera.model.relations.computed import Computed
-from pondera.model.relations.table import blank_table
+from pondera.model.relations.table import Table, blank_table
 from pondera.model.relations.temporal import ONLY_WHOLE, SameAsPrevious
 from pondera.model.span import Span
 from pondera.model.timing import split
@@ -126,6 +126,8 @@ class Tree(Computed):
 
     def require_finished(self, family: Family) -> None:
         for leaf, path in self.leaves():
+            if isinstance(leaf, Table) and not leaf.blanks().any():
+                continue  # the usual case, which needs none of what an error would
             with _along(path, family):
                 leaf.require_finished(leaf.within(family))
 
