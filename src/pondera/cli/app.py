@@ -35,6 +35,7 @@ from pondera.cli import (
         models.check,
         models.draw,
         models.examples,
+        models.edit,
     ],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -91,3 +91,19 @@ def examples(name: str | None, output: Path | None, as_json: bool) -> None:
             console.say_json([{"name": n, "kind": k, "comment": c} for n, k, c in rows])
         else:
             console.say(columns([(known, comment) for known, _, comment in rows], "<<"))
+
+
+@click.command()
+@click.argument("source", metavar="[FILE]", required=False)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def edit(source: str | None, port: int, no_browser: bool) -> None:
+    """Open the editor on this folder, or on a file, a folder or an example."""
+    from pondera.editor.server import serve
+
+    def announce(address: str) -> None:
+        console.say(f"The editor is at {address}\nCtrl+C stops it. Unsaved work is kept.")
+        if not no_browser:
+            click.launch(address)
+
+    serve(source, port, announce)

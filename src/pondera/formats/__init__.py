@@ -23,8 +23,13 @@ def load(path: str | PathLike[str]) -> Model:
     if not isinstance(path, str | PathLike):
         raise PonderaError(f"give the path of a model file, not {path!r:.60}.")
     path = Path(path)
+    format_of(path)
+    return decoded(read_bytes(path, LARGEST_FILE), path)
+
+
+def decoded(data: bytes, path: Path) -> Model:
+    """Return the model in the bytes of a file of this name."""
     reader = format_of(path)
-    data = read_bytes(path, LARGEST_FILE)
     try:
         model: Model = reader.read(_unpacked(data))
     except PonderaError as error:
@@ -41,7 +46,15 @@ def save(model: Model, path: str | PathLike[str]) -> None:
     """
     if not isinstance(model, Model):
         raise PonderaError(f"give the model first and the path second, not {model!r} first.")
-    path = Path(path)
+    data, remark = encoded(model, Path(path))
+    with replacing(Path(path)) as file:
+        file.write(data)
+    if remark:
+        warnings.warn(remark, PonderaWarning, stacklevel=2)
+
+
+def encoded(model: Model, path: Path) -> tuple[bytes, str]:
+    """Return the bytes of a file of this name, and a remark if they lose some form."""
     writer = format_of(path)
     try:
         written: Written = writer.write(model)
@@ -53,11 +66,8 @@ def save(model: Model, path: str | PathLike[str]) -> None:
         raise PonderaError(f"{path} was not saved: it would pass {limit}. Use smaller tables.")
     if path.suffix.lower() == ".gz":
         data = gzip.compress(data, compresslevel=6, mtime=0)
-    with replacing(path) as file:
-        file.write(data)
-    if written.dropped:
-        message = f"{path} does not keep {'; '.join(written.dropped)}. A .toml file keeps it all."
-        warnings.warn(message, PonderaWarning, stacklevel=2)
+    remark = f"{path} does not keep {'; '.join(written.dropped)}. A .toml file keeps it all."
+    return data, remark if written.dropped else ""
 
 
 def format_of(path: Path) -> ModuleType:

@@ -129,12 +129,15 @@ class Contents(Graph):
 
     def problems(self) -> list[str]:
         """Return what is missing before the model can be analysed."""
-        found = []
+        return list(self.problems_by_node().values())
+
+    def problems_by_node(self) -> dict[str, str]:
+        found = {}
         for name in self._nodes:
             try:
                 rules.require_finished(self.family(name))
             except ModelError as error:
-                found.append(str(error))
+                found[name] = str(error)
         return found
 
     def copy(self) -> Self:

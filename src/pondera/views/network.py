@@ -26,15 +26,19 @@ def network_drawing(scene: Scene, arrangement: Arrangement, theme: Theme) -> Dra
     key = asymmetry.key_to(link for node in model for link in node.conditions)
     frame = Frame(model.name or "Network", high - low, captions, key)
     layout = layout.shifted(frame.corner - low)
-    contents = [_link(scene, layout, link) for link in layout.routes]
+    contents = [link_svg(scene, layout, link) for link in layout.routes]
     contents += [card.svg(layout.centres[at]) for at, card in enumerate(cards)]
     centres = {card.node.name: layout.centres[at] for at, card in enumerate(cards)}
     return frame.filled(contents, theme, centres)
 
 
-def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
+def links_of(cards: Sequence[Card]) -> list[Pair]:
     number = {card.node.name: at for at, card in enumerate(cards)}
-    links = [(number[p], at) for at, card in enumerate(cards) for p in card.node.parents]
+    return [(number[p], at) for at, card in enumerate(cards) for p in card.node.parents]
+
+
+def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
+    links = links_of(cards)
     signed = {end for c in cards for at in c.node.conditions for end in (at.source, at.target)}
     rooms = [_SIGN_ROOM * (card.node.name in signed) for card in cards]
     sizes = [Size(c.size.width + r, c.size.height + r) for c, r in zip(cards, rooms, strict=True)]
@@ -44,7 +48,7 @@ def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
     return around_stored(sizes, links, stored)
 
 
-def _link(scene: Scene, layout: Layout, link: Pair) -> str:
+def link_svg(scene: Scene, layout: Layout, link: Pair) -> str:
     source, target = (scene.cards[end] for end in link)
     start, end = (layout.centres[end] for end in link)
     route = visible(

@@ -87,7 +87,7 @@ class _Graded(Recipe):
 
     def bound(self, family: Family) -> Gate:
         grades = family.node.states if self.grades is None else as_names(self.grades)
-        if self.grades is None and self.law is not Law.TUNING and _runs_downwards(grades):
+        if self.grades is None and self.law is not Law.TUNING and runs_downwards(grades):
             raise family.error(
                 f"its states {listing(grades)} seem to run from high to low. "
                 "List them from the lowest to the highest as the gate's grades."
@@ -161,7 +161,7 @@ def present_state(node: Node) -> int | None:
     return {(True, False): 1, (False, True): 0}.get(votes)
 
 
-def _runs_downwards(states: Sequence[str]) -> bool:
+def runs_downwards(states: Sequence[str]) -> bool:
     first, last = states[0].casefold(), states[-1].casefold()
     return len(states) > 1 and last in _ABSENT and first not in _ABSENT
 

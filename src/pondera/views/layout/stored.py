@@ -15,7 +15,7 @@ _SMALLEST_EXTENT = 40.0  # below this, positions are in some other unit than pix
 _FARTHEST = 1e6  # no screen reaches further
 _BOWS = (0.0, 40.0, -40.0, 80.0, -80.0, 130.0, -130.0, 200.0, -200.0)
 _MOST_PROBES = 40
-_MOST_BOWED = 2000  # links
+_MOST_BOWED, _MOST_BOWED_LIVE = 2000, 100  # links; the second when each edit draws them again
 
 
 class _Space:
@@ -64,19 +64,33 @@ def around_stored(
     return Layout(space.centres, {link: [_clearest(space, link, bows)] for link in links})
 
 
+def exactly_at(sizes: Sequence[Size], links: Sequence[Pair], centres: dict[int, Point]) -> Layout:
+    """Route the links, and move no node even if it covers another."""
+    if len(links) > _MOST_BOWED_LIVE:
+        return Layout(centres, {link: [(centres[link[0]], centres[link[1]])] for link in links})
+    space = _Space(sizes)
+    for node, centre in centres.items():
+        space.add(node, centre)
+    return Layout(centres, {link: [_clearest(space, link, _BOWS)] for link in links})
+
+
 def _stretched(centres: dict[int, Point], sizes: Sequence[Size]) -> dict[int, Point]:
     """Stretch each axis as little as will part the boxes, so that rows and columns survive."""
     origin = next(iter(centres.values()))
     extent = max(abs(centre - origin) for centre in centres.values())
     if 0 < extent < _SMALLEST_EXTENT:
         centres = {node: (c - origin) / extent * 80 * len(centres) for node, c in centres.items()}
+    x, y = least_stretch(centres, sizes)
+    return {node: complex(c.real * x, c.imag * y) for node, c in centres.items()}
+
+
+def least_stretch(centres: dict[int, Point], sizes: Sequence[Size]) -> tuple[float, float]:
     needs = [need for need in _needs(centres, sizes) if min(need) <= _MOST_STRETCH]
     options = (
         (x, max((down for across, down in needs if across > x), default=1.0))
         for x in (1 + step / 20 for step in range(round(20 * _MOST_STRETCH) - 19))
     )
-    x, y = min(options, key=lambda option: option[0] ** 2 + option[1] ** 2)
-    return {node: complex(c.real * x, c.imag * y) for node, c in centres.items()}
+    return min(options, key=lambda option: option[0] ** 2 + option[1] ** 2)
 
 
 def _needs(centres: dict[int, Point], sizes: Sequence[Size]) -> Iterator[tuple[float, float]]:
@@ -118,7 +132,7 @@ def _add_rest(space: _Space, links: Sequence[Pair]) -> None:
 def _clearest(space: _Space, link: Pair, bows: Sequence[float]) -> Curve:
     """Return a line, or else the slightest bow that passes behind the fewest other nodes."""
     start, end = (space.centres[node] for node in link)
-    sideways = 1j * (end - start) / abs(end - start)
+    sideways = 1j * (end - start) / (abs(end - start) or 1)
     best: Curve = (start, end)
     fewest = inf
     for bow in bows if len(bows) > 1 else ():

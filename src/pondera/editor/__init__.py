@@ -1,0 +1,1 @@
+"""The browser editor: gestures and dialogs that call the library."""

@@ -1,0 +1,141 @@
+"""The canvas: pictures go to the page as the parts that changed, and gestures come back."""
+
+import asyncio
+import json
+from typing import Any
+
+from nicegui import background_tasks, context, ui
+
+import pondera
+from pondera.base.errors import PonderaError
+from pondera.decisions.solution import Solution
+from pondera.editor import commands, forms
+from pondera.editor.controls import box, explained, sentence
+from pondera.editor.desk import Desk
+from pondera.inference.posterior import Posterior
+from pondera.model import Finding, Kind, Model
+from pondera.model.findings import PRE_RESOLUTION
+from pondera.views.canvas import Stretch, parts_of, stretch_for
+from pondera.views.scene import Scene, scene_of
+
+
+def answer(model: Model, case: str) -> Posterior | Solution:
+    """Return what a model says in one of its cases."""
+    findings = model.cases.get(case, {})
+    if model.kind is Kind.BAYESIAN_NETWORK:
+        return pondera.infer(model, findings)
+    solution = pondera.solve(model)
+    return solution.infer(findings) if findings and case != PRE_RESOLUTION else solution
+
+
+class Canvas:
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self._client = desk, context.client
+        self._turn = asyncio.Lock()  # pictures and findings take effect in the order asked for
+        self._shown: tuple[Model, str | None] | None = None
+        self._scene = scene_of(Model())
+        self._parts: dict[str, str] = {}
+        self._stretch: Stretch = (1.0, 1.0)
+        self._is_spread = False
+        self._ready: tuple[Model, str, Scene] | None = None
+        self.element = box("canvas").props("id=canvas")
+        self._caption = ui.label().classes("caption")
+        ui.on("gesture", lambda event: self._gesture(**event.args))
+        desk.listeners.append(self.refresh)
+        desk.bring_into_view = lambda name: self.call("reveal", name)
+
+    def call(self, verb: str, *arguments: object) -> None:
+        self._client.run_javascript(f"pondera.{verb}(...{json.dumps(arguments)})")
+
+    def refresh(self) -> None:
+        background_tasks.create(self._draw())
+
+    def lay_out(self) -> None:
+        commands.lay_out(self.desk)
+        self.call("fitNext")
+
+    async def observe(self, name: str, finding: Finding | None) -> None:
+        """Set or clear a finding. One that is impossible is refused, and not kept."""
+        desk = self.desk
+
+        def edit(model: Model) -> None:
+            others = {n: f for n, f in model.cases.get(case, {}).items() if n != name}
+            model.set_case(case, others if finding is None else {**others, name: finding})
+
+        async with self._turn:
+            with self._client, explained():
+                case = desk.case
+                if finding is not None:
+                    trial = desk.document.tried(edit)
+                    scene = await asyncio.to_thread(lambda: scene_of(answer(trial, case)))
+                    self._ready = trial, case, scene
+                desk.document.edit(edit)
+                return
+        with self._client:
+            desk.changed()  # the control that asked still shows the refused finding
+
+    async def _draw(self) -> None:
+        async with self._turn:
+            desk = self.desk
+            model, case = desk.model, desk.case if desk.is_querying else None
+            if not self._shown or self._shown[0] is not model or self._shown[1] != case:
+                self._caption.classes(add="busy")
+                self._scene, parts = await asyncio.to_thread(self._picture, model, case)
+                changed = {key: svg for key, svg in parts.items() if self._parts.get(key) != svg}
+                gone = [key for key in self._parts if key not in parts]
+                self.call("show", changed, gone, self._stretch)
+                self._parts, self._shown = parts, (model, case)
+                self._caption.classes(remove="busy").set_text("\n".join(self._scene.captions))
+            self.call("select", desk.nodes, desk.link)
+
+    def _picture(self, model: Model, case: str | None) -> tuple[Scene, dict[str, str]]:
+        has_bars = case is not None
+        try:
+            scene = scene_of(model) if case is None else self._answered(model, case)
+        except PonderaError as error:
+            scene, has_bars = scene_of(model)._replace(captions=[sentence(error)]), False
+        if has_bars != self._is_spread:
+            self._stretch, self._is_spread = stretch_for(scene) if has_bars else (1, 1), has_bars
+        return scene, parts_of(scene, self._stretch)
+
+    def _answered(self, model: Model, case: str) -> Scene:
+        ready, self._ready = self._ready, None
+        is_ready = ready and ready[1] == case and ready[0] == model
+        return ready[2] if ready and is_ready else scene_of(answer(model, case))
+
+    async def _gesture(self, verb: str, values: list[Any]) -> None:
+        desk = self.desk
+        match verb, values:
+            case "ready", []:
+                self._parts, self._shown = {}, None
+                self.refresh()
+            case "select", [nodes, link]:
+                desk.select(nodes, tuple(link) if link else None)
+            case "add", [role, x, y]:
+                commands.add(desk, role, (x, y))
+            case "move", [moves]:
+                # The page has moved these parts itself, so it needs them again even if they stay.
+                positions = dict(moves)
+                self._shown = None
+                self._parts |= {k: "" for k in self._parts if positions.keys() & json.loads(k)}
+                commands.move(desk, positions)
+                self.refresh()
+            case "link", [source, target]:
+                desk.edit(lambda model: model.add_link(source, target))
+            case "open", [name]:
+                forms.show(desk, name)
+            case "observe", [name, row]:
+                await self._toggle(name, row)
+            case "undo", []:
+                desk.document.undo()
+            case "redo", []:
+                desk.document.redo()
+            case "delete" | "copy" | "cut" | "paste" | "select_all", []:
+                getattr(commands, verb)(desk)
+
+    async def _toggle(self, name: str, row: int) -> None:
+        for card in self._scene.cards:
+            states = [bar.label for bar in card.bars[row : row + 1]]
+            if card.node.name == name and states and states[0] in card.node.states:
+                is_set = self.desk.findings.get(name) == states[0]
+                await self.observe(name, None if is_set else states[0])

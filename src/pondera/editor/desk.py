@@ -1,0 +1,67 @@
+"""What one browser tab knows: its document, the selection, and the case that is shown."""
+
+from collections.abc import Callable
+
+from pondera.editor.controls import explained
+from pondera.editor.document import Document, Edit
+from pondera.editor.workspace import Workspace
+from pondera.model import Evidence, Model
+
+FIRST_CASE = "case 1"
+
+
+class Desk:
+    def __init__(self, workspace: Workspace, document: Document) -> None:
+        self.workspace, self.document = workspace, document
+        self.nodes: list[str] = []  # the selection, which is some nodes or one link
+        self.link: tuple[str, str] | None = None
+        self.is_querying = False
+        self.case = FIRST_CASE
+        self.is_typing = False  # a box made this change, and building it again would lose the focus
+        self.listeners: list[Callable[[], None]] = []
+        self.watchers: list[Callable[[], None]] = []  # listeners that go when the panel closes
+        self.bring_into_view: Callable[[str], None] = lambda _: None
+
+    @property
+    def problems(self) -> dict[str, str]:
+        return self.model.derived(Model.problems_by_node)
+
+    @property
+    def model(self) -> Model:
+        return self.document.model
+
+    @property
+    def findings(self) -> Evidence:
+        return self.model.cases.get(self.case, {})
+
+    def edit(self, edit: Edit) -> bool:
+        """Make an edit, or say why it is refused."""
+        with explained():
+            self.document.edit(edit)
+            return True
+        return False
+
+    def type_in(self, edit: Edit) -> bool:
+        self.is_typing = True
+        try:
+            return self.edit(edit)
+        finally:
+            self.is_typing = False
+
+    def select(self, nodes: list[str], link: tuple[str, str] | None = None) -> None:
+        self.nodes, self.link = nodes, link
+        self.changed()
+
+    def reveal(self, name: str) -> None:
+        self.select([name])
+        self.bring_into_view(name)
+
+    def changed(self) -> None:
+        model = self.model
+        self.nodes = [name for name in self.nodes if name in model]
+        if self.link and not (
+            self.link[1] in model and self.link[0] in model[self.link[1]].parents
+        ):
+            self.link = None
+        for listener in (*self.listeners, *self.watchers):
+            listener()

@@ -1,0 +1,115 @@
+"""An open model: its history, and its tie to a file."""
+
+from collections import deque
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from secrets import token_hex
+from typing import TypeAlias
+
+from pondera.base.errors import PonderaError
+from pondera.base.files import read_bytes, replacing
+from pondera.editor.folder import Folder
+from pondera.formats import decoded, encoded, format_of
+from pondera.formats.base import LARGEST_FILE
+from pondera.model import Model
+from pondera.views.canvas import place_all
+
+Edit: TypeAlias = Callable[[Model], Model | None]  # changes its argument, or returns another
+
+MOST_UNDONE = 500
+
+
+class WouldOverwrite(PonderaError):
+    """A save would replace bytes that this document has not seen."""
+
+
+class Document:
+    """`model` is never edited in place, so that an analysis can run on it meanwhile."""
+
+    def __init__(self, folder: Folder, model: Model, key: str = "") -> None:
+        place_all(model)
+        self.folder, self.model, self.key = folder, model, key or token_hex(6)
+        self.path: Path | None = None
+        self.digest = ""  # of the file, as it was last read or written
+        self.saved: Model | None = model
+        self.past: deque[Model] = deque(maxlen=MOST_UNDONE)
+        self.future: list[Model] = []
+        self.listeners: list[Callable[[], None]] = []
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else self.model.name or "Untitled"
+
+    @property
+    def stem(self) -> str:
+        """The start of a download's name."""
+        return Path(self.title.removesuffix(".gz")).stem or "model"
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.model is not self.saved
+
+    def tried(self, edit: Edit) -> Model:
+        """Return the model that an edit would make."""
+        draft = self.model.copy()
+        other = edit(draft)
+        draft = draft if other is None else other
+        place_all(draft)
+        return draft
+
+    def edit(self, edit: Edit) -> None:
+        """Make an edit as one step of the history, or if it fails change nothing."""
+        draft = self.tried(edit)
+        if draft != self.model:
+            self.past.append(self.model)
+            self.future.clear()
+            self._become(draft)
+
+    def undo(self) -> None:
+        if self.past:
+            self.future.append(self.model)
+            self._become(self.past.pop())
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.model)
+            self._become(self.future.pop())
+
+    def read(self, name: str | Path) -> None:
+        """Take the model in a file. What was here before stays in the history."""
+        path = self.folder.allowed(name)
+        format_of(path)
+        data = read_bytes(path, LARGEST_FILE)
+        self.edit(lambda _: decoded(data, path))
+        self._match(path, data)
+
+    def save(self, name: str | Path, *, overwrite: bool = False) -> str:
+        """Write the model. Returns a remark if the format loses some of its form."""
+        path = self.folder.allowed(name)
+        data, remark = encoded(self.model, path)
+        if not overwrite and path.exists() and (path != self.path or self.is_changed_on_disk()):
+            cause = "has changed on disk" if path == self.path else "already exists"
+            raise WouldOverwrite(f"{self.folder.label(path)} {cause}.")
+        with replacing(path) as file:
+            file.write(data)
+        self._match(path, data)
+        return remark
+
+    def is_changed_on_disk(self) -> bool:
+        if self.path is None:
+            return False
+        try:
+            data = read_bytes(self.folder.allowed(self.path), LARGEST_FILE)
+        except PonderaError:
+            return True
+        return sha256(data).hexdigest() != self.digest
+
+    def _match(self, path: Path, data: bytes) -> None:
+        self.path, self.digest, self.saved = path, sha256(data).hexdigest(), self.model
+        self._become(self.model)
+
+    def _become(self, model: Model) -> None:
+        self.model = model
+        for listener in list(self.listeners):
+            listener()

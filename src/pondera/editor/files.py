@@ -1,0 +1,136 @@
+"""Saving, downloading and closing a document, and noticing that its file has changed."""
+
+from pathlib import Path
+
+from nicegui import events, ui
+
+import pondera
+from pondera.base.errors import PonderaError
+from pondera.editor.canvas import answer
+from pondera.editor.controls import box, button, confirm, dialog, explained, field
+from pondera.editor.desk import Desk
+from pondera.editor.document import Document, WouldOverwrite
+from pondera.editor.workspace import Workspace
+from pondera.formats import FORMATS, decoded, encoded
+from pondera.formats.base import LARGEST_FILE
+
+
+def address_of(document: Document) -> str:
+    return f"/model/{document.key}"
+
+
+def save(desk: Desk) -> None:
+    if desk.document.path is None:
+        save_as(desk)
+    else:
+        _write(desk, desk.document.path)
+
+
+def save_as(desk: Desk) -> None:
+    def agree() -> None:
+        typed = name.value.strip()
+        if typed and _write(desk, typed if Path(typed).suffix else f"{typed}.toml"):
+            window.close()
+
+    document = desk.document
+    start = document.folder.label(document.path) if document.path else f"{document.title}.toml"
+    with dialog("Save as") as window:
+        name = field("File", start).props("autofocus").on("keydown.enter", agree)
+        ui.label(f"In {document.folder.root}, as {', '.join(FORMATS)}").classes("muted")
+        with box("line end"):
+            button("Cancel", window.close)
+            button("Save", agree, is_main=True)
+
+
+def _write(desk: Desk, name: str | Path, *, overwrite: bool = False) -> bool:
+    with explained():
+        try:
+            _remark(desk.document.save(name, overwrite=overwrite))
+        except WouldOverwrite as error:
+            confirm(
+                f"{error} Overwrite it?", "Overwrite", lambda: _write(desk, name, overwrite=True)
+            )
+        return True
+    return False
+
+
+def download(desk: Desk, ending: str) -> None:
+    name = Path(f"{desk.document.stem}{ending}")
+    with explained():
+        data, remark = encoded(desk.model, name)
+        ui.download.content(data, name.name)
+        _remark(remark)
+
+
+def export_picture(desk: Desk) -> None:
+    with explained():
+        subject = answer(desk.model, desk.case) if desk.is_querying else desk.model
+        ui.download.content(pondera.draw(subject).svg.encode(), f"{desk.document.stem}.svg")
+
+
+def _remark(text: str) -> None:
+    if text:
+        ui.notify(text, multi_line=True, close_button="Close", timeout=0)
+
+
+def close(workspace: Workspace, document: Document, then: str) -> None:
+    def agree() -> None:
+        workspace.close(document)
+        ui.navigate.to(then)
+
+    if document.is_unsaved:
+        confirm(f"Discard the unsaved changes to {document.title}?", "Discard", agree)
+    else:
+        agree()
+
+
+def uploader(workspace: Workspace) -> ui.upload:
+    """Return a hidden control, whose `pickFiles` asks for a model from anywhere."""
+
+    async def take(event: events.UploadEventArguments) -> None:
+        name, data = Path(event.file.name), await event.file.read()
+        with explained():
+            model = decoded(data, name)
+            model.name = model.name or name.name.partition(".")[0]
+            ui.navigate.to(address_of(workspace.add(model, is_unsaved=True)))
+
+    def refuse() -> None:
+        with explained():
+            raise PonderaError(f"the file is larger than the limit of {LARGEST_FILE >> 20} MiB.")
+
+    made = ui.upload(
+        on_upload=take, on_rejected=refuse, auto_upload=True, max_file_size=LARGEST_FILE
+    )
+    return made.on("finish", made.reset).classes("hidden")
+
+
+def watch(desk: Desk) -> None:
+    """Show a line while the file differs from what was read, or drafts cannot be kept."""
+    document, seen = desk.document, None
+
+    def look() -> None:
+        nonlocal seen
+        trouble.set_text(desk.workspace.troubles.get(document.key, ""))
+        if seen != (now := (document.digest, _stamp(document.path))):
+            seen = now
+            banner.set_visibility(document.is_changed_on_disk())
+
+    def reload() -> None:
+        with explained():
+            document.read(document.path or "")
+
+    trouble = ui.label().classes("warning")
+    with box("warning line") as banner:
+        ui.label("The file has changed on disk, or is gone.").classes("grow")
+        button("Load it", reload)
+        button("Save mine as…", lambda: save_as(desk))
+    look()
+    ui.timer(1, look)
+    desk.listeners.append(look)
+
+
+def _stamp(path: Path | None) -> object:
+    try:
+        return path and ((status := path.stat()).st_mtime_ns, status.st_size)
+    except OSError:
+        return None

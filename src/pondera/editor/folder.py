@@ -1,0 +1,42 @@
+"""The part of the disk that the editor may read and write."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pondera.base.errors import PonderaError
+from pondera.formats import FORMATS
+
+_ENDINGS = tuple(f"{ending}{packed}" for ending in FORMATS for packed in ("", ".gz"))
+
+
+class Folder:
+    """A folder with all that is under it, and perhaps one file elsewhere."""
+
+    def __init__(self, root: Path, given: Path | None = None) -> None:
+        self.root = root.resolve()
+        self._given = given.resolve() if given else None
+
+    def allowed(self, name: str | Path) -> Path:
+        """Return where a name leads once links are followed, or refuse it."""
+        try:
+            path = Path(os.path.realpath(self.root / name))
+        except (OSError, ValueError):
+            raise PonderaError(f"{str(name)!r} cannot name a file. Choose another name.") from None
+        if path != self._given and not path.is_relative_to(self.root):
+            raise PonderaError(
+                f"{name} is outside the editor's folder, {self.root}. Upload or download the "
+                "model, or start the editor in a folder that holds it."
+            )
+        return path
+
+    def label(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+    def models(self, depth: int = 2) -> Iterator[Path]:
+        """Yield the files that may be models, down to `depth` folders below this one."""
+        for place, folders, files in os.walk(self.root):
+            is_deepest = len(Path(place).relative_to(self.root).parts) >= depth
+            folders[:] = [] if is_deepest else sorted(f for f in folders if f[0] != ".")
+            names = (name for name in sorted(files) if name.lower().endswith(_ENDINGS))
+            yield from (Path(place, name) for name in names if name != "pyproject.toml")

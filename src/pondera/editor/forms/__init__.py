@@ -1,0 +1,51 @@
+"""The dialog in which a node gets its numbers."""
+
+from nicegui import ui
+
+from pondera.base.errors import PonderaError
+from pondera.editor.controls import box, button, dialog, explained, sentence
+from pondera.editor.desk import Desk
+from pondera.editor.forms import gate, plain
+from pondera.editor.forms.base import Form, Place, Slot
+from pondera.editor.forms.table import TableForm
+from pondera.editor.forms.tree import ReferenceForm, TreeForm
+
+# A node without a relation starts in the first that suits it.
+FORMS: tuple[type[Form], ...] = (
+    plain.FreeForm,
+    plain.SumForm,
+    plain.ProductForm,
+    TableForm,
+    TreeForm,
+    gate.MaxForm,
+    gate.MinForm,
+    plain.ExpressionForm,
+    plain.CertainForm,
+    plain.UniformForm,
+    plain.ShiftForm,
+    plain.SameForm,
+    ReferenceForm,
+    plain.KeptForm,
+)
+
+
+def show(desk: Desk, name: str) -> None:
+    def apply() -> None:
+        try:
+            desk.document.edit(lambda model: model.set_relation(name, slot.form.relation()))
+        except PonderaError as error:
+            fault.set_text(sentence(error))
+        else:
+            window.close()
+
+    with explained():
+        family = desk.model.family(name)
+        slot = Slot(Place(family, FORMS), family.node.relation)
+        with dialog(name, "wide") as window:
+            window.props("no-esc-dismiss")  # Escape cancels the typing in a cell
+            with box("stack relation"):
+                slot.show(box("line"))
+            fault = ui.label().classes("warning")
+            with box("line end"):
+                button("Cancel", window.close)
+                button("Apply", apply, is_main=True)

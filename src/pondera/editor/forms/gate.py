@@ -1,0 +1,63 @@
+"""The canonical parameters of a noisy gate: what each parent does alone, and the leak."""
+
+from typing import Any, ClassVar
+
+from nicegui import ui
+
+from pondera.editor.controls import heading
+from pondera.editor.forms.base import Form, Place
+from pondera.editor.forms.grid import show_grid
+from pondera.editor.sheet import Sheet
+from pondera.model import Role
+from pondera.model.relations import Family, Gate, Law
+from pondera.model.relations.gate import no_effect, with_grades
+from pondera.model.relations.gate_recipes import runs_downwards
+
+
+class MaxForm(Form):
+    title, holds = "Noisy OR or MAX", (Gate,)
+    law: ClassVar[Law] = Law.MAX
+
+    def __init__(self, place: Place, relation: Any) -> None:
+        super().__init__(place, relation)
+        node, parents, draws = self.family.node, self.family.parents, self.family.draws
+        if self.is_for(relation):
+            grades, tables = relation.grades, [*relation.effects, relation.leak]
+            parents = self.family.in_order(relation.parents).parents
+        else:
+            grades = node.states[::-1] if runs_downwards(node.states) else node.states
+            axes = [*((parent.axis,) for parent in parents), ()]
+            tables = [no_effect(self.law, with_grades(node, grades), *axis) for axis in axes]
+        scopes = [*((parent,) for parent in parents), ()]
+        self._sheets = [
+            Sheet(Family(with_grades(node, grades), scope, draws), table)
+            for scope, table in zip(scopes, tables, strict=True)
+        ]
+
+    @classmethod
+    def is_for(cls, relation: Any) -> bool:
+        return isinstance(relation, Gate) and relation.law is cls.law
+
+    @classmethod
+    def suits(cls, place: Place) -> bool:
+        family = place.family
+        is_discrete = all(node.states for node in (family.node, *family.parents))
+        is_whole = family.node.role is Role.CHANCE and not place.is_leaf
+        return is_discrete and is_whole and bool(family.parents)
+
+    def show(self) -> None:
+        *effects, leak = self._sheets
+        ui.label(f"From lowest to highest: {', '.join(leak.columns)}.").classes("muted")
+        for sheet in effects:
+            heading(f"What {sheet.family.parents[0].name} does alone")
+            show_grid(sheet)
+        heading("Leak: what all causes outside the model do")
+        show_grid(leak)
+
+    def relation(self) -> Gate:
+        *effects, leak = (sheet.table() for sheet in self._sheets)
+        return Gate(self.law, tuple(effects), leak)
+
+
+class MinForm(MaxForm):
+    title, law = "Noisy AND or MIN", Law.MIN

@@ -1,0 +1,75 @@
+"""A sheet as a grid that takes typing and pasting."""
+
+from typing import Any
+
+from nicegui import ui
+
+from pondera.editor.controls import box, explained
+from pondera.editor.sheet import Sheet
+
+_ROW, _MOST_ROWS_SHOWN = 30, 12
+# The grid's own events come late, and a quick click on Apply would overtake them.
+_SETTER = """(edit) => {
+  const detail = [+edit.data.id, edit.colDef.field, edit.newValue ?? ""];
+  document.getElementById("%s").dispatchEvent(new CustomEvent("entry", { detail }));
+  edit.data[edit.colDef.field] = edit.newValue;
+  return true;
+}"""
+_PASTE = """(event) => {
+  const cell = event.target.closest(".ag-cell"), text = event.clipboardData.getData("text");
+  if (!cell || (event.target.matches("input") && !/[\\t\\n]/.test(text))) return;
+  event.preventDefault();
+  emit(+cell.closest("[row-id]").getAttribute("row-id"), cell.getAttribute("col-id"), text);
+}"""
+
+
+def show_grid(sheet: Sheet) -> None:
+    def enter(row: int, column: str, text: str) -> None:
+        changed = range(row, row + 1)  # a refused text gives way to what was there
+        with explained():
+            if column.startswith("c"):
+                changed = sheet.enter(row, int(column[1:]), text)
+        grid.run_grid_method("applyTransaction", {"update": [_row(sheet, at) for at in changed]})
+
+    def paste(row: int, column: str, text: str) -> None:
+        grid.run_grid_method("stopEditing", True)
+        enter(row, column, text)
+
+    holder = box("sheet").on("paste", lambda event: paste(*event.args), js_handler=_PASTE)
+    holder.on("entry", lambda event: enter(*event.args), js_handler="(e) => emit(...e.detail)")
+    plain = {"sortable": False, "suppressMovable": True, "cellDataType": False}
+    options = {
+        "columnDefs": _columns(sheet),
+        "rowData": [_row(sheet, at) for at in range(len(sheet.given))],
+        "defaultColDef": {**plain, ":valueSetter": _SETTER % holder.html_id},
+        ":getRowId": "row => row.data.id",
+        "rowHeight": _ROW,
+        "headerHeight": _ROW,
+        "stopEditingWhenCellsLoseFocus": True,
+        "enterNavigatesVerticallyAfterEdit": True,
+    }
+    height = _ROW * (min(len(sheet.given), _MOST_ROWS_SHOWN) + 1) + 18
+    with holder:
+        grid = ui.aggrid(options, auto_size_columns=False).style(f"height: {height}px")
+
+
+def _columns(sheet: Sheet) -> list[dict[str, Any]]:
+    wide = {"flex": 1, "minWidth": 100}
+    fixed = {"cellClass": "given", "suppressNavigable": True, **wide}
+    given = [
+        {"field": f"p{at}", "headerName": parent.name, **fixed}
+        for at, parent in enumerate(sheet.family.parents)
+    ]
+    own = [
+        {"field": f"c{at}", "headerName": name, "editable": True, "type": "rightAligned", **wide}
+        for at, name in enumerate(sheet.columns)
+    ]
+    total = {"field": "sum", "headerName": "sum", **fixed, "maxWidth": 110}
+    return [*given, *own] if sheet.family.is_numeric else [*given, *own, total]
+
+
+def _row(sheet: Sheet, at: int) -> dict[str, str]:
+    given = {f"p{place}": state for place, state in enumerate(sheet.given[at])}
+    cells = {f"c{place}": cell for place, cell in enumerate(sheet.cells[at])}
+    total = sheet.total(at)
+    return {"id": str(at), **given, **cells, "sum": total if total in ("", "1") else f"⚠ {total}"}

@@ -1,0 +1,208 @@
+"""The page of one document: bars above, the canvas, and the side."""
+
+import json
+from functools import partial
+
+from nicegui import context, ui
+
+from pondera.editor import commands, files, forms, panels, properties
+from pondera.editor.canvas import Canvas
+from pondera.editor.controls import box, button, choice, dialog, icon_button
+from pondera.editor.desk import FIRST_CASE, Desk
+from pondera.editor.document import Document
+from pondera.editor.inspector import NodeInspector
+from pondera.editor.panels.problems import PANEL as PROBLEMS
+from pondera.editor.workspace import Workspace
+from pondera.formats import FORMATS
+from pondera.model import Kind, rearranging
+from pondera.model.findings import PRE_RESOLUTION
+
+_TOOLS = {
+    "select": ("near_me", "Select (V)"),
+    "chance": ("o_circle", "Chance node (C)"),
+    "decision": ("o_square", "Decision node (D)"),
+    "utility": ("o_hexagon", "Utility node (U)"),
+    "numeric": ("tag", "Numeric node"),
+    "link": ("trending_flat", "Link (L)"),
+}
+
+
+def show(workspace: Workspace, document: Document) -> None:
+    desk, client = Desk(workspace, document), context.client
+
+    def changed() -> None:
+        with client:
+            desk.changed()
+
+    _Page(desk)
+    document.listeners.append(changed)
+    client.on_delete(lambda: document.listeners.remove(changed))
+    client.run_javascript("pondera.attach()")
+
+
+class _Page:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._panel: panels.Panel | None = None
+        self._on_side: object = None
+        with box("bar line"):
+            ui.link("Pondera", "/").classes("brand")
+            self._tabs = box("line tabs")
+        bar = box("bar line")
+        files.watch(desk)
+        with box("main"):
+            with box("stage"):
+                self._canvas = Canvas(desk)
+                self._tools()
+                self._cases = box("floating cases line")
+            self._side = box("side stack")
+        with self._canvas.element:
+            self._context = ui.context_menu().props("transition-duration=0")
+        with bar:
+            self._bar()
+        self._shown: dict[str, object] = {}
+        desk.listeners.append(self._refresh)
+        self._refresh()
+
+    def _bar(self) -> None:
+        desk = self._desk
+        with button("File", None), ui.menu():
+            ui.menu_item("New or open…", lambda: ui.navigate.to("/"))
+            ui.menu_item("Save as…", partial(files.save_as, desk))
+            for ending in FORMATS:
+                ui.menu_item(f"Download as {ending}", partial(files.download, desk, ending))
+            ui.menu_item("Export the picture as .svg", partial(files.export_picture, desk))
+        self._menus = {}
+        for title in panels.MENUS:
+            with button(title, None):
+                self._menus[title] = ui.menu()
+        icon_button("o_save", "Save", partial(files.save, desk))
+        self._undo = icon_button("undo", "Undo", desk.document.undo)
+        self._redo = icon_button("redo", "Redo", desk.document.redo)
+        icon_button("search", "Find a node", self._find)
+        icon_button("o_account_tree", "Lay out automatically", self._canvas.lay_out)
+        ui.space()
+        self._problems = button("", partial(self._open, PROBLEMS))
+        modes = ui.toggle({False: "Edit", True: "Query"}, value=False).props("no-caps unelevated")
+        modes.on_value_change(lambda event: self._set("is_querying", event.value))
+
+    def _tools(self) -> None:
+        def in_page(icon: str, label: str, call: str) -> ui.button:
+            return icon_button(icon, label, None).on("click", js_handler=f"() => pondera.{call}")
+
+        with box("floating tools stack"):
+            tools = {
+                name: in_page(*look, f"use({json.dumps(name)})").classes(f"tool-{name}")
+                for name, look in _TOOLS.items()
+            }
+        self._numeric = tools["numeric"]
+        with box("floating zoom line"):
+            in_page("remove", "Zoom out", "zoom(0.8)")
+            in_page("fit_screen", "Fit (F)", "fit()")
+            in_page("add", "Zoom in", "zoom(1.25)")
+
+    def _set(self, key: str, value: object) -> None:
+        setattr(self._desk, key, value)
+        self._desk.changed()
+
+    def _find(self) -> None:
+        def go(name: str) -> None:
+            window.close()
+            self._desk.reveal(name)
+
+        with dialog("Find a node") as window:
+            names = [node.name for node in self._desk.model]
+            choice("Name", names, None, go, with_input=True).props("autofocus")
+
+    def _open(self, panel: panels.Panel | None) -> None:
+        self._panel = panel
+        self._desk.watchers.clear()
+        self._side.clear().classes(**{"add" if panel and panel.is_broad else "remove": "broad"})
+        if panel is None:
+            self._fill_side()
+        else:
+            with self._side:
+                with box("line"):
+                    ui.label(panel.title).classes("title grow")
+                    icon_button("close", "Close the panel", partial(self._open, None))
+                panel.show(self._desk)
+
+    def _refresh(self) -> None:
+        desk, model = self._desk, self._desk.model
+        self._undo.set_enabled(bool(desk.document.past))
+        self._redo.set_enabled(bool(desk.document.future))
+        self._numeric.set_visibility(model.kind is Kind.MID)
+        count = len(desk.problems)
+        self._problems.set_text(f"⚠ {count} to finish" if count else "✓ Complete")
+        self._cases.set_visibility(desk.is_querying)
+        documents = [(d.title, d.is_unsaved) for d in desk.workspace.documents.values()]
+        for part, basis in (
+            (self._fill_tabs, documents),
+            (self._fill_menus, model.kind),
+            (self._fill_cases, (list(model.cases), desk.case, model.kind)),
+            (self._fill_context, (desk.nodes, desk.link, model.kind)),
+        ):
+            if self._shown.get(part.__name__) != basis:
+                self._shown[part.__name__] = basis
+                part()
+        if self._panel is None and not desk.is_typing:
+            self._fill_side()
+
+    def _fill_tabs(self) -> None:
+        workspace, current = self._desk.workspace, self._desk.document
+        ui.page_title(f"{current.title} - Pondera")
+        with self._tabs.clear():
+            for document in workspace.documents.values():
+                then = "/" if document is current else files.address_of(current)
+                with box("tab line current" if document is current else "tab line"):
+                    ui.link(document.title + " •" * document.is_unsaved, files.address_of(document))
+                    closing = partial(files.close, workspace, document, then)
+                    icon_button("close", f"Close {document.title}", closing).props("size=sm")
+
+    def _fill_menus(self) -> None:
+        for title, menu in self._menus.items():
+            with menu.clear():
+                for panel in panels.every():
+                    if panel.menu == title:
+                        item = ui.menu_item(panel.title, partial(self._open, panel))
+                        item.set_enabled(self._desk.model.kind in panel.kinds)
+
+    def _fill_cases(self) -> None:
+        def add() -> None:
+            name = rearranging.free_name("case", {"case", *names})
+            if desk.edit(lambda model: model.set_case(name, desk.findings)):
+                self._set("case", name)
+
+        def clear() -> None:
+            if desk.case in desk.model.cases:
+                desk.edit(lambda model: model.remove_case(desk.case))
+
+        desk = self._desk
+        before = [] if desk.model.kind is Kind.BAYESIAN_NETWORK else [PRE_RESOLUTION]
+        names = list(dict.fromkeys([*before, FIRST_CASE, *desk.model.cases, desk.case]))
+        with self._cases.clear():
+            choice("Findings of", names, desk.case, partial(self._set, "case"))
+            icon_button("add", "New case from this one", add)
+            icon_button("o_backspace", "Clear this case", clear)
+
+    def _fill_context(self) -> None:
+        desk = self._desk
+        with self._context.clear():
+            if len(desk.nodes) == 1:
+                ui.menu_item("Numbers…", partial(forms.show, desk, desk.nodes[0]))
+            for label, action in commands.for_selection(desk).items():
+                ui.menu_item(label, partial(lambda act: act(), action))
+
+    def _fill_side(self) -> None:
+        desk = self._desk
+        with self._side.clear():
+            if desk.link:
+                properties.show_link(desk, *desk.link)
+            elif len(desk.nodes) == 1:
+                NodeInspector(desk, self._canvas, desk.nodes[0])
+            elif desk.nodes:
+                ui.label(f"{len(desk.nodes)} nodes").classes("title")
+                for label, action in commands.for_selection(desk).items():
+                    button(label, action)
+            else:
+                properties.show_model(desk)

@@ -1,0 +1,45 @@
+"""The whole model as the text of its native file, for what has no form of its own."""
+
+from nicegui import ui
+
+from pondera.base.errors import PonderaError
+from pondera.editor.controls import box, button, sentence
+from pondera.editor.desk import Desk
+from pondera.editor.panels import Panel
+from pondera.formats import native
+
+
+def show(desk: Desk) -> None:
+    basis, shown = desk.model, native.write(desk.model).text
+
+    def follow() -> None:
+        """Keep up with the model, unless that would lose what has been typed."""
+        if basis is not desk.model and text.value == shown:
+            revert()
+
+    def revert() -> None:
+        nonlocal basis, shown
+        basis, shown = desk.model, native.write(desk.model).text
+        text.value = shown
+        fault.set_text("")
+
+    def apply() -> None:
+        try:
+            if basis is not desk.model:
+                raise PonderaError("the model has changed meanwhile. Copy your text, and revert.")
+            desk.document.edit(lambda _: native.read(text.value.encode(errors="replace")))
+        except PonderaError as error:
+            line = getattr(error, "line", None)
+            fault.set_text(f"Line {line}: {error}" if line else sentence(error))
+        else:
+            revert()
+
+    with box("line"):
+        button("Apply", apply, is_main=True)
+        button("Revert", revert)
+    fault = ui.label().classes("warning")
+    text = ui.codemirror(shown, language="TOML").classes("source")
+    desk.watchers.append(follow)
+
+
+PANEL = Panel("Source", show, menu="Model")

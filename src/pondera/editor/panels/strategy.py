@@ -1,0 +1,35 @@
+"""The best strategy: its policies, its tree and its risk."""
+
+from pondera.editor.analysis import (
+    Analysis,
+    Output,
+    number_box,
+    picture,
+    table,
+    timing_boxes,
+    wtp_box,
+)
+from pondera.editor.calls import Call
+from pondera.editor.controls import box, choice
+from pondera.editor.desk import Desk
+from pondera.editor.panels import WITH_DECISIONS, Panel
+
+_VIEWS = {"policies": "Policies", "tree": "Decision tree", "risk": "Risk profile"}
+
+
+def show(desk: Desk) -> None:
+    def plan() -> tuple[Call, list[Output]]:
+        solve = Call("solve", (), {"wtp": wtp(), **timing()})
+        if view.value == "tree":
+            return solve.then("tree", depth=depth()), [picture]
+        return solve.then("risk_profile") if view.value == "risk" else solve, [table]
+
+    with box("line wrap"):
+        view = choice("Show", _VIEWS, "policies")
+        with box("line").bind_visibility_from(view, "value", value="tree"):
+            depth = number_box("Levels unfolded")
+        wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
+    Analysis(desk, plan)
+
+
+PANEL = Panel("Best strategy", show, WITH_DECISIONS)

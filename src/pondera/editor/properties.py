@@ -1,0 +1,121 @@
+"""The side of the page, when it shows the model itself or a link."""
+
+from functools import partial
+from typing import Any
+
+from nicegui import ui
+
+from pondera.editor import commands
+from pondera.editor.controls import box, button, choice, field, heading
+from pondera.editor.desk import Desk
+from pondera.editor.start import KINDS
+from pondera.editor.typed import number, written
+from pondera.model import Criterion, Kind, Model, rearranging
+
+COUNTINGS = {
+    "end": "End of each cycle",
+    "start": "Start of each cycle",
+    "half": "Half-cycle correction",
+    "simpson": "Simpson's rule",
+}
+
+
+def show_model(desk: Desk) -> None:
+    def set_kind(kind: str) -> None:
+        if not desk.edit(lambda model: model.set_kind(kind)):
+            desk.changed()
+
+    def set_text(key: str, text: str) -> bool:
+        return desk.type_in(lambda model: setattr(model, key, text))
+
+    def add_criterion(model: Model) -> None:
+        is_first = not any(c.side == "cost" for c in model.criteria.values())
+        name = rearranging.free_name("cost" if is_first else "effect", model.criteria)
+        model.set_criterion(Criterion(name, "cost" if is_first else "effect"))
+
+    model = desk.model
+    ui.label("Model").classes("title")
+    field("Name", model.name, partial(set_text, "name"))
+    choice("Kind", {str(k): title for k, (title, _) in KINDS.items()}, str(model.kind), set_kind)
+    field("Comment", model.comment, partial(set_text, "comment")).props("autogrow")
+    if model.kind is Kind.MID:
+        _timing(desk)
+    if model.kind is not Kind.BAYESIAN_NETWORK:
+        for criterion in model.criteria.values():
+            _criterion(desk, criterion)
+        button("Add a criterion", lambda: desk.edit(add_criterion))
+
+
+def _timing(desk: Desk) -> None:
+    def set_part(key: str, text: str) -> bool:
+        def edit(model: Model) -> None:
+            value: Any = number(text, "the horizon") if key == "horizon" else text
+            model.set_timing(**{key: value})
+
+        return desk.type_in(edit)
+
+    timing = desk.model.timing
+    heading("Time")
+    with box("line"):
+        field("Horizon, in cycles", timing.horizon, partial(set_part, "horizon"))
+        field("Cycle length", timing.cycle, partial(set_part, "cycle"))
+    counting = timing.counting if isinstance(timing.counting, str) else None
+    label = "Counting" if counting else "Counting: a weight for each slice"
+    choice(label, COUNTINGS, counting, partial(set_part, "counting"))
+
+
+def _criterion(desk: Desk, criterion: Criterion) -> None:
+    def set_part(key: str, text: str) -> bool:
+        def edit(model: Model) -> None:
+            value: Any = text
+            if key == "discount":
+                value = number(f"{text.strip().removesuffix('%')}%", "a discount")
+            elif key == "weight":
+                value = number(text, "a weight") if text.strip() else None
+            model.set_criterion(criterion.name, **{key: value})
+
+        return desk.type_in(edit)
+
+    heading(f"Criterion: {criterion.name}")
+    with box("line"):
+        choice("Side", ["cost", "effect"], criterion.side, partial(set_part, "side"))
+        field("Unit", criterion.unit, partial(set_part, "unit"))
+    with box("line"):
+        weight = None if criterion.weight is None else written(criterion.weight)
+        field("Weight", weight, partial(set_part, "weight"))
+        if desk.model.kind is Kind.MID:
+            label, percent = f"Discount, % a {criterion.discount_per}", 100 * criterion.discount
+            field(label, f"{percent:.12g}", partial(set_part, "discount"))
+
+
+def show_link(desk: Desk, source: str, target: str) -> None:
+    ui.label("Link").classes("title")
+    ui.label(f"{source} → {target}").classes("muted")
+    for label, action in commands.for_link(desk).items():
+        button(label, action)
+    if desk.model.kind is Kind.DAN and desk.model[source].states and desk.model[target].states:
+        _conditions(desk, source, target)
+
+
+def _conditions(desk: Desk, source: str, target: str) -> None:
+    def change(edit: Any) -> None:
+        if not desk.type_in(edit):
+            desk.changed()
+
+    def allow(state: str, left: list[str]) -> None:
+        allows = dict(desk.model[target].link_from(source).allows) | {state: frozenset(left)}
+        change(lambda model: model.restrict(source, target, allows))
+
+    def reveal(states: list[str]) -> None:
+        change(lambda model: model.reveal(source, target, states))
+
+    causes, effects = desk.model[source].states, desk.model[target].states
+    link = desk.model[target].link_from(source)
+    heading(f"{target} becomes known when {source} is")
+    choice(
+        "Revealing states", causes, [s for s in causes if s in link.reveals], reveal, multiple=True
+    )
+    heading(f"What {target} can be. With none left, it does not exist.")
+    for state in causes:
+        left = [s for s in effects if s in dict(link.allows).get(state, effects)]
+        choice(f"If {source} is {state}", effects, left, partial(allow, state), multiple=True)

@@ -1,0 +1,105 @@
+"""A table while it is typed in: text in rows that need not sum to 1 yet."""
+
+from decimal import Decimal
+from itertools import product
+
+import numpy as np
+
+from pondera.base.errors import PonderaError
+from pondera.editor.typed import number_in, written
+from pondera.model.relations import Family, Table
+from pondera.model.relations.cells import table_of
+from pondera.model.relations.plain import whole_shape
+
+MOST_CELLS = 200_000
+
+
+class Sheet:
+    """A row for each configuration of the parents, and a column for each state."""
+
+    def __init__(self, family: Family, table: Table | None) -> None:
+        self.family = family = family.tabular
+        size = int(np.prod(whole_shape(family)))
+        if size > MOST_CELLS:
+            raise family.error(f"its {size:,} cells are too many to edit. Use a gate or a tree.")
+        self.columns = ("value",) if family.is_numeric else family.node.states
+        self.given = list(product(*(parent.states for parent in family.parents)))
+        cells = table.cells() if table else np.full(size, None)
+        rows = cells.reshape(-1, len(self.columns)).tolist()
+        self.cells = [[_text(cell) for cell in row] for row in rows]
+        self._typed: set[tuple[int, int]] = set()
+
+    def enter(self, row: int, column: int, text: str) -> range:
+        """Put in one cell, or a block as a spreadsheet copies it. Returns the rows that changed."""
+        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        block = [[_tidied(cell) for cell in line.split("\t")] for line in lines]
+        height, width = len(block), max(map(len, block))
+        if row + height > len(self.cells) or column + width > len(self.columns):
+            raise PonderaError(
+                f"{height} rows of {width} cells do not fit from here. The table has "
+                f"{len(self.cells)} rows of {len(self.columns)}; paste numbers without headings."
+            )
+        for at, line in enumerate(block, row):
+            if len(self.columns) == 2:
+                self._typed -= {(at, 0), (at, 1)}
+            self.cells[at][column : column + len(line)] = line
+            self._typed |= {(at, column + step) for step in range(len(line))}
+            self._complete(at)
+        return range(row, row + height)
+
+    def over(self, family: Family) -> "Sheet":
+        """Return the sheet on other parents. A row stays if all that it comes from are alike."""
+        sheet, names = Sheet(family, None), [parent.name for parent in self.family.parents]
+        after = [parent.name for parent in sheet.family.parents]
+        shared = [(names.index(name), at) for at, name in enumerate(after) if name in names]
+        rows: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+        for given, cells in zip(self.given, self.cells, strict=True):
+            rows.setdefault(tuple(given[old] for old, _ in shared), set()).add(tuple(cells))
+        for at, given in enumerate(sheet.given):
+            first, *others = rows[tuple(given[new] for _, new in shared)]
+            if not others:
+                sheet.cells[at] = list(first)
+        return sheet
+
+    def total(self, row: int) -> str:
+        """Return the sum of a row of plain numbers."""
+        total = _sum(self.cells[row])
+        return "" if total is None else f"{float(total):.10g}"
+
+    def table(self) -> Table:
+        rows = [[_value(cell) for cell in row] for row in self.cells]
+        cells = [row[0] for row in rows] if self.family.is_numeric else rows
+        return table_of(self.family, dict(zip(self.given, cells, strict=True)))
+
+    def _complete(self, row: int) -> None:
+        """Give the complement to the blank cell, or else to the last one that was not typed."""
+        cells = self.cells[row]
+        free = [at for at in range(len(cells)) if (row, at) not in self._typed]
+        if self.family.is_numeric or not free:
+            return
+        last = max(free, key=lambda at: (not cells[at], at))
+        others = _sum(cells[:last] + cells[last + 1 :])
+        if others is not None and others <= 1 and _sum([cells[last] or "0"]) is not None:
+            cells[last] = written(float(1 - others))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else written(cell)
+    return "" if cell is None else str(cell)
+
+
+def _tidied(text: str) -> str:
+    value = number_in(text)
+    return text.strip() if value is None else written(value)
+
+
+def _value(text: str) -> float | str | None:
+    value = number_in(text)
+    return (text or None) if value is None else value
+
+
+def _sum(cells: list[str]) -> Decimal | None:
+    """Add in decimals, so that the complement of 0.92 is 0.08 to the last digit."""
+    is_plain = all(number_in(cell) is not None for cell in cells)
+    return sum(map(Decimal, cells), Decimal()) if is_plain else None

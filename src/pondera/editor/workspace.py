@@ -1,0 +1,113 @@
+"""The open documents, and the drafts that let unsaved work outlive the server."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from pondera.base.errors import PonderaError
+from pondera.base.files import replacing
+from pondera.editor.document import Document
+from pondera.editor.folder import Folder
+from pondera.formats import native
+from pondera.model import Model
+
+_HOME, _RECENT, _MOST_RECENT = ".pondera", "recent.json", 10
+
+
+class _Draft(msgspec.Struct):
+    path: str | None
+    digest: str
+    model: str  # in the native format
+
+
+class Workspace:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.documents: dict[str, Document] = {}
+        self.clipboard: Model | None = None
+        self.troubles: dict[str, str] = {}  # by document: why its draft was not kept, or read
+        self.recent: list[str] = []
+        self._writer = ThreadPoolExecutor(1)  # one, so that the newest draft is written last
+        self._kept: dict[str, tuple[Model, bool]] = {}
+        with suppress(OSError, PonderaError, msgspec.DecodeError):
+            self.recent = msgspec.json.decode(self._own(_RECENT).read_bytes(), type=list[str])
+        for path in sorted((folder.root / _HOME).glob("*.draft")):
+            try:
+                self._recover(folder.allowed(path))
+            except (OSError, PonderaError, msgspec.DecodeError) as error:
+                self.troubles[path.stem] = f"The draft {folder.label(path)} was not read: {error}"
+
+    def add(self, model: Model, *, is_unsaved: bool = False) -> Document:
+        document = Document(self.folder, model)
+        if is_unsaved:
+            document.saved = None
+        return self._watch(document)
+
+    def open(self, name: str | Path) -> Document:
+        path = self.folder.allowed(name)
+        for document in self.documents.values():
+            if document.path == path:
+                return document
+        document = Document(self.folder, Model())
+        document.read(path)
+        document.past.clear()
+        return self._watch(document)
+
+    def close(self, document: Document) -> None:
+        """Forget a document, with any unsaved work."""
+        self.documents.pop(document.key, None)
+        self._writer.submit(self._keep, document)
+
+    def flush(self) -> None:
+        self._writer.submit(int).result()
+
+    def _watch(self, document: Document) -> Document:
+        self.documents[document.key] = document
+        document.listeners.append(partial(self._note, document))
+        self._note(document)
+        return document
+
+    def _note(self, document: Document) -> None:
+        self._writer.submit(self._keep, document)
+        if document.path and self.recent[:1] != [label := self.folder.label(document.path)]:
+            self.recent = list(dict.fromkeys([label, *self.recent]))[:_MOST_RECENT]
+            self._writer.submit(self._write, _RECENT, self.recent)
+
+    def _keep(self, document: Document) -> None:
+        key, model = document.key, document.model
+        is_needed = document.is_unsaved and key in self.documents
+        if (last := self._kept.get(key)) and last[0] is model and last[1] == is_needed:
+            return  # an earlier job has already caught up with this edit
+        try:
+            if is_needed:
+                path = self.folder.label(document.path) if document.path else None
+                self._write(f"{key}.draft", _Draft(path, document.digest, native.write(model).text))
+            else:
+                self._own(f"{key}.draft").unlink(missing_ok=True)
+        except (OSError, PonderaError, UnicodeError) as error:
+            self.troubles[key] = f"Unsaved work is not being kept: {error}"
+        else:
+            self.troubles.pop(key, None)
+            self._kept[key] = model, is_needed
+
+    def _recover(self, file: Path) -> None:
+        draft = msgspec.json.decode(file.read_bytes(), type=_Draft)
+        document = Document(self.folder, native.read(draft.model.encode()), file.stem)
+        document.saved, document.digest = None, draft.digest
+        with suppress(PonderaError):  # a file given to another launch is now out of reach
+            document.path = self.folder.allowed(draft.path) if draft.path else None
+        self._kept[document.key] = document.model, True
+        self._watch(document)
+
+    def _own(self, name: str) -> Path:
+        return self.folder.allowed(Path(_HOME, name))
+
+    def _write(self, name: str, content: object) -> None:
+        if not self._own("").exists():
+            self._own("").mkdir(mode=0o700)
+            self._own(".gitignore").write_text("*\n", "utf-8")
+        with replacing(self._own(name)) as file:
+            file.write(msgspec.json.encode(content))

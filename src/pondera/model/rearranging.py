@@ -1,0 +1,133 @@
+"""Edits that are made of other edits: reversing a link, copying nodes, adding a slice."""
+
+from collections.abc import Collection, Container, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from pondera.base.errors import ModelError, PonderaError
+from pondera.model.kind import Kind
+from pondera.model.model import Model
+from pondera.model.node import Node, Role
+from pondera.model.relations import Table
+from pondera.model.timing import in_slice, split
+
+_SLICE_WIDTH = 260.0
+
+
+def reverse_link(model: Model, source: str, target: str) -> None:
+    """Turn a link round. The numbers change as in `remove_link` and `add_link`."""
+    with model.atomic():
+        model.remove_link(source, target)
+        model.add_link(target, source)
+
+
+def reverse_by_bayes(model: Model, source: str, target: str) -> None:
+    """Turn a link round and keep the joint distribution. Each end gains the other's parents.
+
+    Follows Shachter (1986), Operations Research 34:871-882.
+    """
+    cause, effect = model[source], model[target]
+    for node in cause, effect:
+        if node.role is not Role.CHANCE or model.kind in (Kind.DAN, Kind.MID):
+            raise ModelError.at(node.name, "Bayes' rule cannot reverse this link. Just reverse it.")
+        if node.relation and node.relation.parameters:
+            raise ModelError.at(node.name, "Bayes' rule would lose its parameters. Remove them.")
+    others = [p for p in dict.fromkeys((*cause.parents, *effect.parents)) if p != source]
+    with model.atomic():
+        for name, parents in (source, others), (target, [*others, source]):
+            model.set_relation(name, Table(model.family(name).axes, model.table(name)))
+            model.set_parents(name, parents)
+        joint = model.table(source)[..., None] * model.table(target)
+        margin = joint.sum(axis=-2, keepdims=True)
+        # Given what cannot happen, any distribution will do: the prior is the least surprising.
+        prior = np.repeat(model.table(source)[..., None], joint.shape[-1], axis=-1)
+        posterior = np.divide(joint, margin, out=prior, where=margin > 0)
+        reverse_link(model, source, target)
+        model.set_table(target, margin[..., 0, :])
+        model.set_table(source, posterior.swapaxes(-1, -2))
+
+
+def free_name(stem: str, taken: Container[str]) -> str:
+    """Return `stem`, or else the first of "stem 2", "stem 3" and so on that is free."""
+    names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def relabel(model: Model, name: str, states: Sequence[str]) -> None:
+    """Give a node these states. Those that go hand their numbers to those that come, in order."""
+    going = [state for state in model[name].states if state not in states]
+    coming = [state for state in states if state not in model[name].states]
+    with model.atomic():
+        for old, new in zip(going, coming, strict=False):
+            model.rename_state(name, old, new)
+        model.set_states(name, states)
+
+
+def fragment(model: Model, names: Collection[str]) -> Model:
+    """Return a model of these nodes alone. A relation that needs another node is left out."""
+    part = model.copy()
+    for name in names:
+        kept = [parent for parent in part[name].parents if parent in names]
+        try:
+            part.set_parents(name, kept)
+        except ModelError:
+            part.set_relation(name, None)
+            part.set_parents(name, kept)
+    nodes = [node for node in part if node.name in names]
+    used = {name for node in nodes if node.relation for name in node.relation.parameters}
+    measured = {
+        node.name: part.criterion_of(node.name) for node in nodes if node.role is Role.UTILITY
+    }
+    return Model(
+        nodes=[replace(n, criterion=c.name) if (c := measured.get(n.name)) else n for n in nodes],
+        kind=model.kind,
+        parameters=[model.parameters[name] for name in model.parameters if name in used],
+        criteria=[c for c in model.criteria.values() if c in measured.values()],
+    )
+
+
+def pasted(model: Model, part: Model, offset: float) -> Model:
+    """Return the model with a `fragment` added, under names that are free and `offset` away."""
+    for name, parameter in part.parameters.items():
+        if model.parameters.get(name, parameter) != parameter:
+            raise PonderaError(f"the two models differ on parameter {name!r}. Make them agree.")
+    part = part.copy()
+    in_use = {split(node.name)[0] for node in model}
+    taken = in_use | {split(node.name)[0] for node in part}
+    for at in range(len(part)):
+        variable, time = split(name := list(part)[at].name)
+        if variable in in_use:
+            taken.add(fresh := free_name(variable, taken))
+            part.rename_node(name, in_slice(fresh, time))
+    return _extended(model, [_shifted(node, offset, offset) for node in part], part)
+
+
+def with_next_slice(model: Model, name: str) -> Model:
+    """Return the model with a node's variable one slice later, as yet without links or numbers."""
+    variable, time = split(name)
+    if time is None or model.kind is not Kind.MID:
+        raise ModelError.at(name, f"it is in no slice. In a Markov model, name it '{name} [0]'.")
+    later = replace(model[name], name=in_slice(variable, time + 1), parents=(), relation=None)
+    return _extended(model, [_shifted(later, _SLICE_WIDTH, 0)], model)
+
+
+def _shifted(node: Node, across: float, down: float) -> Node:
+    at = node.position
+    return replace(node, position=(at[0] + across, at[1] + down)) if at else node
+
+
+def _extended(model: Model, nodes: Sequence[Node], origin: Model) -> Model:
+    criteria = [c for name, c in origin.criteria.items() if name not in model.criteria]
+    return Model(
+        model.name,
+        [*model, *nodes],
+        kind=model.kind,
+        parameters={**model.parameters, **origin.parameters}.values(),
+        criteria=[*model.criteria.values(), *criteria],
+        timing=model.timing,
+        cases=model.cases,
+        comment=model.comment,
+        properties=model.properties,
+    )

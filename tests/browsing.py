@@ -1,0 +1,168 @@
+"""A real editor in a process of its own, and a user's actions on it in a real browser."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def launch_chromium(playwright):
+    """Use the Chromium on PATH. Install Debian's where that is allowed, or else Playwright's."""
+    if not shutil.which("chromium"):
+        if shutil.which("apt-get") and os.geteuid() == 0:
+            quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+            subprocess.run(["apt-get", "update", "-qq"], check=False)  # one source may be down
+            subprocess.run(["apt-get", "install", "-qqy", "chromium"], check=True, env=quiet)
+        else:
+            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+
+
+class Server:
+    def __init__(self, folder, *arguments):
+        # NiceGUI behaves differently when it sees that pytest is running.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST")}
+        command = [sys.executable, "-m", "pondera", "edit", *map(str, arguments), "--no-browser"]
+        self.process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        first = self.process.stdout.readline().decode()
+        self.address = re.search(r"http://\S+", first)[0]
+        self.port, self.token = re.search(r":(\d+)/.*token=(.*)", self.address).groups()
+        self.origin, self.log = f"http://127.0.0.1:{self.port}", None
+
+    def kill(self):
+        if self.log is None:
+            self.process.kill()
+            self.log = self.process.communicate()[0].decode()
+
+
+class User:
+    def __init__(self, page):
+        self.page = page
+        self.side, self.dialog = page.locator(".side"), page.get_by_role("dialog")
+
+    def visit(self, server):
+        self.page.goto(server.address)
+        self.page.wait_for_function("window.did_handshake")
+
+    def start(self, tile):
+        self.page.locator(".tile", has=self.page.get_by_text(tile, exact=True)).first.click()
+        self.page.locator("#canvas svg").wait_for()
+
+    def node(self, name):
+        return self.page.locator(f'#canvas [data-node="{name}"]')
+
+    def title(self, name):
+        return self.node(name).locator(".pd-title").first
+
+    def arrow(self, source, target):
+        return self.page.locator(f'#canvas [data-source="{source}"][data-target="{target}"]')
+
+    def state(self, name, state):
+        return self.node(name).locator(".pd-state", has_text=state)
+
+    def press(self, label, within=None):
+        (within or self.page).get_by_role("button", name=label, exact=True).last.click()
+
+    def menu(self, title, item):
+        self.press(title)
+        self.page.locator(".q-menu").get_by_text(item, exact=True).click()
+        expect(self.page.locator(".q-menu")).to_have_count(0)
+
+    def type(self, label, text, within=None):
+        box = (within or self.side).get_by_label(label, exact=True).first
+        box.click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+
+    def choose(self, label, option, within):
+        within.locator(".q-select", has=self.page.get_by_text(label, exact=True)).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        if self.page.locator("[aria-multiselectable=true]").count():
+            self.page.keyboard.press("Escape")
+        expect(self.page.get_by_role("listbox")).to_have_count(0)
+
+    def select(self, name):
+        self.title(name).click()
+        expect(self.side.get_by_label("Name")).to_have_value(name)
+
+    def add(self, role, name, at, states=()):
+        self.page.locator(f".tool-{role}").click()
+        self.page.mouse.click(*at)
+        expect(self.side.get_by_label("Name")).to_have_value(role.capitalize())
+        self.type("Name", name)
+        expect(self.node(name)).to_be_visible()
+        for number, state in enumerate(states, 1):
+            if number > 2:
+                self.press("Add a state")
+            self.type(f"State {number}", state)
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+    def link(self, source, target):
+        self.title(source).hover()
+        self.drag(centre(self.page.locator(".handle")), centre(self.title(target)))
+
+    def links(self, target, *sources):
+        for source in sources:
+            self.link(source, target)
+            expect(self.arrow(source, target)).to_have_count(1)
+
+    def open(self, name, form=None):
+        self.title(name).dblclick()
+        expect(self.dialog).to_be_visible()
+        if form:
+            self.choose("Form", form, self.dialog)
+
+    def cell(self, row, column, within=None):
+        return (within or self.dialog).locator(f'[row-id="{row}"] [col-id="c{column}"]')
+
+    def fill(self, rows, within=None):
+        for row, cells in enumerate(rows):
+            for column, text in enumerate(cells):
+                self.cell(row, column, within).click()
+                self.page.keyboard.type(text[0])
+                expect(self.cell(row, column, within).locator("input")).to_be_focused()
+                self.page.keyboard.type(text[1:])
+                self.page.keyboard.press("Enter")
+
+    def paste(self, text, within=None):
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.cell(0, 0, within).click()
+        self.page.keyboard.press("Control+v")
+        expect(self.cell(0, 0, within)).not_to_have_text("")
+
+    def apply(self):
+        self.press("Apply")
+        expect(self.dialog).to_have_count(0)
+
+    def table(self, name, rows):
+        self.open(name)
+        self.fill(rows)
+        self.apply()
+
+    def save(self, name):
+        self.menu("File", "Save as…")
+        self.type("File", name, self.dialog)
+        expect(self.page.locator(".tab.current a")).to_have_text(name)
+
+    def run(self, panel):
+        self.menu("Analyse", panel)
+        self.press("Run")
+        expect(self.side.locator(".code")).to_be_visible()
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
