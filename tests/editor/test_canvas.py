@@ -1,0 +1,111 @@
+"""Gestures, history and findings."""
+
+import pytest
+from browsing import centre
+from playwright.sync_api import expect
+
+import pondera
+
+
+def test_every_gesture_can_be_undone_and_redone(user, serve, folder):
+    user.visit(serve("disease-test"))
+    nodes, keys = user.page.locator("#canvas .pd-node"), user.page.keyboard
+    expect(nodes).to_have_count(2)
+    home = user.node("Test").get_attribute("transform")
+    x, y = centre(user.title("Test"))
+    user.drag((x, y), (x + 150, y + 30))
+    expect(user.page.get_by_label("Undo")).to_be_enabled()
+    user.drag((100, 100), (1000, 700))
+    expect(user.side).to_contain_text("2 nodes")
+    keys.press("Control+c")
+    keys.press("Control+v")
+    expect(user.arrow("Disease 2", "Test 2")).to_have_count(1)
+    keys.press("Control+a")
+    expect(user.side).to_contain_text("4 nodes")
+    keys.press("Delete")
+    expect(nodes).to_have_count(0)
+    for count in 4, 2, 2:
+        keys.press("Control+z")
+        expect(nodes).to_have_count(count)
+    expect(user.node("Test")).to_have_attribute("transform", home)
+    expect(user.page.locator(".tab.current a")).to_have_text("disease-test")
+    keys.press("Control+Shift+z")
+    keys.press("Control+y")
+    expect(nodes).to_have_count(4)
+    user.save("twice.toml")
+    posterior = pondera.infer(pondera.load(folder / "twice.toml"), {"Test 2": "positive"})
+    assert posterior["Disease 2"]["present"] == pytest.approx(0.06 / 0.0968)
+    assert posterior["Disease"]["present"] == pytest.approx(0.08)
+
+
+def test_a_refused_edit_says_why_and_changes_nothing(user, serve):
+    user.visit(serve("disease-test"))
+    user.link("Test", "Disease")
+    expect(user.page.locator(".q-notification")).to_contain_text("cycle")
+    user.select("Test")
+    user.type("Name", "Disease")
+    expect(user.page.get_by_text("already exists")).to_be_visible()
+    expect(user.side.get_by_label("Name")).to_have_value("Test")
+    user.open("Disease")
+    user.paste("0.5\t0.7")
+    user.press("Apply")
+    expect(user.dialog).to_contain_text("sum to 1.2")
+    expect(user.page.get_by_label("Undo")).to_be_disabled()
+
+
+def test_what_is_still_being_typed_is_not_lost(user, serve):
+    user.visit(serve("disease-test"))
+    user.select("Test")
+    user.side.get_by_label("Name").fill("Scan")
+    user.select("Disease")
+    user.open("Disease")
+    user.cell(0, 0).dblclick()
+    user.cell(0, 0).locator("input").fill("0.5")
+    user.apply()
+    user.press("Query")
+    expect(user.state("Scan", "positive")).to_contain_text("0.395")
+
+
+def test_an_impossible_finding_is_not_kept(user, serve, folder):
+    model = pondera.Model()
+    model.add_chance("A", {"yes": 0.3, "no": 0.7})
+    model.add_chance("B", ["yes", "no"], parents=["A"], table={"yes": [1, 0], "no": [0, 1]})
+    pondera.save(model, folder / "copy.toml")
+    user.visit(serve("copy.toml"))
+    user.press("Query")
+    user.state("A", "yes").click()
+    expect(user.node("A")).to_contain_text("observed: yes")
+    user.state("B", "no").click()
+    expect(user.page.locator(".q-notification")).to_contain_text("B=no")
+    expect(user.state("B", "yes").locator(".pd-number")).to_have_text("1.0000")
+    user.page.keyboard.press("Control+s")
+    expect(user.page.locator(".tab.current a")).to_have_text("copy.toml")
+    assert pondera.load(folder / "copy.toml").cases == {"case 1": {"A": "yes"}}
+
+
+def test_a_problem_leads_to_its_node(user, serve):
+    user.visit(serve("disease-test"))
+    user.add("chance", "Fever", (850, 600))
+    user.press("⚠ 1 to finish")
+    user.side.locator(".tile").click()
+    expect(user.dialog.locator(".title")).to_have_text("Fever")
+    user.fill([["0.3"]])
+    user.apply()
+    expect(user.side).to_contain_text("Every node has its numbers")
+
+
+def test_a_result_says_when_it_is_out_of_date_and_its_line_reproduces_it(user, serve):
+    user.visit(serve("hiv"))
+    user.menu("Analyse", "Probabilistic sensitivity")
+    user.type("Draws", "200")
+    user.type("Other horizon", "5")
+    user.press("Run")
+    expect(user.side.locator(".code")).to_have_text("pondera.psa(model, n=200, seed=1, horizon=5)")
+    with user.page.expect_download() as download:
+        user.press("Download the table")
+    first = download.value.path().read_text("utf-8-sig").splitlines()[1]
+    assert (
+        repr(float(pondera.psa(pondera.example("hiv"), 200, seed=1, horizon=5).cost[0, 0])) in first
+    )
+    user.page.get_by_label("Lay out automatically").click()
+    expect(user.side).to_contain_text("The model has changed since this result")

@@ -1,0 +1,55 @@
+"""Work is not lost, neither the user's nor that of whoever else writes the file."""
+
+import time
+
+from playwright.sync_api import expect
+
+import pondera
+
+
+def test_unsaved_work_survives_a_reload_and_a_kill(user, serve, folder):
+    server = serve("disease-test")
+    user.visit(server)
+    user.add("chance", "Größe", (850, 600))
+    user.page.reload()
+    expect(user.node("Größe")).to_be_visible()
+    deadline = time.monotonic() + 30
+    while not any("Größe" in d.read_text("utf-8") for d in folder.glob(".pondera/*.draft")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    user.page.goto("about:blank")
+    server.kill()
+    user.visit(serve())
+    user.start("Unsaved changes")
+    expect(user.node("Größe")).to_be_visible()
+    expect(user.arrow("Disease", "Test")).to_have_count(1)
+
+
+def test_a_file_changed_on_disk_is_noticed_and_not_overwritten(user, serve, folder):
+    pondera.save(pondera.example("disease-test"), folder / "m.toml")
+    user.visit(serve("m.toml"))
+    user.add("chance", "Mine", (850, 600))
+    pondera.save(pondera.example("asia"), folder / "m.toml")
+    expect(user.page.get_by_text("The file has changed on disk")).to_be_visible()
+    user.press("Save")
+    expect(user.dialog).to_contain_text("Overwrite it?")
+    user.press("Cancel")
+    assert pondera.load(folder / "m.toml") == pondera.example("asia")
+    user.press("Load it")
+    expect(user.node("xray")).to_be_visible()
+    user.press("Undo")
+    expect(user.node("Mine")).to_be_visible()
+
+
+def test_an_upload_can_be_downloaded_in_another_format(user, serve, tmp_path):
+    pondera.save(pondera.example("asia"), tmp_path / "asia.bif.gz")
+    user.visit(serve())
+    with user.page.expect_file_chooser() as chooser:
+        user.press("Upload…")
+    chooser.value.set_files(tmp_path / "asia.bif.gz")
+    expect(user.node("xray")).to_be_visible()
+    with user.page.expect_download() as download:
+        user.menu("File", "Download as .pgmx")
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    again = pondera.load(tmp_path / "asia.pgmx")
+    assert round(pondera.infer(again)["lung"]["yes"], 6) == 0.055

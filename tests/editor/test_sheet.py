@@ -1,0 +1,56 @@
+import pytest
+
+import pondera
+from pondera.editor.sheet import Sheet
+from pondera.editor.typed import distribution_in, distribution_text, number_in
+
+
+def sheet_of(row):
+    model = pondera.Model()
+    model.set_parameter("p", 0.5)
+    model.add_chance("X", list("abc")[: len(row)], table=row)
+    return Sheet(model.family("X"), model["X"].relation)
+
+
+@pytest.mark.parametrize(
+    ("start", "typed", "expected"),
+    [
+        ([None, None], [(0, "0.92")], ["0.92", "0.08"]),
+        ([0.5, 0.5], [(0, "0.9"), (1, "0.3")], ["0.7", "0.3"]),
+        ([None] * 3, [(0, "0.1")], ["0.1", "", ""]),
+        ([None] * 3, [(2, "0.1"), (1, "0.2")], ["0.7", "0.2", "0.1"]),
+        ([0.2, 0.3, 0.5], [(0, "0.6")], ["0.6", "0.3", "0.1"]),
+        ([0.2, 0.3, 0.5], [(0, "0.9")], ["0.9", "0.3", "0.5"]),  # never a negative complement
+        ([0.2, 0.3, 0.5], [(0, ".1"), (1, ".1"), (2, ".1")], ["0.1"] * 3),  # what was typed stays
+        (["p", "rest"], [(0, "0.4")], ["0.4", "rest"]),
+        ([0.5, 0.5], [(1, "")], ["0.5", ""]),
+    ],
+)
+def test_the_complement(start, typed, expected):
+    sheet = sheet_of(start)
+    for column, text in typed:
+        sheet.enter(0, column, text)
+    assert sheet.cells == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(".1\t.2\t.7", "do not fit"), ("0\t1,000", "two readings")]
+)
+def test_a_refused_paste_changes_nothing(text, cause):
+    sheet = sheet_of([0.5, 0.5])
+    with pytest.raises(pondera.PonderaError, match=cause):
+        sheet.enter(0, 0, text)
+    assert sheet.cells == [["0.5", "0.5"]]
+
+
+@pytest.mark.parametrize(
+    "text", ["0.125", "0,125", ",125", "12.5%", "12,5 %", "1,25E-1", " .125\xa0"]
+)
+def test_spellings_of_a_number(text):
+    assert number_in(text) == 0.125
+
+
+@pytest.mark.parametrize("name", ["hiv", "hip"])
+def test_a_distribution_reads_back_from_its_text(name):
+    for parameter in pondera.example(name).parameters.values():
+        assert distribution_in(distribution_text(parameter.distribution)) == parameter.distribution
