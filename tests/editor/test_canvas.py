@@ -109,3 +109,21 @@ def test_a_result_says_when_it_is_out_of_date_and_its_line_reproduces_it(user, s
     )
     user.page.get_by_label("Lay out automatically").click()
     expect(user.side).to_contain_text("The model has changed since this result")
+
+
+def test_cases_side_by_side_and_paused(user, serve):
+    user.visit(serve("disease-test"))
+    user.press("Query")
+    user.state("Test", "positive").click()
+    expect(user.node("Test")).to_contain_text("observed: positive")
+    user.press("New case from this one")
+    expect(user.page.locator(".cases")).to_contain_text("case 2")
+    user.state("Test", "negative").click()
+    expect(user.node("Test")).to_contain_text("observed: negative")
+    user.press("How answers are shown")
+    user.page.get_by_text("Cases side by side").click()
+    user.choose("Decimals", "6", user.page)
+    expect(user.state("Disease", "(1) present")).to_contain_text(f"{0.06 / 0.0968:.6f}")
+    expect(user.state("Disease", "(2) present")).to_contain_text(f"{0.02 / 0.9032:.6f}")
+    user.page.get_by_text("Pause updating").click()
+    expect(user.page.locator("#canvas .pd-state")).to_have_count(0)

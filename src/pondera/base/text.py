@@ -7,15 +7,16 @@ from unicodedata import combining, east_asian_width
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def probability(value: float) -> str:
-    """Write four decimals, but never round the possible to 0 or the uncertain to 1.
+def probability(value: float, digits: int = 4) -> str:
+    """Write some decimals, but never round the possible to 0 or the uncertain to 1.
 
     >>> [probability(p) for p in (0.61983, 0.0, 3.2e-7, 0.99999)]
     ['0.6198', '0.0000', '3.2e-07', '>0.9999']
     """
-    if 0 < value < 0.00005:
+    half_step = 5 / 10 ** (digits + 1)
+    if 0 < value < half_step:
         return f"{value:.1e}"
-    return ">0.9999" if 0.99995 <= value < 1 else f"{value:.4f}"
+    return f">0.{'9' * digits}" if 1 - half_step <= value < 1 else f"{value:.{digits}f}"
 
 
 def amount(value: float) -> str:

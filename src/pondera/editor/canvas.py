@@ -6,38 +6,26 @@ from typing import Any
 
 from nicegui import background_tasks, context, ui
 
-import pondera
 from pondera.base.errors import PonderaError
-from pondera.decisions.solution import Solution
 from pondera.editor import commands, forms
 from pondera.editor.controls import box, explained, sentence
 from pondera.editor.desk import Desk
-from pondera.inference.posterior import Posterior
-from pondera.model import Finding, Kind, Model
-from pondera.model.findings import PRE_RESOLUTION
+from pondera.editor.query import Query
+from pondera.model import Finding, Model
 from pondera.views.canvas import Stretch, parts_of, stretch_for
 from pondera.views.scene import Scene, scene_of
-
-
-def answer(model: Model, case: str) -> Posterior | Solution:
-    """Return what a model says in one of its cases."""
-    findings = model.cases.get(case, {})
-    if model.kind is Kind.BAYESIAN_NETWORK:
-        return pondera.infer(model, findings)
-    solution = pondera.solve(model)
-    return solution.infer(findings) if findings and case != PRE_RESOLUTION else solution
 
 
 class Canvas:
     def __init__(self, desk: Desk) -> None:
         self.desk, self._client = desk, context.client
         self._turn = asyncio.Lock()  # pictures and findings take effect in the order asked for
-        self._shown: tuple[Model, str | None] | None = None
+        self._shown: tuple[Model, Query | None] | None = None
         self._scene = scene_of(Model())
         self._parts: dict[str, str] = {}
         self._stretch: Stretch = (1.0, 1.0)
-        self._is_spread = False
-        self._ready: tuple[Model, str, Scene] | None = None
+        self._spread_for: object = None
+        self._ready: tuple[Model, Query, Scene] | None = None
         self.element = box("canvas").props("id=canvas")
         self._caption = ui.label().classes("caption")
         ui.on("gesture", lambda event: self._gesture(**event.args))
@@ -64,11 +52,11 @@ class Canvas:
 
         async with self._turn:
             with self._client, explained():
-                case = desk.case
+                query, case = desk.query, desk.query.case
                 if finding is not None:
                     trial = desk.document.tried(edit)
-                    scene = await asyncio.to_thread(lambda: scene_of(answer(trial, case)))
-                    self._ready = trial, case, scene
+                    scene = await asyncio.to_thread(query.scene, trial)
+                    self._ready = trial, query, scene
                 desk.document.edit(edit)
                 return
         with self._client:
@@ -77,31 +65,31 @@ class Canvas:
     async def _draw(self) -> None:
         async with self._turn:
             desk = self.desk
-            model, case = desk.model, desk.case if desk.is_querying else None
-            if not self._shown or self._shown[0] is not model or self._shown[1] != case:
+            model, query = desk.model, desk.query if desk.is_querying else None
+            if not self._shown or self._shown[0] is not model or self._shown[1] != query:
                 self._caption.classes(add="busy")
-                self._scene, parts = await asyncio.to_thread(self._picture, model, case)
+                self._scene, parts = await asyncio.to_thread(self._picture, model, query)
                 changed = {key: svg for key, svg in parts.items() if self._parts.get(key) != svg}
                 gone = [key for key in self._parts if key not in parts]
                 self.call("show", changed, gone, self._stretch)
-                self._parts, self._shown = parts, (model, case)
+                self._parts, self._shown = parts, (model, query)
                 self._caption.classes(remove="busy").set_text("\n".join(self._scene.captions))
             self.call("select", desk.nodes, desk.link)
 
-    def _picture(self, model: Model, case: str | None) -> tuple[Scene, dict[str, str]]:
-        has_bars = case is not None
+    def _picture(self, model: Model, query: Query | None) -> tuple[Scene, dict[str, str]]:
         try:
-            scene = scene_of(model) if case is None else self._answered(model, case)
+            scene = scene_of(model) if query is None else self._answered(model, query)
         except PonderaError as error:
-            scene, has_bars = scene_of(model)._replace(captions=[sentence(error)]), False
-        if has_bars != self._is_spread:
-            self._stretch, self._is_spread = stretch_for(scene) if has_bars else (1, 1), has_bars
+            scene = scene_of(model)._replace(captions=[sentence(error)])
+        # Not after every finding, or the nodes would jump about under the pointer.
+        most_bars = max((len(card.bars) for card in scene.cards), default=0)
+        if (basis := query and (most_bars, query.digits)) != self._spread_for:
+            self._stretch, self._spread_for = stretch_for(scene) if most_bars else (1, 1), basis
         return scene, parts_of(scene, self._stretch)
 
-    def _answered(self, model: Model, case: str) -> Scene:
+    def _answered(self, model: Model, query: Query) -> Scene:
         ready, self._ready = self._ready, None
-        is_ready = ready and ready[1] == case and ready[0] == model
-        return ready[2] if ready and is_ready else scene_of(answer(model, case))
+        return ready[2] if ready and ready[:2] == (model, query) else query.scene(model)
 
     async def _gesture(self, verb: str, values: list[Any]) -> None:
         desk = self.desk

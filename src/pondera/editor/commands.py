@@ -90,6 +90,10 @@ def lay_out(desk: Desk) -> None:
     desk.edit(lambda model: arrange(model, "auto"))
 
 
+def toggle_bars(desk: Desk) -> None:
+    desk.ask(contracted=desk.query.contracted.symmetric_difference(desk.nodes))
+
+
 def select_all(desk: Desk) -> None:
     desk.select([node.name for node in desk.model])
 
@@ -111,4 +115,6 @@ def for_selection(desk: Desk) -> dict[str, Callable[[], object]]:
         actions = {"Cut": cut, "Copy": copy, "Paste": paste, "Delete": delete}
         if desk.model.kind is Kind.MID:
             actions["Create in the next slice"] = next_slice
+        if desk.is_querying:
+            actions["Show or hide the bars"] = toggle_bars
     return {label: partial(action, desk) for label, action in actions.items()}

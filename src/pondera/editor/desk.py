@@ -1,13 +1,13 @@
 """What one browser tab knows: its document, the selection, and the case that is shown."""
 
 from collections.abc import Callable
+from typing import Any
 
 from pondera.editor.controls import explained
 from pondera.editor.document import Document, Edit
+from pondera.editor.query import Query
 from pondera.editor.workspace import Workspace
 from pondera.model import Evidence, Model
-
-FIRST_CASE = "case 1"
 
 
 class Desk:
@@ -16,7 +16,7 @@ class Desk:
         self.nodes: list[str] = []  # the selection, which is some nodes or one link
         self.link: tuple[str, str] | None = None
         self.is_querying = False
-        self.case = FIRST_CASE
+        self.query = Query()
         self.is_typing = False  # a box made this change, and building it again would lose the focus
         self.listeners: list[Callable[[], None]] = []
         self.watchers: list[Callable[[], None]] = []  # listeners that go when the panel closes
@@ -32,7 +32,7 @@ class Desk:
 
     @property
     def findings(self) -> Evidence:
-        return self.model.cases.get(self.case, {})
+        return self.model.cases.get(self.query.case, {})
 
     def edit(self, edit: Edit) -> bool:
         """Make an edit, or say why it is refused."""
@@ -50,6 +50,10 @@ class Desk:
 
     def select(self, nodes: list[str], link: tuple[str, str] | None = None) -> None:
         self.nodes, self.link = nodes, link
+        self.changed()
+
+    def ask(self, **changes: Any) -> None:
+        self.query = self.query._replace(**changes)
         self.changed()
 
     def reveal(self, name: str) -> None:

@@ -6,10 +6,10 @@ from nicegui import events, ui
 
 import pondera
 from pondera.base.errors import PonderaError
-from pondera.editor.canvas import answer
 from pondera.editor.controls import box, button, confirm, dialog, explained, field
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document, WouldOverwrite
+from pondera.editor.query import answer
 from pondera.editor.workspace import Workspace
 from pondera.formats import FORMATS, decoded, encoded
 from pondera.formats.base import LARGEST_FILE
@@ -64,7 +64,7 @@ def download(desk: Desk, ending: str) -> None:
 
 def export_picture(desk: Desk) -> None:
     with explained():
-        subject = answer(desk.model, desk.case) if desk.is_querying else desk.model
+        subject = answer(desk.model, desk.query.case) if desk.is_querying else desk.model
         ui.download.content(pondera.draw(subject).svg.encode(), f"{desk.document.stem}.svg")
 
 

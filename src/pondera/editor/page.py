@@ -5,17 +5,16 @@ from functools import partial
 
 from nicegui import context, ui
 
-from pondera.editor import commands, files, forms, panels, properties
+from pondera.editor import cases, commands, files, forms, panels, properties
 from pondera.editor.canvas import Canvas
 from pondera.editor.controls import box, button, choice, dialog, icon_button
-from pondera.editor.desk import FIRST_CASE, Desk
+from pondera.editor.desk import Desk
 from pondera.editor.document import Document
 from pondera.editor.inspector import NodeInspector
 from pondera.editor.panels.problems import PANEL as PROBLEMS
 from pondera.editor.workspace import Workspace
 from pondera.formats import FORMATS
-from pondera.model import Kind, rearranging
-from pondera.model.findings import PRE_RESOLUTION
+from pondera.model import Kind
 
 _TOOLS = {
     "select": ("near_me", "Select (V)"),
@@ -84,7 +83,7 @@ class _Page:
         ui.space()
         self._problems = button("", partial(self._open, PROBLEMS))
         modes = ui.toggle({False: "Edit", True: "Query"}, value=False).props("no-caps unelevated")
-        modes.on_value_change(lambda event: self._set("is_querying", event.value))
+        modes.on_value_change(lambda event: self._set_mode(event.value))
 
     def _tools(self) -> None:
         def in_page(icon: str, label: str, call: str) -> ui.button:
@@ -101,8 +100,8 @@ class _Page:
             in_page("fit_screen", "Fit (F)", "fit()")
             in_page("add", "Zoom in", "zoom(1.25)")
 
-    def _set(self, key: str, value: object) -> None:
-        setattr(self._desk, key, value)
+    def _set_mode(self, is_querying: bool) -> None:
+        self._desk.is_querying = is_querying
         self._desk.changed()
 
     def _find(self) -> None:
@@ -139,8 +138,8 @@ class _Page:
         for part, basis in (
             (self._fill_tabs, documents),
             (self._fill_menus, model.kind),
-            (self._fill_cases, (list(model.cases), desk.case, model.kind)),
-            (self._fill_context, (desk.nodes, desk.link, model.kind)),
+            (self._fill_cases, (desk.query.cases(model), desk.query.case)),
+            (self._fill_context, (desk.nodes, desk.link, model.kind, desk.is_querying)),
         ):
             if self._shown.get(part.__name__) != basis:
                 self._shown[part.__name__] = basis
@@ -168,22 +167,8 @@ class _Page:
                         item.set_enabled(self._desk.model.kind in panel.kinds)
 
     def _fill_cases(self) -> None:
-        def add() -> None:
-            name = rearranging.free_name("case", {"case", *names})
-            if desk.edit(lambda model: model.set_case(name, desk.findings)):
-                self._set("case", name)
-
-        def clear() -> None:
-            if desk.case in desk.model.cases:
-                desk.edit(lambda model: model.remove_case(desk.case))
-
-        desk = self._desk
-        before = [] if desk.model.kind is Kind.BAYESIAN_NETWORK else [PRE_RESOLUTION]
-        names = list(dict.fromkeys([*before, FIRST_CASE, *desk.model.cases, desk.case]))
         with self._cases.clear():
-            choice("Findings of", names, desk.case, partial(self._set, "case"))
-            icon_button("add", "New case from this one", add)
-            icon_button("o_backspace", "Clear this case", clear)
+            cases.show(self._desk)
 
     def _fill_context(self) -> None:
         desk = self._desk

@@ -60,6 +60,8 @@ class Card:
     lines: Sequence[str] = ()
     bars: Sequence[Bar] = ()
     nature: str = ""  # what its shape does not say
+    digits: int = 4
+    cases: Sequence[int] = ()  # where several are compared, the number of each bar's case
 
     @cached_property
     def size(self) -> Size:
@@ -112,13 +114,16 @@ class Card:
 
     @cached_property
     def _labels(self) -> list[str]:
-        return shortened([bar.label for bar in self.bars])
+        states = list(dict.fromkeys(bar.label for bar in self.bars))
+        short = dict(zip(states, shortened(states), strict=True))
+        labels = [short[bar.label] for bar in self.bars]
+        return [f"({n}) {label}" for n, label in zip(self.cases, labels, strict=False)] or labels
 
     @cached_property
     def _columns(self) -> tuple[float, float]:
         """The room taken by the states on the left, and by the numbers on the right."""
         labels = max(width(label, SMALL_SIZE) for label in self._labels)
-        numbers = max(width(probability(bar.share), SMALL_SIZE) for bar in self.bars)
+        numbers = max(width(probability(bar.share, self.digits), SMALL_SIZE) for bar in self.bars)
         return labels + _COLUMN_GAP, numbers + _COLUMN_GAP
 
     def _shape(self) -> str:
@@ -147,15 +152,16 @@ class Card:
             y += _LINE
         y += _BELOW_TITLE * bool(self.lines)
         for at, bar in enumerate(self.bars):
-            yield self._bar(bar, self._labels[at], y + at * _LINE)
+            case = f" pd-case-{self.cases[at]}" if self.cases else ""
+            yield self._bar(bar, self._labels[at], y + at * _LINE, f"pd-state{case}")
 
-    def _bar(self, bar: Bar, label: str, y: float) -> str:
+    def _bar(self, bar: Bar, label: str, y: float, kinds: str) -> str:
         edge, (labels, numbers) = self.size.width / 2 - _PAD_X, self._columns
         corner, length = complex(labels - edge, y - 7), 2 * edge - labels - numbers
         whole = tooltip(bar.label) if label != bar.label else ""
         return (
-            f'<g class="pd-state">{whole}{text(label, complex(-edge, y), "pd-muted")}'
+            f'<g class="{kinds}">{whole}{text(label, complex(-edge, y), "pd-muted")}'
             f"{rect('pd-track', corner, Size(length, 6), 2)}"
             f"{rect('pd-bar', corner, Size(length * bar.share, 6), 2)}"
-            f"{text(probability(bar.share), complex(edge, y), 'pd-number', 'end')}</g>"
+            f"{text(probability(bar.share, self.digits), complex(edge, y), 'pd-number', 'end')}</g>"
         )

@@ -1,6 +1,7 @@
 """What a model, a posterior, a solution or an outcome puts into each node's card."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pondera.base.errors import TooLarge
@@ -10,7 +11,7 @@ from pondera.decisions.outcome import Outcome
 from pondera.decisions.problem import Problem
 from pondera.decisions.solution import Solution
 from pondera.inference.posterior import Posterior
-from pondera.model import Finding, Kind, Model, Node, Role
+from pondera.model import Evidence, Finding, Kind, Model, Node, Role
 from pondera.model.relations import Product, Sum
 from pondera.views import slices
 from pondera.views.briefs import in_brief
@@ -32,6 +33,32 @@ def scene_of(subject: Model | Posterior | Solution) -> Scene:
     if isinstance(subject, Outcome):
         lines, captions = _means(subject), headline_of(subject)
     return Scene(subject.model, _cards(subject.model, marks_of(subject), lines, subject), captions)
+
+
+def findings_alone(model: Model, findings: Evidence) -> Scene:
+    """Show findings without what follows from them."""
+    marks = {name: Mark("observed", _as_words("observed", f)) for name, f in findings.items()}
+    return Scene(model, _cards(model, marks, {}, {}))
+
+
+def side_by_side(scenes: Mapping[str, Scene]) -> Scene:
+    """Put the scenes of several cases of one model into one, each under its number."""
+    numbered = list(enumerate(scenes.items(), 1))
+    captions = [" · ".join([f"({n}) {name}", *scene.captions]) for n, (name, scene) in numbered]
+    cards = zip(*(scene.cards for scene in scenes.values()), strict=True)
+    return Scene(next(iter(scenes.values())).model, [*map(_merged, cards)], captions)
+
+
+def _merged(cards: Sequence[Card]) -> Card:
+    numbered = list(enumerate(cards, 1))
+    place = {state: at for at, state in enumerate(cards[0].node.states)}
+    bars = [(n, bar) for n, card in numbered for bar in card.bars]
+    bars.sort(key=lambda pair: place.get(pair[1].label, len(place)))
+    lines = [f"({n}) {card.mark.text}" for n, card in numbered if card.mark]
+    lines += [f"({n}) {line}" for n, card in numbered for line in card.lines]
+    return replace(
+        cards[0], mark=None, lines=lines, bars=[b for _, b in bars], cases=[n for n, _ in bars]
+    )
 
 
 def marks_of(posterior: Posterior) -> dict[str, Mark]:
