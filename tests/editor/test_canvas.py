@@ -127,3 +127,36 @@ def test_cases_side_by_side_and_paused(user, serve):
     expect(user.state("Disease", "(2) present")).to_contain_text(f"{0.02 / 0.9032:.6f}")
     user.page.get_by_text("Pause updating").click()
     expect(user.page.locator("#canvas .pd-state")).to_have_count(0)
+
+
+def test_the_decision_tree_unfolds_branch_by_branch(user, serve):
+    user.visit(serve("decide-test"))
+    user.run("Decision tree")
+    user.side.get_by_text("start · worth 9.5032").click()
+    expect(user.side).to_contain_text("Dec:Test = no · worth 9.44")
+    user.side.get_by_text("Dec:Test = yes · best").click()
+    expect(user.side).to_contain_text("Test = positive · 0.0968")
+
+
+def test_a_cell_and_a_row_become_uncertain(user, serve, folder):
+    user.visit(serve("decide-test"))
+    user.open("Test")
+    for row, label, text in (
+        (2, "Distribution", "beta(alpha=4, beta=96)"),
+        (3, "Cases behind the row", "40"),
+    ):
+        user.cell(row, 2).click()
+        user.press("Make the current cell or row uncertain")
+        expect(user.dialog).to_have_count(2)
+        if row == 3:
+            user.choose("Uncertain", "The whole row, as a Dirichlet", user.dialog.last)
+        user.type(label, text, user.dialog.last)
+        user.press("Set")
+        expect(user.dialog).to_have_count(1)
+    expect(user.cell(2, 1)).to_have_text("rest")
+    user.apply()
+    user.save("m.toml")
+    saved = pondera.load(folder / "m.toml")
+    assert saved.table("Test") == pytest.approx(pondera.example("decide-test").table("Test"))
+    assert saved.parameters["p"].distribution == pondera.Distribution("beta", alpha=4, beta=96)
+    assert saved.parameters["p_2"].distribution == pondera.Distribution("dirichlet", alpha=[10, 30])

@@ -59,3 +59,17 @@ def test_new_labels_take_over_the_numbers_and_old_ones_keep_theirs():
     model = pondera.example("disease-test")
     rearranging.relabel(model, "Disease", ["mild", "severe", "absent"])
     assert model.column("Disease") == {"mild": 0.08, "severe": 0, "absent": 0.92}
+
+
+def test_a_criterion_keeps_its_utilities_through_a_rename_and_cannot_abandon_them():
+    model = pondera.example("hiv-tutorial")
+    model.describe("Cost [0]", criterion=None)  # so that it goes by being the first
+    model.rename_criterion("cost", "money")
+    model.rename_criterion("effectiveness", "years")
+    alone = pondera.cea(model).strategies[0]
+    assert (round(alone.cost, 1), round(alone.effect, 3)) == (47078.6, 7.617)
+    with pytest.raises(pondera.PonderaError, match=r"measures 'Cost"):
+        model.remove_criterion("money")
+    model.remove_node("Cost [0]")
+    model.remove_criterion("money")
+    assert list(model.criteria) == ["years"]

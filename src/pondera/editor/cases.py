@@ -4,8 +4,9 @@ from functools import partial
 
 from nicegui import ui
 
-from pondera.editor.controls import box, choice, icon_button
+from pondera.editor.controls import box, choice, explained, field, icon_button
 from pondera.editor.desk import Desk
+from pondera.editor.typed import number
 from pondera.model import Model, rearranging
 
 
@@ -15,7 +16,15 @@ def show(desk: Desk) -> None:
         if desk.edit(lambda model: model.set_case(name, desk.findings)):
             desk.ask(case=name)
 
+    def set_price(text: str) -> bool:
+        with explained():
+            desk.ask(wtp=number(text, "a willingness to pay") if text.strip() else None)
+            return True
+        return False
+
     names = desk.query.cases(desk.model)
+    if desk.model.criteria:
+        field("Willingness to pay", desk.query.wtp, set_price)
     choice("Findings of", names, desk.query.case, lambda name: desk.ask(case=name))
     icon_button("add", "New case from this one", add)
     icon_button("o_backspace", "Clear this case", partial(_clear, desk, [desk.query.case]))

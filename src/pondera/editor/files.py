@@ -64,7 +64,9 @@ def download(desk: Desk, ending: str) -> None:
 
 def export_picture(desk: Desk) -> None:
     with explained():
-        subject = answer(desk.model, desk.query.case) if desk.is_querying else desk.model
+        subject = (
+            answer(desk.model, desk.query.case, desk.query.wtp) if desk.is_querying else desk.model
+        )
         ui.download.content(pondera.draw(subject).svg.encode(), f"{desk.document.stem}.svg")
 
 

@@ -138,7 +138,7 @@ class _Page:
         for part, basis in (
             (self._fill_tabs, documents),
             (self._fill_menus, model.kind),
-            (self._fill_cases, (desk.query.cases(model), desk.query.case)),
+            (self._fill_cases, (desk.query.cases(model), desk.query.case, bool(model.criteria))),
             (self._fill_context, (desk.nodes, desk.link, model.kind, desk.is_querying)),
         ):
             if self._shown.get(part.__name__) != basis:

@@ -6,7 +6,7 @@ from typing import Any
 from nicegui import ui
 
 from pondera.editor import commands
-from pondera.editor.controls import box, button, choice, field, heading
+from pondera.editor.controls import box, button, choice, field, heading, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.start import KINDS
 from pondera.editor.typed import number, written
@@ -65,6 +65,8 @@ def _timing(desk: Desk) -> None:
 
 
 def _criterion(desk: Desk, criterion: Criterion) -> None:
+    name = criterion.name
+
     def set_part(key: str, text: str) -> bool:
         def edit(model: Model) -> None:
             value: Any = text
@@ -72,11 +74,23 @@ def _criterion(desk: Desk, criterion: Criterion) -> None:
                 value = number(f"{text.strip().removesuffix('%')}%", "a discount")
             elif key == "weight":
                 value = number(text, "a weight") if text.strip() else None
-            model.set_criterion(criterion.name, **{key: value})
+            model.set_criterion(name, **{key: value})
 
         return desk.type_in(edit)
 
-    heading(f"Criterion: {criterion.name}")
+    def rename(text: str) -> bool:
+        nonlocal name
+        if is_done := desk.type_in(lambda model: model.rename_criterion(name, text.strip())):
+            name = text.strip()
+        return is_done
+
+    def remove() -> None:
+        desk.edit(lambda model: model.remove_criterion(name))
+
+    heading("Criterion")
+    with box("line"):
+        field("Criterion", name, rename)
+        icon_button("close", "Remove the criterion", remove)
     with box("line"):
         choice("Side", ["cost", "effect"], criterion.side, partial(set_part, "side"))
         field("Unit", criterion.unit, partial(set_part, "unit"))

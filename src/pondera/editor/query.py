@@ -19,6 +19,7 @@ class Query(NamedTuple):
     is_comparing: bool = False
     is_paused: bool = False
     digits: int = 4
+    wtp: float | None = None
     contracted: frozenset[str] = frozenset()  # nodes without their bars
 
     def cases(self, model: Model) -> list[str]:
@@ -32,7 +33,7 @@ class Query(NamedTuple):
         names = self.cases(model) if self.is_comparing else [self.case]
         if len(names) > MOST_COMPARED:
             raise PonderaError(f"at most {MOST_COMPARED} cases can be compared. Clear some.")
-        scenes = {name: scene_of(answer(model, name)) for name in names}
+        scenes = {name: scene_of(answer(model, name, self.wtp)) for name in names}
         scene = side_by_side(scenes) if names[1:] else scenes[self.case]
         cards = [
             replace(card, bars=(), cases=())
@@ -43,10 +44,10 @@ class Query(NamedTuple):
         return scene._replace(cards=cards)
 
 
-def answer(model: Model, case: str) -> Posterior | Solution:
+def answer(model: Model, case: str, wtp: float | None) -> Posterior | Solution:
     """Return what a model says in one of its cases."""
     findings = model.cases.get(case, {})
     if model.kind is Kind.BAYESIAN_NETWORK:
         return pondera.infer(model, findings)
-    solution = pondera.solve(model)
+    solution = pondera.solve(model, wtp=wtp if model.criteria else None)
     return solution.infer(findings) if findings and case != PRE_RESOLUTION else solution

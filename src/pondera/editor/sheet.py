@@ -1,5 +1,6 @@
 """A table while it is typed in: text in rows that need not sum to 1 yet."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import product
 
@@ -7,11 +8,14 @@ import numpy as np
 
 from pondera.base.errors import PonderaError
 from pondera.editor.typed import number_in, written
+from pondera.model.parameter import Distribution, Parameter
 from pondera.model.relations import Family, Table
 from pondera.model.relations.cells import table_of
 from pondera.model.relations.plain import whole_shape
 
 MOST_CELLS = 200_000
+
+Define = Callable[[Parameter], None]
 
 
 class Sheet:
@@ -60,6 +64,34 @@ class Sheet:
             if not others:
                 sheet.cells[at] = list(first)
         return sheet
+
+    def doubt_cell(
+        self, row: int, column: int, name: str, law: Distribution | None, define: Define
+    ) -> None:
+        """Name a cell's number. Among probabilities, the largest other one takes the rest."""
+        cells = self.cells[row]
+        if (value := number_in(cells[column])) is None or law is None:
+            raise PonderaError("give the cell a plain number first, and name a distribution.")
+        others = {at: number_in(cell) for at, cell in enumerate(cells) if at != column}
+        plain = {at: chance for at, chance in others.items() if chance is not None}
+        needs_rest = plain and not any(cell.startswith("rest") for cell in cells)
+        if needs_rest:
+            table_of(self.family._replace(parents=()), [*map(_value, cells)])  # it must sum to 1
+        define(Parameter(name, value, distribution=law))
+        cells[column] = name
+        if needs_rest:
+            cells[max(plain, key=plain.__getitem__)] = "rest"
+
+    def doubt_row(self, row: int, name: str, count: float, define: Define) -> None:
+        """Make a row the proportions seen in `count` cases. What is impossible stays so."""
+        cells = self.cells[row]
+        if _sum(cells) != 1:
+            raise PonderaError("give the row plain numbers that sum to 1 first.")
+        chances = {at: float(cell) for at, cell in enumerate(cells) if float(cell)}
+        law = Distribution("dirichlet", alpha=[round(count * p, 12) for p in chances.values()])
+        define(Parameter(name, tuple(chances.values()), distribution=law))
+        for component, at in enumerate(chances):
+            cells[at] = f"{name}[{component}]"
 
     def total(self, row: int) -> str:
         """Return the sum of a row of plain numbers."""

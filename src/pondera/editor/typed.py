@@ -35,6 +35,11 @@ def number(text: str, what: str) -> float:
     return int(value) if value.is_integer() else value
 
 
+def as_expression(text: str) -> str:
+    value = number_in(text)
+    return text if value is None else repr(value)
+
+
 def written(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 

@@ -9,7 +9,7 @@ from pondera.model import rules
 from pondera.model.contents import Contents, require_known
 from pondera.model.criterion import Criterion, discounted
 from pondera.model.kind import Kind
-from pondera.model.node import Node
+from pondera.model.node import Node, Role
 from pondera.model.parameter import Parameter
 from pondera.model.timing import duration
 
@@ -54,6 +54,23 @@ class Assumptions(Contents):
         criterion = replace(criterion, **changes)
         self._start_edit()
         self._criteria[criterion.name] = criterion
+
+    def rename_criterion(self, old: str, new: str) -> None:
+        require_known(old, self._criteria, "criterion")
+        if new != old and new in self._criteria:
+            raise PonderaError(f"criterion {new!r} already exists. Choose another name.")
+        with self.atomic():
+            renamed = (replace(c, name=new) if n == old else c for n, c in self._criteria.items())
+            self._criteria = {criterion.name: criterion for criterion in renamed}
+            self._commit([replace(node, criterion=new) for node in self if node.criterion == old])
+
+    def remove_criterion(self, name: str) -> None:
+        require_known(name, self._criteria, "criterion")
+        first, utilities = next(iter(self._criteria)), (n for n in self if n.role is Role.UTILITY)
+        if users := [node.name for node in utilities if (node.criterion or first) == name]:
+            raise PonderaError(f"criterion {name!r} measures {listing(users)}. Change them first.")
+        self._start_edit()
+        del self._criteria[name]
 
     def set_timing(
         self,

@@ -32,10 +32,10 @@ def decision_tree_drawing(tree: DecisionTree, theme: Theme) -> Drawing:
     key = {"best option": placed(path("pd-line", f"M0 0H{SAMPLE:g}"), 0, "pd-best")}
     if any("folded" in twig.kinds for twig in twigs):
         key["folded"] = placed(_SHAPES["chance"] + _DOTS, 4, "pd-chance")
-    return tree_drawing("Decision tree", twigs, _premises(tree), key, theme)
+    return tree_drawing("Decision tree", twigs, premises_of(tree), key, theme)
 
 
-def _premises(tree: DecisionTree) -> list[str]:
+def premises_of(tree: DecisionTree) -> list[str]:
     wtp = tree.strategy.objective.wtp
     price = [] if wtp is None else [f"Net benefit at a willingness to pay of {amount(wtp)}"]
     return [*price, *conditions(tree.strategy.problem)]
@@ -68,7 +68,7 @@ def _twigs(tree: DecisionTree) -> Iterator[Twig]:
             level,
             _tip(branch, is_folded),
             [labels[branch]] if level else [],
-            _note(branch),
+            note_on(branch),
             "" if branch.value is None or branch.kind == "leaf" else amount(branch.value),
             [kind for kind, holds in states.items() if holds],
             branch.label,
@@ -87,7 +87,7 @@ def _shortened(names: list[str]) -> dict[str, str]:
     return dict(zip(distinct, told_apart(distinct, _LABEL_ROOM, SMALL_SIZE), strict=True))
 
 
-def _note(branch: Branch) -> str:
+def note_on(branch: Branch) -> str:
     if branch.probability is None:
         return "best" if branch.is_chosen else "tie" if branch.is_optimal else ""
     return probability(branch.probability) if branch.is_possible else "impossible"

@@ -5,10 +5,12 @@ from nicegui import ui
 from pondera.base.errors import PonderaError
 from pondera.editor.controls import box, button, dialog, explained, sentence
 from pondera.editor.desk import Desk
-from pondera.editor.forms import gate, plain
+from pondera.editor.forms import gate, hazard, plain
 from pondera.editor.forms.base import Form, Place, Slot
 from pondera.editor.forms.table import TableForm
 from pondera.editor.forms.tree import ReferenceForm, TreeForm
+from pondera.model import Model
+from pondera.model.parameter import Parameter
 
 # A node without a relation starts in the first that suits it.
 FORMS: tuple[type[Form], ...] = (
@@ -19,6 +21,7 @@ FORMS: tuple[type[Form], ...] = (
     TreeForm,
     gate.MaxForm,
     gate.MinForm,
+    hazard.HazardForm,
     plain.ExpressionForm,
     plain.CertainForm,
     plain.UniformForm,
@@ -30,17 +33,32 @@ FORMS: tuple[type[Form], ...] = (
 
 
 def show(desk: Desk, name: str) -> None:
+    def define(parameter: Parameter) -> None:
+        if parameter.name in draws:
+            raise PonderaError(f"parameter {parameter.name!r} already exists. Choose another name.")
+        fresh.append(parameter)
+        draws[parameter.name] = parameter.as_draw
+
+    def edit(model: Model) -> None:
+        for parameter in fresh:
+            model.set_parameter(
+                parameter.name, parameter.value, distribution=parameter.distribution
+            )
+        model.set_relation(name, slot.form.relation())
+
     def apply() -> None:
         try:
-            desk.document.edit(lambda model: model.set_relation(name, slot.form.relation()))
+            desk.document.edit(edit)
         except PonderaError as error:
             fault.set_text(sentence(error))
         else:
             window.close()
 
+    fresh: list[Parameter] = []
     with explained():
         family = desk.model.family(name)
-        slot = Slot(Place(family, FORMS), family.node.relation)
+        draws = dict(family.draws)  # which every form shares
+        slot = Slot(Place(family._replace(draws=draws), FORMS, define), family.node.relation)
         with dialog(name, "wide") as window:
             window.props("no-esc-dismiss")  # Escape cancels the typing in a cell
             with box("stack relation"):

@@ -1,11 +1,13 @@
 """A form edits one kind of relation. Nothing reaches the model until the dialog is applied."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 from nicegui import ui
 
 from pondera.editor.controls import box, choice, explained
+from pondera.model.parameter import Parameter
 from pondera.model.relations import Family
 
 
@@ -14,6 +16,7 @@ class Place(NamedTuple):
 
     family: Family
     forms: tuple[type["Form"], ...]
+    define: Callable[[Parameter], None]  # adds a parameter, when the dialog is applied
     is_leaf: bool = False
     reachable: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - the states that those branches leave
 

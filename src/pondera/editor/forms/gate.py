@@ -50,9 +50,9 @@ class MaxForm(Form):
         ui.label(f"From lowest to highest: {', '.join(leak.columns)}.").classes("muted")
         for sheet in effects:
             heading(f"What {sheet.family.parents[0].name} does alone")
-            show_grid(sheet)
+            show_grid(self.place, sheet)
         heading("Leak: what all causes outside the model do")
-        show_grid(leak)
+        show_grid(self.place, leak)
 
     def relation(self) -> Gate:
         *effects, leak = (sheet.table() for sheet in self._sheets)

@@ -4,7 +4,9 @@ from typing import Any
 
 from nicegui import ui
 
-from pondera.editor.controls import box, explained
+from pondera.editor.controls import box, explained, icon_button
+from pondera.editor.forms import uncertainty
+from pondera.editor.forms.base import Place
 from pondera.editor.sheet import Sheet
 
 _ROW, _MOST_ROWS_SHOWN = 30, 12
@@ -15,6 +17,8 @@ _SETTER = """(edit) => {
   edit.data[edit.colDef.field] = edit.newValue;
   return true;
 }"""
+_FOCUS = """const cell = getElement(%d).api.getFocusedCell();
+return cell ? [cell.rowIndex, cell.column.getColId()] : [0, "c0"];"""
 _PASTE = """(event) => {
   const cell = event.target.closest(".ag-cell"), text = event.clipboardData.getData("text");
   if (!cell || (event.target.matches("input") && !/[\\t\\n]/.test(text))) return;
@@ -23,19 +27,27 @@ _PASTE = """(event) => {
 }"""
 
 
-def show_grid(sheet: Sheet) -> None:
+def show_grid(place: Place, sheet: Sheet) -> None:
     def enter(row: int, column: str, text: str) -> None:
         changed = range(row, row + 1)  # a refused text gives way to what was there
         with explained():
             if column.startswith("c"):
                 changed = sheet.enter(row, int(column[1:]), text)
-        grid.run_grid_method("applyTransaction", {"update": [_row(sheet, at) for at in changed]})
+        update(changed)
+
+    def update(rows: range) -> None:
+        grid.run_grid_method("applyTransaction", {"update": [_row(sheet, at) for at in rows]})
+
+    async def doubt() -> None:
+        row, column = await grid.client.run_javascript(_FOCUS % grid.id, timeout=30)
+        column = int(column[1:]) if column.startswith("c") else 0
+        uncertainty.ask(place, sheet, row, column, lambda: update(range(row, row + 1)))
 
     def paste(row: int, column: str, text: str) -> None:
         grid.run_grid_method("stopEditing", True)
         enter(row, column, text)
 
-    holder = box("sheet").on("paste", lambda event: paste(*event.args), js_handler=_PASTE)
+    holder = box("sheet line").on("paste", lambda event: paste(*event.args), js_handler=_PASTE)
     holder.on("entry", lambda event: enter(*event.args), js_handler="(e) => emit(...e.detail)")
     plain = {"sortable": False, "suppressMovable": True, "cellDataType": False}
     options = {
@@ -51,6 +63,7 @@ def show_grid(sheet: Sheet) -> None:
     height = _ROW * (min(len(sheet.given), _MOST_ROWS_SHOWN) + 1) + 18
     with holder:
         grid = ui.aggrid(options, auto_size_columns=False).style(f"height: {height}px")
+        icon_button("ssid_chart", "Make the current cell or row uncertain", doubt)
 
 
 def _columns(sheet: Sheet) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from nicegui import ui
 from pondera.base.errors import PonderaError
 from pondera.editor.controls import choice, field, sentence
 from pondera.editor.forms.base import Form, Place
-from pondera.editor.typed import number_in
+from pondera.editor.typed import as_expression, number_in
 from pondera.model import Role
 from pondera.model.relations import (
     Delta,
@@ -40,11 +40,11 @@ class ExpressionForm(Form):
         ui.label(f"Numbers, parameters and parents: {names or 'it has none'}.").classes("muted")
 
     def relation(self) -> Function:
-        return _function(self.text)
+        return Function(as_expression(self.text))
 
     def _fault(self, text: str) -> str | None:
         try:
-            function = _function(text)
+            function = Function(as_expression(text))
             function.bound(function.within(self.family) if self.place.is_leaf else self.family)
         except PonderaError as error:
             return sentence(error)
@@ -149,8 +149,3 @@ class KeptForm(Form):
 
     def relation(self) -> Any:
         return self._kept
-
-
-def _function(text: str) -> Function:
-    number = number_in(text)
-    return Function(text if number is None else repr(number))

@@ -36,7 +36,7 @@ class TableForm(Form):
             with explained():
                 self._sheet = self._sheet.over(self.family.in_order(names))
                 with body.clear():
-                    show_grid(self._sheet)
+                    show_grid(self.place, self._sheet)
 
         if self.place.is_leaf:
             names = [parent.name for parent in self.family.tabular.parents]
@@ -44,4 +44,4 @@ class TableForm(Form):
             choice("Depends on", names, chosen, depend_on, multiple=True)
         ui.label(self._remark).classes("warning")
         with box("stack") as body:
-            show_grid(self._sheet)
+            show_grid(self.place, self._sheet)

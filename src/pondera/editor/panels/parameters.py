@@ -8,7 +8,7 @@ from nicegui import ui
 from pondera.editor.controls import box, button, field, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.panels import Panel
-from pondera.editor.typed import distribution_in, distribution_text, numbers, written
+from pondera.editor.typed import distribution_in, distribution_text, number, numbers, written
 from pondera.model import Model
 
 
@@ -45,6 +45,8 @@ def _row(desk: Desk, name: str) -> None:
             parts: dict[str, Any] = {"value": model.parameters[name].value, key: text}
             if key == "value":
                 parts[key] = numbers(text, "a value")
+            elif key == "range":
+                parts[key] = [number(end, "an end") for end in text.split(";")] if text else None
             elif key == "distribution":
                 parts[key] = distribution_in(text)
             model.set_parameter(name, **parts)
@@ -62,6 +64,9 @@ def _row(desk: Desk, name: str) -> None:
             partial(set_part, "distribution"),
         )
         law.props('placeholder="beta(alpha=2, beta=98)"').style("flex: 2")
+        field(
+            "Low; high", "; ".join(map(written, parameter.range or ())), partial(set_part, "range")
+        )
         field("Source", parameter.source, partial(set_part, "source"))
         icon_button(
             "close", f"Remove {name}", lambda: desk.edit(lambda m: m.remove_parameter(name))

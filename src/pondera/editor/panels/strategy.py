@@ -1,9 +1,8 @@
-"""The best strategy: its policies, its tree and its risk."""
+"""The best strategy: its policies, its picture and its risk."""
 
 from pondera.editor.analysis import (
     Analysis,
     Output,
-    number_box,
     picture,
     table,
     timing_boxes,
@@ -14,20 +13,18 @@ from pondera.editor.controls import box, choice
 from pondera.editor.desk import Desk
 from pondera.editor.panels import WITH_DECISIONS, Panel
 
-_VIEWS = {"policies": "Policies", "tree": "Decision tree", "risk": "Risk profile"}
+_VIEWS = {"policies": "Policies", "tree": "The strategy as a picture", "risk": "Risk profile"}
 
 
 def show(desk: Desk) -> None:
     def plan() -> tuple[Call, list[Output]]:
         solve = Call("solve", (), {"wtp": wtp(), **timing()})
         if view.value == "tree":
-            return solve.then("tree", depth=depth()), [picture]
+            return solve, [lambda solution: picture(solution.strategy)]
         return solve.then("risk_profile") if view.value == "risk" else solve, [table]
 
     with box("line wrap"):
         view = choice("Show", _VIEWS, "policies")
-        with box("line").bind_visibility_from(view, "value", value="tree"):
-            depth = number_box("Levels unfolded")
         wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
     Analysis(desk, plan)
 

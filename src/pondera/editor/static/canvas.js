@@ -277,6 +277,10 @@ const pondera = (() => {
       } else press(event);
     });
     addEventListener("keyup", ({ key }) => (isPanning &&= key !== " "));
+    let width = host.clientWidth;
+    new ResizeObserver(() => {
+      if (width !== (width = host.clientWidth)) fit();
+    }).observe(host);
     send("ready");
   }
 
