@@ -5,6 +5,8 @@ import time
 from playwright.sync_api import expect
 
 import pondera
+from pondera.editor.folder import Folder
+from pondera.editor.workspace import Workspace
 
 
 def test_unsaved_work_survives_a_reload_and_a_kill(user, serve, folder):
@@ -53,3 +55,23 @@ def test_an_upload_can_be_downloaded_in_another_format(user, serve, tmp_path):
     download.value.save_as(tmp_path / download.value.suggested_filename)
     again = pondera.load(tmp_path / "asia.pgmx")
     assert round(pondera.infer(again)["lung"]["yes"], 6) == 0.055
+
+
+def test_a_draft_belongs_to_the_editor_that_is_still_running(folder):
+    first = Workspace(Folder(folder))
+    document = first.add(pondera.example("asia"))
+    first.close(document)
+    document.edit(lambda model: model.remove_node("xray"))  # in a tab that still shows it
+    first.flush()
+    assert len(list(folder.glob(".pondera/*.draft"))) == 1
+    assert Workspace(Folder(folder)).documents == {}
+
+
+def test_the_list_of_recent_files_is_not_written_through_a_link(folder):
+    pondera.save(pondera.example("asia"), folder / "a.toml")
+    (folder / ".pondera").mkdir()
+    (folder / ".pondera" / "recent.json").symlink_to(folder / "a.toml")
+    workspace = Workspace(Folder(folder))
+    workspace.open("a.toml")
+    workspace.flush()
+    assert pondera.load(folder / "a.toml") == pondera.example("asia")

@@ -73,3 +73,23 @@ def test_a_criterion_keeps_its_utilities_through_a_rename_and_cannot_abandon_the
     model.remove_node("Cost [0]")
     model.remove_criterion("money")
     assert list(model.criteria) == ["years"]
+
+
+def test_new_labels_do_not_turn_yes_into_absent():
+    model = ASIA.copy()
+    rearranging.relabel(model, "asia", ["absent", "present"])
+    assert model.column("asia") == {"absent": 0.99, "present": 0.01}
+
+
+def test_a_child_copied_without_its_parent_is_unfinished():
+    assert rearranging.fragment(ASIA, ["xray"])["xray"].relation is None
+
+
+def test_a_paste_cannot_turn_a_payoff_into_a_cost():
+    plain, costed = pondera.Model(), pondera.Model(criteria=[pondera.Criterion("euros", "cost")])
+    gains = pondera.Model(criteria=[pondera.Criterion("euros", "effect")])
+    for model in plain, costed, gains:
+        model.add_utility("U", table=10)
+    for one, other in (plain, costed), (costed, plain), (gains, costed):
+        with pytest.raises(pondera.PonderaError, match="criteri"):
+            rearranging.pasted(one, rearranging.fragment(other, ["U"]), 0)

@@ -1,5 +1,6 @@
 """An open model: its history, and its tie to a file."""
 
+import os
 from collections import deque
 from collections.abc import Callable
 from hashlib import sha256
@@ -88,7 +89,11 @@ class Document:
         """Write the model. Returns a remark if the format loses some of its form."""
         path = self.folder.allowed(name)
         data, remark = encoded(self.model, path)
-        if not overwrite and path.exists() and (path != self.path or self.is_changed_on_disk()):
+        if (
+            not overwrite
+            and os.path.lexists(path)
+            and (path != self.path or self.is_changed_on_disk())
+        ):
             cause = "has changed on disk" if path == self.path else "already exists"
             raise WouldOverwrite(f"{self.folder.label(path)} {cause}.")
         with replacing(path) as file:

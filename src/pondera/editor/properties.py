@@ -29,9 +29,10 @@ def show_model(desk: Desk) -> None:
         return desk.type_in(lambda model: setattr(model, key, text))
 
     def add_criterion(model: Model) -> None:
-        is_first = not any(c.side == "cost" for c in model.criteria.values())
-        name = rearranging.free_name("cost" if is_first else "effect", model.criteria)
-        model.set_criterion(Criterion(name, "cost" if is_first else "effect"))
+        # The first takes in the utilities that are there, of which more has been better.
+        is_cost = {criterion.side for criterion in model.criteria.values()} == {"effect"}
+        name = rearranging.free_name("cost" if is_cost else "effect", model.criteria)
+        model.set_criterion(Criterion(name, "cost" if is_cost else "effect"))
 
     model = desk.model
     ui.label("Model").classes("title")

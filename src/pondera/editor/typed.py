@@ -3,6 +3,7 @@
 import ast
 import re
 from decimal import Decimal
+from math import isinf
 
 from pondera.base.errors import PonderaError
 from pondera.model import Distribution
@@ -24,7 +25,10 @@ def number_in(text: str) -> float | None:
     if _THOUSANDS.fullmatch(digits):
         readings = f"{digits.replace(',', '')} or {digits.replace(',', '.')}"
         raise PonderaError(f"the comma in {digits} has two readings. Write {readings}.")
-    return float(Decimal(digits.replace(",", ".")) / (100 if percent else 1))
+    value = float(Decimal(digits.replace(",", ".")) / (100 if percent else 1))
+    if isinf(value):
+        raise PonderaError(f"{digits:.30} is too large. Give a number below 1e308.")
+    return value
 
 
 def number(text: str, what: str) -> float:
@@ -63,7 +67,7 @@ def distribution_in(text: str) -> Distribution | None:
             case ast.Call(ast.Name(family), [], keywords):
                 arguments = [(word.arg or "", ast.literal_eval(word.value)) for word in keywords]
                 return Distribution(family.lower(), arguments)
-    except (SyntaxError, ValueError, TypeError, RecursionError):
+    except (SyntaxError, ValueError, TypeError, OverflowError, RecursionError):
         pass
     raise PonderaError("name a distribution and its arguments, as in beta(alpha=2, beta=98).")
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+import psutil
 
 from pondera.base.errors import PonderaError
 from pondera.base.files import replacing
@@ -21,6 +22,7 @@ class _Draft(msgspec.Struct):
     path: str | None
     digest: str
     model: str  # in the native format
+    owner: tuple[int, float]  # the process that keeps it, and when that started
 
 
 class Workspace:
@@ -36,7 +38,7 @@ class Workspace:
             self.recent = msgspec.json.decode(self._own(_RECENT).read_bytes(), type=list[str])
         for path in sorted((folder.root / _HOME).glob("*.draft")):
             try:
-                self._recover(folder.allowed(path))
+                self._recover(self._own(path.name))
             except (OSError, PonderaError, msgspec.DecodeError) as error:
                 self.troubles[path.stem] = f"The draft {folder.label(path)} was not read: {error}"
 
@@ -65,12 +67,12 @@ class Workspace:
         self._writer.submit(int).result()
 
     def _watch(self, document: Document) -> Document:
-        self.documents[document.key] = document
         document.listeners.append(partial(self._note, document))
         self._note(document)
         return document
 
     def _note(self, document: Document) -> None:
+        self.documents[document.key] = document  # again, if another tab has closed it
         self._writer.submit(self._keep, document)
         if document.path and self.recent[:1] != [label := self.folder.label(document.path)]:
             self.recent = list(dict.fromkeys([label, *self.recent]))[:_MOST_RECENT]
@@ -84,7 +86,10 @@ class Workspace:
         try:
             if is_needed:
                 path = self.folder.label(document.path) if document.path else None
-                self._write(f"{key}.draft", _Draft(path, document.digest, native.write(model).text))
+                self._write(
+                    f"{key}.draft",
+                    _Draft(path, document.digest, native.write(model).text, _identity()),
+                )
             else:
                 self._own(f"{key}.draft").unlink(missing_ok=True)
         except (OSError, PonderaError, UnicodeError) as error:
@@ -95,15 +100,20 @@ class Workspace:
 
     def _recover(self, file: Path) -> None:
         draft = msgspec.json.decode(file.read_bytes(), type=_Draft)
+        with suppress(psutil.Error):
+            if draft.owner == _identity(draft.owner[0]):
+                return  # another editor in this folder is still at work on it
         document = Document(self.folder, native.read(draft.model.encode()), file.stem)
         document.saved, document.digest = None, draft.digest
         with suppress(PonderaError):  # a file given to another launch is now out of reach
             document.path = self.folder.allowed(draft.path) if draft.path else None
-        self._kept[document.key] = document.model, True
         self._watch(document)
 
     def _own(self, name: str) -> Path:
-        return self.folder.allowed(Path(_HOME, name))
+        path = self.folder.root / _HOME / name
+        if self.folder.allowed(path) != path:
+            raise PonderaError(f"{path} is a link. Remove it.")
+        return path
 
     def _write(self, name: str, content: object) -> None:
         if not self._own("").exists():
@@ -111,3 +121,8 @@ class Workspace:
             self._own(".gitignore").write_text("*\n", "utf-8")
         with replacing(self._own(name)) as file:
             file.write(msgspec.json.encode(content))
+
+
+def _identity(pid: int | None = None) -> tuple[int, float]:
+    process = psutil.Process(pid)
+    return process.pid, 0.0 if process.status() == psutil.STATUS_ZOMBIE else process.create_time()

@@ -11,6 +11,7 @@ from pondera.model.kind import Kind
 from pondera.model.model import Model
 from pondera.model.node import Node, Role
 from pondera.model.relations import Table
+from pondera.model.relations.gate_recipes import runs_downwards
 from pondera.model.timing import in_slice, split
 
 _SLICE_WIDTH = 260.0
@@ -59,6 +60,8 @@ def relabel(model: Model, name: str, states: Sequence[str]) -> None:
     """Give a node these states. Those that go hand their numbers to those that come, in order."""
     going = [state for state in model[name].states if state not in states]
     coming = [state for state in states if state not in model[name].states]
+    if runs_downwards(model[name].states) != runs_downwards(states):
+        going.reverse()  # so that "yes, no" becomes "present, absent"
     with model.atomic():
         for old, new in zip(going, coming, strict=False):
             model.rename_state(name, old, new)
@@ -66,13 +69,11 @@ def relabel(model: Model, name: str, states: Sequence[str]) -> None:
 
 
 def fragment(model: Model, names: Collection[str]) -> Model:
-    """Return a model of these nodes alone. A relation that needs another node is left out."""
+    """Return a model of these nodes alone. One that loses a parent loses its numbers too."""
     part = model.copy()
     for name in names:
         kept = [parent for parent in part[name].parents if parent in names]
-        try:
-            part.set_parents(name, kept)
-        except ModelError:
+        if len(kept) < len(part[name].parents):
             part.set_relation(name, None)
             part.set_parents(name, kept)
     nodes = [node for node in part if node.name in names]
@@ -93,6 +94,7 @@ def pasted(model: Model, part: Model, offset: float) -> Model:
     for name, parameter in part.parameters.items():
         if model.parameters.get(name, parameter) != parameter:
             raise PonderaError(f"the two models differ on parameter {name!r}. Make them agree.")
+    _require_same_measures(model, part)
     part = part.copy()
     in_use = {split(node.name)[0] for node in model}
     taken = in_use | {split(node.name)[0] for node in part}
@@ -111,6 +113,18 @@ def with_next_slice(model: Model, name: str) -> Model:
         raise ModelError.at(name, f"it is in no slice. In a Markov model, name it '{name} [0]'.")
     later = replace(model[name], name=in_slice(variable, time + 1), parents=(), relation=None)
     return _extended(model, [_shifted(later, _SLICE_WIDTH, 0)], model)
+
+
+def _require_same_measures(model: Model, part: Model) -> None:
+    """A utility with no criterion counts as the first, so a payoff could turn into a cost."""
+    for one, other in (model, part), (part, model):
+        if other.criteria and not one.criteria and any(n.role is Role.UTILITY for n in one):
+            raise PonderaError(
+                "only one of the two models has criteria. Give the other some first."
+            )
+    for name, criterion in part.criteria.items():
+        if model.criteria.get(name, criterion) != criterion:
+            raise PonderaError(f"the two models differ on criterion {name!r}. Make them agree.")
 
 
 def _shifted(node: Node, across: float, down: float) -> Node:

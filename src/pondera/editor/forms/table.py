@@ -1,6 +1,7 @@
 """A table over all of a node's parents, or in a tree over some of them."""
 
 from contextlib import suppress
+from math import prod
 from typing import Any
 
 from nicegui import ui
@@ -9,7 +10,7 @@ from pondera.base.errors import PonderaError
 from pondera.editor.controls import box, choice, explained
 from pondera.editor.forms.base import Form, Place
 from pondera.editor.forms.grid import show_grid
-from pondera.editor.sheet import Sheet
+from pondera.editor.sheet import MOST_CELLS, Sheet
 from pondera.model.relations import Relation, Table
 
 
@@ -27,6 +28,10 @@ class TableForm(Form):
             with suppress(PonderaError):  # one that has no table starts blank
                 self._sheet = Sheet(family, Table(family.axes, relation.tabulate(family)[0]))
             self._remark = "Applying this table replaces the node's rule with plain numbers."
+
+    @classmethod
+    def suits(cls, place: Place) -> bool:
+        return place.is_leaf or prod(len(axis.states) for axis in place.family.axes) <= MOST_CELLS
 
     def relation(self) -> Table:
         return self._sheet.table()
