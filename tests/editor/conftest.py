@@ -2,7 +2,7 @@ import pytest
 from browsing import Server, User, launch_chromium
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=12_000)  # a fresh install may have kernels to compile
+expect.set_options(timeout=45_000)  # a fresh install may have kernels to compile
 
 
 # Not for the session: Playwright's event loop would be in the way of other tests' own.

@@ -107,6 +107,8 @@ def test_a_result_says_when_it_is_out_of_date_and_its_line_reproduces_it(user, s
     assert (
         repr(float(pondera.psa(pondera.example("hiv"), 200, seed=1, horizon=5).cost[0, 0])) in first
     )
+    user.type("Other horizon", "6")
+    expect(user.side).to_contain_text("The options have changed")
     user.page.get_by_label("Lay out automatically").click()
     expect(user.side).to_contain_text("The model has changed since this result")
 
@@ -160,3 +162,26 @@ def test_a_cell_and_a_row_become_uncertain(user, serve, folder):
     assert saved.table("Test") == pytest.approx(pondera.example("decide-test").table("Test"))
     assert saved.parameters["p"].distribution == pondera.Distribution("beta", alpha=4, beta=96)
     assert saved.parameters["p_2"].distribution == pondera.Distribution("dirichlet", alpha=[10, 30])
+
+
+def test_a_base_value_that_leaves_its_distribution_is_pointed_out(user, serve):
+    at = list(pondera.example("hiv").parameters).index("relative_risk")
+    user.visit(serve("hiv"))
+    user.menu("Model", "Parameters")
+    user.type("Base value", "0.9", user.side.locator(".parameter").nth(at))
+    expect(user.side.locator(".warning")).to_contain_text("relative_risk")
+
+
+def test_a_gate_is_filled_in_cause_by_cause(user, serve):
+    user.visit(serve("asia"))
+    user.open("dysp", "Noisy OR or MAX")
+    sheets = user.dialog.locator(".sheet")
+    expect(sheets).to_have_count(3)
+    for at, rows in enumerate(["0.2\t0.8", "0.5\t0.5"]):
+        user.paste(rows, sheets.nth(at))
+    user.apply()
+    user.press("Query")
+    user.state("either", "yes").click()
+    expect(user.node("either")).to_contain_text("observed")
+    user.state("bronc", "yes").click()
+    expect(user.state("dysp", "yes")).to_contain_text("0.9000")

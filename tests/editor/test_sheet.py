@@ -54,3 +54,10 @@ def test_spellings_of_a_number(text):
 def test_a_distribution_reads_back_from_its_text(name):
     for parameter in pondera.example(name).parameters.values():
         assert distribution_in(distribution_text(parameter.distribution)) == parameter.distribution
+
+
+def test_a_refused_entry_cannot_be_applied_as_the_old_number():
+    sheet = sheet_of([0.5, 0.5])
+    for step in lambda: sheet.enter(0, 0, "1,500"), sheet.table:
+        with pytest.raises(pondera.PonderaError, match="two readings"):
+            step()

@@ -93,3 +93,9 @@ def test_a_paste_cannot_turn_a_payoff_into_a_cost():
     for one, other in (plain, costed), (costed, plain), (gains, costed):
         with pytest.raises(pondera.PonderaError, match="criteri"):
             rearranging.pasted(one, rearranging.fragment(other, ["U"]), 0)
+
+
+def test_a_plain_reversal_does_not_pass_for_finished():
+    model = ASIA.copy()
+    rearranging.reverse_link(model, "smoke", "lung")
+    assert set(model.problems_by_node()) == {"smoke", "lung"}

@@ -12,6 +12,7 @@ from pondera.base.errors import PonderaError
 from pondera.base.progress import Advance, reported_to
 from pondera.base.result import Result
 from pondera.data.files import for_spreadsheets
+from pondera.economics.doubts import doubts
 from pondera.economics.export import table_of
 from pondera.editor.calls import Call
 from pondera.editor.controls import box, button, choice, field, sentence
@@ -48,8 +49,22 @@ def timing_boxes(model: Model) -> Read:
 
     horizon = number_box("Other horizon")
     counting = choice("Other counting", COUNTINGS, None, clearable=True)
-    rates = {name: number_box(f"Discount of {name}, %") for name in model.criteria}
+    rates = {name: number_box(f"% discount of {name}") for name in model.criteria}
     return read
+
+
+def show_doubts(desk: Desk) -> None:
+    """Add a line on what is unlikely to be meant, such as a value far from its distribution."""
+
+    def look() -> None:
+        try:
+            note.set_text("\n".join(map(sentence, doubts(desk.model))))
+        except PonderaError as error:
+            note.set_text(sentence(error))
+
+    note = ui.label().classes("warning")
+    desk.watchers.append(look)
+    look()
 
 
 def table(result: Result) -> Callable[[], object]:
@@ -105,6 +120,7 @@ class Analysis:
     def __init__(self, desk: Desk, plan: Callable[[], tuple[Call, list[Output]]]) -> None:
         self._desk, self._plan = desk, plan
         self._model: Model | None = None
+        self._asked: object = None
         self._run = _Run()
         with box("line"):
             self._start = button("Run", self._go, is_main=True)
@@ -112,7 +128,8 @@ class Analysis:
                 ui.spinner()
                 status = ui.label().classes("muted grow")
                 button("Cancel", self._cancel)
-        self._timer = ui.timer(0.2, lambda: status.set_text(self._run.status))
+        ui.timer(0.2, lambda: status.set_text(self._run.status))
+        ui.timer(0.3, self._check_age)
         self._note = ui.label().classes("warning")
         self._body = box("stack")
         self._set_busy(False)
@@ -146,7 +163,7 @@ class Analysis:
                 for show in shows:
                     show()
                 ui.label(str(call)).classes("code")
-            self._model = model
+            self._model, self._asked = model, (call, outputs)
             self._check_age()
 
     def _cancel(self) -> None:
@@ -157,9 +174,16 @@ class Analysis:
     def _set_busy(self, is_busy: bool) -> None:
         self._start.set_enabled(not is_busy)
         self._progress.set_visibility(is_busy)
-        self._timer.active = is_busy
 
     def _check_age(self) -> None:
-        if self._model is not None:
-            is_old = self._model is not self._desk.model
-            self._note.set_text("The model has changed since this result. Run it again." * is_old)
+        if self._model is None:
+            return
+        try:
+            call, outputs = self._plan()
+            is_as_asked = (call, outputs) == self._asked
+        except PonderaError:
+            is_as_asked = False
+        is_current = self._model is self._desk.model
+        what = "options have" if is_current else "model has"
+        note = f"The {what} changed since this result. Run it again."
+        self._note.set_text("" if is_current and is_as_asked else note)

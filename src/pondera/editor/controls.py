@@ -17,7 +17,7 @@ def explained() -> Iterator[None]:
         yield
     except PonderaError as error:
         with client:
-            ui.notify(sentence(error), type="warning", multi_line=True, close_button="Close")
+            ui.notify(sentence(error), type="warning", multi_line=True, position="top")
 
 
 def sentence(error: object) -> str:

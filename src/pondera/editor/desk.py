@@ -17,6 +17,7 @@ class Desk:
         self.link: tuple[str, str] | None = None
         self.is_querying = False
         self.query = Query()
+        self.unapplied: tuple[Model, str] | None = None  # source text, and the model it came from
         self.is_typing = False  # a box made this change, and building it again would lose the focus
         self.listeners: list[Callable[[], None]] = []
         self.watchers: list[Callable[[], None]] = []  # listeners that go when the panel closes

@@ -9,6 +9,7 @@ from pondera.base.errors import PonderaError
 from pondera.editor.controls import box, button, confirm, dialog, explained, field
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document, WouldOverwrite
+from pondera.editor.folder import ENDINGS
 from pondera.editor.query import answer
 from pondera.editor.workspace import Workspace
 from pondera.formats import FORMATS, decoded, encoded
@@ -29,7 +30,7 @@ def save(desk: Desk) -> None:
 def save_as(desk: Desk) -> None:
     def agree() -> None:
         typed = name.value.strip()
-        if typed and _write(desk, typed if Path(typed).suffix else f"{typed}.toml"):
+        if typed and _write(desk, typed if typed.lower().endswith(ENDINGS) else f"{typed}.toml"):
             window.close()
 
     document = desk.document

@@ -7,7 +7,7 @@ from pathlib import Path
 from pondera.base.errors import PonderaError
 from pondera.formats import FORMATS
 
-_ENDINGS = tuple(f"{ending}{packed}" for ending in FORMATS for packed in ("", ".gz"))
+ENDINGS = tuple(f"{ending}{packed}" for ending in FORMATS for packed in ("", ".gz"))
 
 
 class Folder:
@@ -38,5 +38,5 @@ class Folder:
         for place, folders, files in os.walk(self.root):
             is_deepest = len(Path(place).relative_to(self.root).parts) >= depth
             folders[:] = [] if is_deepest else sorted(f for f in folders if f[0] != ".")
-            names = (name for name in sorted(files) if name.lower().endswith(_ENDINGS))
+            names = (name for name in sorted(files) if name.lower().endswith(ENDINGS))
             yield from (Path(place, name) for name in names if name != "pyproject.toml")

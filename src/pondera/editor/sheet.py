@@ -35,6 +35,8 @@ class Sheet:
 
     def enter(self, row: int, column: int, text: str) -> range:
         """Put in one cell, or a block as a spreadsheet copies it. Returns the rows that changed."""
+        if "\t" not in text and "\n" not in text:
+            self.cells[row][column] = text  # if it is refused, it stays to be put right
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
         block = [[_tidied(cell) for cell in line.split("\t")] for line in lines]
         height, width = len(block), max(map(len, block))
@@ -133,5 +135,8 @@ def _value(text: str) -> float | str | None:
 
 def _sum(cells: list[str]) -> Decimal | None:
     """Add in decimals, so that the complement of 0.92 is 0.08 to the last digit."""
-    is_plain = all(number_in(cell) is not None for cell in cells)
+    try:
+        is_plain = all(number_in(cell) is not None for cell in cells)
+    except PonderaError:
+        return None
     return sum(map(Decimal, cells), Decimal()) if is_plain else None

@@ -18,8 +18,11 @@ _SLICE_WIDTH = 260.0
 
 
 def reverse_link(model: Model, source: str, target: str) -> None:
-    """Turn a link round. The numbers change as in `remove_link` and `add_link`."""
+    """Turn a link round. A chance node at either end is left without numbers."""
     with model.atomic():
+        for name in source, target:
+            if model[name].role is Role.CHANCE:
+                model.set_relation(name, None)
         model.remove_link(source, target)
         model.add_link(target, source)
 

@@ -33,6 +33,10 @@ class MaxForm(Form):
             Sheet(Family(with_grades(node, grades), scope, draws), table)
             for scope, table in zip(scopes, tables, strict=True)
         ]
+        for sheet in () if self.is_for(relation) else self._sheets[:-1]:
+            is_last_idle = runs_downwards(sheet.family.parents[0].states) == (self.law is Law.MAX)
+            for row in sheet.cells[:-1] if is_last_idle else sheet.cells[1:]:
+                row[:] = [""] * len(row)  # only the state that does nothing can be guessed
 
     @classmethod
     def is_for(cls, relation: Any) -> bool:

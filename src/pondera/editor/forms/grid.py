@@ -29,7 +29,7 @@ _PASTE = """(event) => {
 
 def show_grid(place: Place, sheet: Sheet) -> None:
     def enter(row: int, column: str, text: str) -> None:
-        changed = range(row, row + 1)  # a refused text gives way to what was there
+        changed = range(row, row + 1)
         with explained():
             if column.startswith("c"):
                 changed = sheet.enter(row, int(column[1:]), text)

@@ -16,7 +16,8 @@ def show(desk: Desk) -> None:
         flags = {"cumulative": cumulative.value or None, "discounted": discounted.value or None}
         return Call("evolution", (variable.value,), flags | timing()), [chart, table]
 
-    slices = [split(name) for name in (*desk.nodes, *(node.name for node in desk.model))]
+    nodes = sorted(desk.model, key=lambda node: (node.name not in desk.nodes, not node.states))
+    slices = [split(node.name) for node in nodes]
     names = list(dict.fromkeys(name for name, time in slices if time is not None))
     with box("line wrap"):
         variable = choice("Variable", names, next(iter(names), None))

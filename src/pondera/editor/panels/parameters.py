@@ -5,11 +5,14 @@ from typing import Any
 
 from nicegui import ui
 
+from pondera.editor.analysis import show_doubts
 from pondera.editor.controls import box, button, field, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.panels import Panel
 from pondera.editor.typed import distribution_in, distribution_text, number, numbers, written
 from pondera.model import Model
+
+_LINE = 22  # letters that fit in a narrow box
 
 
 def show(desk: Desk) -> None:
@@ -30,10 +33,13 @@ def show(desk: Desk) -> None:
                     _row(desk, known)
         shown = now
 
-    ui.label("Type a parameter's name in any cell or expression to use it.").classes("muted")
+    ui.label(
+        "Use one by its name in any cell. A distribution reads beta(alpha=2, beta=98)."
+    ).classes("muted")
     with box("line"):
         name, value = field("New parameter", ""), field("Its value", "")
         button("Add", add)
+    show_doubts(desk)
     body = box("stack")
     desk.watchers.append(fill)
     fill()
@@ -55,22 +61,21 @@ def _row(desk: Desk, name: str) -> None:
 
     parameter = desk.model.parameters[name]
     values = parameter.value if isinstance(parameter.value, tuple) else [parameter.value]
-    with box("line parameter"):
-        ui.label(name)
-        field("Value", "; ".join(map(written, values)), partial(set_part, "value"))
-        law = field(
-            "Distribution",
-            distribution_text(parameter.distribution),
-            partial(set_part, "distribution"),
-        )
-        law.props('placeholder="beta(alpha=2, beta=98)"').style("flex: 2")
-        field(
-            "Low; high", "; ".join(map(written, parameter.range or ())), partial(set_part, "range")
-        )
-        field("Source", parameter.source, partial(set_part, "source"))
+    with box("line"):
+        ui.label(name).classes("title grow")
         icon_button(
             "close", f"Remove {name}", lambda: desk.edit(lambda m: m.remove_parameter(name))
         )
+    texts = {
+        "value": ("Base value", "; ".join(map(written, values))),
+        "distribution": ("Distribution", distribution_text(parameter.distribution)),
+        "range": ("Low; high", "; ".join(map(written, parameter.range or ()))),
+        "source": ("Source", parameter.source),
+    }
+    with box("parameter"):
+        for key, (label, text) in texts.items():
+            is_long = len(text) > _LINE * (1 if key in ("value", "range") else 2)
+            field(label, text, partial(set_part, key)).props("autogrow" * is_long)
 
 
 PANEL = Panel("Parameters", show, menu="Model")

@@ -5,6 +5,7 @@ from pondera.editor.analysis import (
     Output,
     chart,
     number_box,
+    show_doubts,
     table,
     timing_boxes,
     wtp_box,
@@ -26,6 +27,7 @@ def show(desk: Desk) -> None:
         view = choice("Show", _VIEWS, "")
         draws, seed = number_box("Draws", 10_000), number_box("Seed", 1)
         wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
+    show_doubts(desk)
     Analysis(desk, plan)
 
 

@@ -10,7 +10,11 @@ from pondera.formats import native
 
 
 def show(desk: Desk) -> None:
-    basis, shown = desk.model, native.write(desk.model).text
+    basis, typed = desk.unapplied or (desk.model, None)
+    shown = native.write(basis).text
+
+    def remember() -> None:
+        desk.unapplied = None if text.value == shown else (basis, text.value)
 
     def follow() -> None:
         """Keep up with the model, unless that would lose what has been typed."""
@@ -20,7 +24,7 @@ def show(desk: Desk) -> None:
     def revert() -> None:
         nonlocal basis, shown
         basis, shown = desk.model, native.write(desk.model).text
-        text.value = shown
+        text.value, desk.unapplied = shown, None
         fault.set_text("")
 
     def apply() -> None:
@@ -38,7 +42,7 @@ def show(desk: Desk) -> None:
         button("Apply", apply, is_main=True)
         button("Revert", revert)
     fault = ui.label().classes("warning")
-    text = ui.codemirror(shown, language="TOML").classes("source")
+    text = ui.codemirror(typed or shown, language="TOML", on_change=remember).classes("source")
     desk.watchers.append(follow)
 
 

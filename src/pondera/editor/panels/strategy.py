@@ -1,5 +1,8 @@
 """The best strategy: its policies, its picture and its risk."""
 
+from collections.abc import Callable
+
+from pondera.decisions.solution import Solution
 from pondera.editor.analysis import (
     Analysis,
     Output,
@@ -20,13 +23,17 @@ def show(desk: Desk) -> None:
     def plan() -> tuple[Call, list[Output]]:
         solve = Call("solve", (), {"wtp": wtp(), **timing()})
         if view.value == "tree":
-            return solve, [lambda solution: picture(solution.strategy)]
+            return solve, [_strategy]
         return solve.then("risk_profile") if view.value == "risk" else solve, [table]
 
     with box("line wrap"):
         view = choice("Show", _VIEWS, "policies")
         wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
     Analysis(desk, plan)
+
+
+def _strategy(solution: Solution) -> Callable[[], object]:
+    return picture(solution.strategy)
 
 
 PANEL = Panel("Best strategy", show, WITH_DECISIONS)
