@@ -28,6 +28,8 @@ _PASTE = """(event) => {
 
 
 def show_grid(place: Place, sheet: Sheet) -> None:
+    is_whole = True
+
     def enter(row: int, column: str, text: str) -> None:
         changed = range(row, row + 1)
         with explained():
@@ -47,6 +49,11 @@ def show_grid(place: Place, sheet: Sheet) -> None:
         grid.run_grid_method("stopEditing", True)
         enter(row, column, text)
 
+    def toggle_complement() -> None:
+        nonlocal is_whole
+        is_whole = not is_whole
+        grid.run_grid_method("setColumnsVisible", [f"c{len(sheet.columns) - 1}"], is_whole)
+
     holder = box("sheet line").on("paste", lambda event: paste(*event.args), js_handler=_PASTE)
     holder.on("entry", lambda event: enter(*event.args), js_handler="(e) => emit(...e.detail)")
     plain = {"sortable": False, "suppressMovable": True, "cellDataType": False}
@@ -63,7 +70,10 @@ def show_grid(place: Place, sheet: Sheet) -> None:
     height = _ROW * (min(len(sheet.given), _MOST_ROWS_SHOWN) + 1) + 18
     with holder:
         grid = ui.aggrid(options, auto_size_columns=False).style(f"height: {height}px")
-        icon_button("ssid_chart", "Make the current cell or row uncertain", doubt)
+        with box("beside"):
+            icon_button("ssid_chart", "Make the current cell or row uncertain", doubt)
+            if len(sheet.columns) > 1:
+                icon_button("o_view_column", "Hide or show the complement", toggle_complement)
 
 
 def _columns(sheet: Sheet) -> list[dict[str, Any]]:
