@@ -19,6 +19,15 @@ def probability(value: float, digits: int = 4) -> str:
     return f">0.{'9' * digits}" if 1 - half_step <= value < 1 else f"{value:.{digits}f}"
 
 
+def exact(value: float) -> str:
+    """Write the shortest text that reads back as this very number.
+
+    >>> exact(2.0), exact(0.1 + 0.2)
+    ('2', '0.30000000000000004')
+    """
+    return repr(float(value)).removesuffix(".0")
+
+
 def amount(value: float) -> str:
     """Write a utility with enough digits to check it by hand.
 

@@ -22,9 +22,8 @@ from pondera.editor.typed import number
 from pondera.model import Kind, Model
 
 Read = Callable[[], Any]
-Output = Callable[
-    [Any], Callable[[], object]
-]  # works off the event loop, and returns what shows it
+# Works off the event loop, and returns what shows it.
+Output = Callable[[Any], Callable[[], object]]
 
 
 def number_box(label: str, value: object = None) -> Read:
@@ -179,8 +178,7 @@ class Analysis:
         if self._model is None:
             return
         try:
-            call, outputs = self._plan()
-            is_as_asked = (call, outputs) == self._asked
+            is_as_asked = self._plan() == self._asked
         except PonderaError:
             is_as_asked = False
         is_current = self._model is self._desk.model

@@ -5,6 +5,7 @@ from functools import partial
 
 from pondera.editor.controls import explained
 from pondera.editor.desk import Desk
+from pondera.editor.document import Edit
 from pondera.model import Kind, Model, rearranging
 from pondera.views.canvas import arrange
 
@@ -24,8 +25,7 @@ def add(desk: Desk, role: str, position: tuple[float, float]) -> None:
         else:
             model.add_numeric(name, position=position)
 
-    if desk.edit(edit):
-        desk.select([name])
+    _grow(desk, edit)
 
 
 def move(desk: Desk, positions: Mapping[str, Sequence[float]]) -> None:
@@ -40,8 +40,9 @@ def delete(desk: Desk) -> None:
     def edit(model: Model) -> None:
         if desk.link:
             model.remove_link(*desk.link)
+        chosen = set(desk.nodes)
         for name in reversed(model.topological_order()):  # a child may need its parent to the end
-            if name in desk.nodes:
+            if name in chosen:
                 model.remove_node(name)
 
     desk.edit(edit)
@@ -61,9 +62,8 @@ def cut(desk: Desk) -> None:
 
 
 def paste(desk: Desk) -> None:
-    part, before = desk.workspace.clipboard, desk.model
-    if part is not None and desk.edit(lambda m: rearranging.pasted(m, part, _PASTE_OFFSET)):
-        desk.select([node.name for node in desk.model if node.name not in before])
+    part = desk.workspace.clipboard
+    if part is not None and _grow(desk, lambda m: rearranging.pasted(m, part, _PASTE_OFFSET)):
         copy(desk)  # so that the next paste lands further on
 
 
@@ -73,9 +73,15 @@ def next_slice(desk: Desk) -> None:
             model = rearranging.with_next_slice(model, name)
         return model
 
+    _grow(desk, edit)
+
+
+def _grow(desk: Desk, edit: Edit) -> bool:
+    """Make an edit, and select the nodes that it adds."""
     before = desk.model
-    if desk.edit(edit):
+    if is_done := desk.edit(edit):
         desk.select([node.name for node in desk.model if node.name not in before])
+    return is_done
 
 
 def reverse(desk: Desk, *, by_bayes: bool = False) -> None:

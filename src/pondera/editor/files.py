@@ -10,7 +10,6 @@ from pondera.editor.controls import box, button, confirm, dialog, explained, fie
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document, WouldOverwrite
 from pondera.editor.folder import ENDINGS
-from pondera.editor.query import answer
 from pondera.editor.workspace import Workspace
 from pondera.formats import FORMATS, decoded, encoded
 from pondera.formats.base import LARGEST_FILE
@@ -65,9 +64,8 @@ def download(desk: Desk, ending: str) -> None:
 
 def export_picture(desk: Desk) -> None:
     with explained():
-        subject = (
-            answer(desk.model, desk.query.case, desk.query.wtp) if desk.is_querying else desk.model
-        )
+        model, case = desk.model, desk.query.case
+        subject = desk.query.answers(model, [case])[case] if desk.is_querying else model
         ui.download.content(pondera.draw(subject).svg.encode(), f"{desk.document.stem}.svg")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
+from pondera.base.text import exact
 from pondera.editor import forms
 from pondera.editor.canvas import Canvas
 from pondera.editor.controls import (
@@ -18,7 +19,7 @@ from pondera.editor.controls import (
     icon_button,
 )
 from pondera.editor.desk import Desk
-from pondera.editor.typed import number, written
+from pondera.editor.typed import number
 from pondera.model import Kind, Model, Node, Role, rearranging
 from pondera.model.domain import Intervals, Numeric
 from pondera.model.span import Span
@@ -146,7 +147,7 @@ class NodeInspector:
             )
         with box("line"):
             field("Unit", node.unit, partial(self._describe, "unit"))
-            field("Precision", node.precision and written(node.precision), set_precision)
+            field("Precision", node.precision and exact(node.precision), set_precision)
         if node.role is Role.CHANCE:
             field("Range, as in [0, inf)", getattr(node.domain, "span", None), set_range)
 

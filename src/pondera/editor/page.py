@@ -43,7 +43,6 @@ class _Page:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._panel: panels.Panel | None = None
-        self._on_side: object = None
         with box("bar line"):
             ui.link("Pondera", "/").classes("brand")
             self._tabs = box("line tabs")
@@ -176,7 +175,7 @@ class _Page:
             if len(desk.nodes) == 1:
                 ui.menu_item("Numbers…", partial(forms.show, desk, desk.nodes[0]))
             for label, action in commands.for_selection(desk).items():
-                ui.menu_item(label, partial(lambda act: act(), action))
+                ui.menu_item(label, action)
 
     def _fill_side(self) -> None:
         desk = self._desk

@@ -5,11 +5,12 @@ from typing import Any
 
 from nicegui import ui
 
+from pondera.base.text import exact
 from pondera.editor import commands
 from pondera.editor.controls import box, button, choice, field, heading, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.start import KINDS
-from pondera.editor.typed import number, written
+from pondera.editor.typed import number
 from pondera.model import Criterion, Kind, Model, rearranging
 
 COUNTINGS = {
@@ -96,7 +97,7 @@ def _criterion(desk: Desk, criterion: Criterion) -> None:
         choice("Side", ["cost", "effect"], criterion.side, partial(set_part, "side"))
         field("Unit", criterion.unit, partial(set_part, "unit"))
     with box("line"):
-        weight = None if criterion.weight is None else written(criterion.weight)
+        weight = None if criterion.weight is None else exact(criterion.weight)
         field("Weight", weight, partial(set_part, "weight"))
         if desk.model.kind is Kind.MID:
             label, percent = f"Discount, % a {criterion.discount_per}", 100 * criterion.discount

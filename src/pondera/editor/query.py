@@ -1,5 +1,6 @@
 """What the canvas shows in Query mode."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ class Query(NamedTuple):
         names = self.cases(model) if self.is_comparing else [self.case]
         if len(names) > MOST_COMPARED:
             raise PonderaError(f"at most {MOST_COMPARED} cases can be compared. Clear some.")
-        scenes = {name: scene_of(answer(model, name, self.wtp)) for name in names}
+        scenes = {name: scene_of(one) for name, one in self.answers(model, names).items()}
         scene = side_by_side(scenes) if names[1:] else scenes[self.case]
         cards = [
             replace(card, bars=(), cases=())
@@ -43,11 +44,13 @@ class Query(NamedTuple):
         ]
         return scene._replace(cards=cards)
 
-
-def answer(model: Model, case: str, wtp: float | None) -> Posterior | Solution:
-    """Return what a model says in one of its cases."""
-    findings = model.cases.get(case, {})
-    if model.kind is Kind.BAYESIAN_NETWORK:
-        return pondera.infer(model, findings)
-    solution = pondera.solve(model, wtp=wtp if model.criteria else None)
-    return solution.infer(findings) if findings and case != PRE_RESOLUTION else solution
+    def answers(self, model: Model, cases: Sequence[str]) -> Mapping[str, Posterior | Solution]:
+        """Return what a model says in each of these cases."""
+        findings = {name: model.cases.get(name, {}) for name in cases}
+        if model.kind is Kind.BAYESIAN_NETWORK:
+            return {name: pondera.infer(model, found) for name, found in findings.items()}
+        solution = pondera.solve(model, wtp=self.wtp if model.criteria else None)
+        return {
+            name: solution.infer(found) if found and name != PRE_RESOLUTION else solution
+            for name, found in findings.items()
+        }

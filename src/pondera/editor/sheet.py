@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from pondera.base.errors import PonderaError
-from pondera.editor.typed import number_in, written
+from pondera.base.text import exact
+from pondera.editor.typed import number_in
 from pondera.model.parameter import Distribution, Parameter
 from pondera.model.relations import Family, Table
 from pondera.model.relations.cells import table_of
@@ -114,18 +115,18 @@ class Sheet:
         last = max(free, key=lambda at: (not cells[at], at))
         others = _sum(cells[:last] + cells[last + 1 :])
         if others is not None and others <= 1 and _sum([cells[last] or "0"]) is not None:
-            cells[last] = written(float(1 - others))
+            cells[last] = exact(float(1 - others))
 
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
-        return "" if np.isnan(cell) else written(cell)
+        return "" if np.isnan(cell) else exact(cell)
     return "" if cell is None else str(cell)
 
 
 def _tidied(text: str) -> str:
     value = number_in(text)
-    return text.strip() if value is None else written(value)
+    return text.strip() if value is None else exact(value)
 
 
 def _value(text: str) -> float | str | None:

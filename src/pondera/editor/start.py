@@ -49,10 +49,11 @@ def show(workspace: Workspace) -> None:
                     state = "Unsaved changes" if document.is_unsaved else "No changes"
                     _tile(document.title, state, partial(lambda d: d, document))
         recent = {name: "Recent" for name in workspace.recent if (folder.root / name).is_file()}
-        found = {folder.label(path): "" for path in islice(folder.models(), _MOST_FILES)}
+        labels = map(folder.label, islice(folder.models(), _MOST_FILES))
+        found = {name: "" for name in labels if name not in recent}
         if recent or found:
             with _section(f"In {folder.root}"):
-                for name, note in (recent | found | recent).items():
+                for name, note in (recent | found).items():
                     _tile(name, note, partial(workspace.open, name))
         with _section("Examples"):
             for name in examples.names():

@@ -44,10 +44,6 @@ def as_expression(text: str) -> str:
     return text if value is None else repr(value)
 
 
-def written(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")
-
-
 def numbers(text: str, what: str) -> float | list[float]:
     """Return one number, or several that semicolons part."""
     values = [number(part, what) for part in text.split(";")]

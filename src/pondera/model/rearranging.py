@@ -43,11 +43,12 @@ def reverse_by_bayes(model: Model, source: str, target: str) -> None:
         for name, parents in (source, others), (target, [*others, source]):
             model.set_relation(name, Table(model.family(name).axes, model.table(name)))
             model.set_parents(name, parents)
-        joint = model.table(source)[..., None] * model.table(target)
+        prior = model.table(source)[..., None]
+        joint = prior * model.table(target)
         margin = joint.sum(axis=-2, keepdims=True)
         # Given what cannot happen, any distribution will do: the prior is the least surprising.
-        prior = np.repeat(model.table(source)[..., None], joint.shape[-1], axis=-1)
-        posterior = np.divide(joint, margin, out=prior, where=margin > 0)
+        posterior = np.repeat(prior, joint.shape[-1], axis=-1)
+        np.divide(joint, margin, out=posterior, where=margin > 0)
         reverse_link(model, source, target)
         model.set_table(target, margin[..., 0, :])
         model.set_table(source, posterior.swapaxes(-1, -2))
@@ -101,9 +102,9 @@ def pasted(model: Model, part: Model, offset: float) -> Model:
     part = part.copy()
     in_use = {split(node.name)[0] for node in model}
     taken = in_use | {split(node.name)[0] for node in part}
-    for at in range(len(part)):
-        variable, time = split(name := list(part)[at].name)
-        if variable in in_use:
+    for name in list(part.nodes):
+        variable, time = split(name)
+        if variable in in_use and name in part:  # a variable's slices are renamed together
             taken.add(fresh := free_name(variable, taken))
             part.rename_node(name, in_slice(fresh, time))
     return _extended(model, [_shifted(node, offset, offset) for node in part], part)

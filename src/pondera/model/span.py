@@ -6,6 +6,7 @@ from math import isinf
 from typing import Any, Self
 
 from pondera.base.errors import PonderaError
+from pondera.base.text import exact
 from pondera.model.domain import as_number
 
 _WRITTEN = re.compile(r"\s*([\[(])([^,]*),([^,]*)([\])])\s*")
@@ -49,5 +50,5 @@ class Span:
         return self.high < other.low or (self.high == other.low and not both_hold)
 
     def __str__(self) -> str:
-        low, high = (repr(float(end)).removesuffix(".0") for end in (self.low, self.high))
+        low, high = exact(self.low), exact(self.high)
         return f"{'[' if self.has_low else '('}{low}, {high}{']' if self.has_high else ')'}"

@@ -5,11 +5,12 @@ from typing import Any
 
 from nicegui import ui
 
+from pondera.base.text import exact
 from pondera.editor.analysis import show_doubts
 from pondera.editor.controls import box, button, field, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.panels import Panel
-from pondera.editor.typed import distribution_in, distribution_text, number, numbers, written
+from pondera.editor.typed import distribution_in, distribution_text, number, numbers
 from pondera.model import Model
 
 _LINE = 22  # letters that fit in a narrow box
@@ -67,9 +68,9 @@ def _row(desk: Desk, name: str) -> None:
             "close", f"Remove {name}", lambda: desk.edit(lambda m: m.remove_parameter(name))
         )
     texts = {
-        "value": ("Base value", "; ".join(map(written, values))),
+        "value": ("Base value", "; ".join(map(exact, values))),
         "distribution": ("Distribution", distribution_text(parameter.distribution)),
-        "range": ("Low; high", "; ".join(map(written, parameter.range or ()))),
+        "range": ("Low; high", "; ".join(map(exact, parameter.range or ()))),
         "source": ("Source", parameter.source),
     }
     with box("parameter"):

@@ -7,6 +7,7 @@ from math import prod
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, PonderaError, listing
+from pondera.base.text import exact
 from pondera.formats.base import LARGEST_FILE, Written
 from pondera.formats.bif.words import quoted, spelt
 from pondera.model import Intervals, Kind, Model, Node, Role
@@ -68,7 +69,7 @@ def _variable(node: Node) -> Iterator[str]:
     yield f"variable {spelt(node.name)} {{"
     yield f"  type discrete [ {len(node.states)} ] {{ {', '.join(map(spelt, node.states))} }};"
     if node.position is not None:
-        x, y = (repr(float(value)).removesuffix(".0") for value in node.position)
+        x, y = map(exact, node.position)
         yield f"  property position = ({x}, {y});"
     yield from _notes(node.comment, node.properties)
     yield "}"

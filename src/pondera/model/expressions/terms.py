@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pondera.base.errors import PonderaError
+from pondera.base.text import exact
 from pondera.model.expressions.operations import FUNCTIONS, OPERATIONS, Binding
 
 _SHOWN = 30  # characters on each side of a fault
@@ -63,7 +64,7 @@ class Number(Expression):
     value: float
 
     def __str__(self) -> str:
-        return repr(self.value).removesuffix(".0")
+        return exact(self.value)
 
 
 @dataclass(frozen=True, slots=True)
