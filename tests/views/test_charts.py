@@ -314,3 +314,13 @@ def test_plotly_is_imported_only_for_a_chart():
         "sys.exit('plotly' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_narrow_chart_gives_its_width_to_the_axes_and_puts_the_legend_above_the_footnote():
+    broad, narrow = (plot(draws(), width=pixels).layout for pixels in (980, 600))
+    assert broad.legend.x > 1
+    assert narrow.margin.r < broad.margin.r / 3
+    tall = narrow.height - narrow.margin.t - narrow.margin.b
+    assert narrow.annotations[0].yshift + 40 < narrow.legend.y * tall < -40
+    with pytest.raises(PonderaError, match="width"):
+        plot(draws(), width=100)

@@ -142,9 +142,15 @@ def test_a_vast_tree_and_a_long_policy_are_abridged(parity):
 def test_a_simulation_shows_its_estimates_and_never_lists_its_draws(monkeypatch):
     draws = pondera.psa(pondera.example("hiv"), 100, seed=1)
     monkeypatch.setattr(type(draws), "to_columns", None)
-    header, first, _ = rows(draws)
-    assert (header[:2], first[0]) == (["strategy", "cost (GBP)"], "monotherapy")
-    assert float(first[1]) == pytest.approx(draws.cost[:, 0].mean())
+    header, first, *_ = rows(draws)
+    assert (header, first[0]) == (["cost (GBP)", "mean", "MC error", "95% interval"], "monotherapy")
+    assert float(first[1]) == round(draws.cost[:, 0].mean())
+
+
+def test_headings_are_in_words_but_a_parameter_keeps_its_name():
+    header, *body = rows(pondera.one_way(pondera.example("hiv"), "medical_A", [0], wtp=0))
+    assert (header[0], header[-2:]) == ("medical_A", ["net benefit", "best"])
+    assert [row[-1] for row in body] == ["yes", ""]
 
 
 def test_a_long_table_is_shown_as_it_prints_and_not_by_its_first_rows():

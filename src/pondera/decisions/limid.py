@@ -57,8 +57,7 @@ class Limid:
 
     def best(self, objective: Objective) -> TableStrategy:
         state = _Updating(self, objective)
-        with progress.task("Solving", None):
-            state.settle([*self.extremal, *self.tangled])
+        state.settle([*self.extremal, *self.tangled])
         if self.searches:
             state.search(sorted(self.tangled, key=self._log_policies))
             state.settle([*self.extremal, *self.tangled])
@@ -141,9 +140,14 @@ class _Updating:
 
     def settle(self, order: Sequence[int]) -> None:
         """Give each decision its best reply, until a whole round changes nothing."""
-        for _ in range(_MOST_ROUNDS):
-            if not sum(self._reply(decision) for decision in order):
-                return
+        with progress.task("Solving", None) as advance:
+            for _ in range(_MOST_ROUNDS):
+                changes = 0
+                for decision in order:
+                    changes += self._reply(decision)
+                    advance(1)
+                if not changes:
+                    return
 
     def search(self, decisions: Sequence[int]) -> None:
         """Try every policy of all but the last decision, which replies to each combination."""

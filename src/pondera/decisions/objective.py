@@ -83,7 +83,7 @@ def weights(model: Model, utilities: Collection[str], is_priced: bool) -> dict[s
     if criteria and not model.criteria:
         raise PonderaError(
             "this model has no criteria to say which utilities are costs and which are effects. "
-            "Add them, or use a plain solve, which just adds the utilities up."
+            "Add them, or just find the best strategy, which adds the utilities up."
         )
     return {
         n: c.scale * np.array([c.side == "cost", c.side != "cost"]) for n, c in criteria.items()
@@ -104,5 +104,5 @@ def _refuse_mixing(criteria: set[Criterion]) -> None:
     if unpriced and len(costs) < len(criteria):
         raise PonderaError(
             f"the cost {listing(unpriced)} cannot be added to an effect. Give a willingness to pay "
-            "for a unit of effect (wtp), use cea, or give each cost criterion a negative weight."
+            "for a unit of effect, or give each cost criterion a negative weight."
         )

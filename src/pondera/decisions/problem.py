@@ -142,7 +142,7 @@ class Problem:
                     raise PonderaError(
                         f"the finding on {name!r} cannot be known from the start, as it {cause}, "
                         f"which is not yet made. Impose a policy on {decision!r}, or solve first "
-                        "and give the finding to the solution's infer."
+                        "and enter the finding afterwards."
                     )
 
 

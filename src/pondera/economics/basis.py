@@ -78,7 +78,7 @@ class Basis:
     def price(self, wtp: float | None) -> float:
         """Return a checked willingness to pay. Only a model without criteria needs none."""
         if wtp is None and self.is_priced:
-            raise PonderaError("give a willingness to pay (wtp), to weigh effect against cost.")
+            raise PonderaError("give a willingness to pay, to weigh effect against cost.")
         return 1.0 if wtp is None else checked_price(wtp)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from math import sqrt
 from typing import Any, NamedTuple, Self
 
@@ -14,6 +15,8 @@ from pondera.economics.benefit import Cloud
 from pondera.economics.dominance import Standing, ranked
 from pondera.economics.sampled import Sampled, rounded
 from pondera.model.parameter import tail_of
+
+_Table = tuple[list[list[str]], str]
 
 
 class Spread(NamedTuple):
@@ -66,19 +69,22 @@ class Estimates(Sampled):
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         return {"level": self.level, "strategies": rows}
 
-    def _parts(self) -> list[str]:
+    def tables(self) -> list[_Table]:
+        """Return the tables for display: the rows of each, and the side of each column."""
         tables = [self._table(side, spread) for side, spread in self._sides().items()]
-        icers = self._icers() if self.basis.is_priced else ""
-        return [*tables, icers, "\n".join(self.basis.legend())]
+        return [*tables, self._icers()] if self.basis.is_priced else tables
 
-    def _table(self, side: str, spread: Spread) -> str:
+    def _parts(self) -> list[str]:
+        return [*starmap(text.columns, self.tables()), "\n".join(self.basis.legend())]
+
+    def _table(self, side: str, spread: Spread) -> _Table:
         rows = [[self.basis.heading(side), "mean", "MC error", f"{100 * self.level:g}% interval"]]
         for name, mean, _, error, low, high in zip(self.names, *spread, strict=True):
             interval = f"{rounded(low)} to {rounded(high)}"
             rows.append([name, rounded(mean), rounded(error, 2), interval])
-        return text.columns(rows, "<>>>")
+        return rows, "<>>>"
 
-    def _icers(self) -> str:
+    def _icers(self) -> _Table:
         rows = [["by the means", "ICER", "MC error", ""]]
         for at in np.lexsort((self.cost.mean, self.effect.mean)):
             standing, error = self.standings[at], self.icer_errors[at]
@@ -87,7 +93,7 @@ class Estimates(Sampled):
             rows.append(
                 [self.names[at], *(figures if is_ratio else ["", ""]), self._rank(standing)]
             )
-        return text.columns(rows, "<>><")
+        return rows, "<>><"
 
     def _rank(self, standing: Standing) -> str:
         if standing.versus is None:

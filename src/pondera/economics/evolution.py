@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from pondera.base import text
+from pondera.base import progress, text
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, UnknownName, listing, remedy
 from pondera.base.result import Result
@@ -54,7 +54,7 @@ def evolution(
     if discounted and subject.criterion is None:
         raise ModelError.at(subject.name, "only a utility or a criterion can be discounted.")
     basis = _basis(model, options, strategy)
-    found = np.stack([_followed(model, subject, one) for one in basis.strategies])
+    found = _each_followed(model, subject, basis.strategies)
     one_off, first = found[:, -1, 0], subject.first
     timing = basis.model.timing
     discounts = timing.discounts(subject.criterion or PLAIN)[first:]
@@ -123,6 +123,15 @@ def _basis(model: Model, options: Options, strategy: Strategy | str | int | None
 
 def _following(strategy: Strategy, options: Options) -> Options:
     return {**options, "policies": {**(options.get("policies") or {}), **strategy.policies}}
+
+
+def _each_followed(model: Model, subject: _Subject, strategies: Sequence[Strategy]) -> Floats:
+    found = []
+    with progress.task("Following each strategy", len(strategies)) as advance:
+        for strategy in strategies:
+            found.append(_followed(model, subject, strategy))
+            advance(1)
+    return np.stack(found)
 
 
 def _followed(model: Model, subject: _Subject, strategy: Strategy) -> Floats:

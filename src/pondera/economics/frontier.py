@@ -32,6 +32,7 @@ def frontier_of(problem: Problem) -> list[Strategy]:
     def best(price: float) -> Strategy:
         nonlocal spent
         strategy = solver.best(Objective(price))
+        advance(1)
         if isinstance(strategy, TableStrategy):  # each is kept, and there may be thousands
             spent += sum(policy.size for policy in strategy.policies.values())
         if spent > MOST_ROWS:
@@ -41,7 +42,7 @@ def frontier_of(problem: Problem) -> list[Strategy]:
             )
         return strategy
 
-    with progress.task("Tracing the frontier", None):
+    with progress.task("Tracing the frontier", None) as advance:
         found = {price: best(price) for price in (0.0, inf)}
         while True:
             tried = list(found.values())

@@ -50,11 +50,11 @@ def _uncertain(model: Model, held: set[str]) -> list[str]:
     if not names:
         raise PonderaError(
             "this model has no uncertain parameter, so there is nothing to draw. Give one of its "
-            "parameters a distribution, or use cea."
+            "parameters a distribution."
         )
     if all(name in held or model.parameters[name].is_complement for name in names):
         raise PonderaError(
             "every uncertain parameter is held fixed, so there is nothing to draw. "
-            "Leave one out of `parameters`, or use cea."
+            "Leave one out of `parameters`."
         )
     return [name for name in names if name not in held]

@@ -1,6 +1,6 @@
 """How the results of a decision analysis show themselves in a notebook."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -31,6 +31,12 @@ def _solution_parts(solution: Solution) -> Iterator[str]:
         # A DAN's policies only spread its course over tables.
         if not picture or solution.model.kind is not Kind.DAN:
             yield _policies(solution.strategy) + html.aside(solution.note_on_values())
+
+
+def policies_html(solution: Solution, first: Collection[str] = ()) -> str:
+    """Return the value of each option of each decision, starting with the decisions `first`."""
+    parts = _policies(solution.strategy, first), html.aside(solution.note_on_values())
+    return html.block(html.titles(solution.summary()), *(parts if solution.policies else ()))
 
 
 def _strategy_parts(strategy: Strategy) -> Iterator[str]:
@@ -98,8 +104,8 @@ def _steps(strategy: Strategy) -> html.Cell:
     return html.indented(lines[:_MOST_LINES] + ["... and more"] * (len(lines) > _MOST_LINES))
 
 
-def _policies(strategy: Strategy) -> str:
-    policies = strategy.policies.values()
+def _policies(strategy: Strategy, first: Collection[str] = ()) -> str:
+    policies = sorted(strategy.policies.values(), key=lambda policy: policy.decision not in first)
     rest = html.abridged(MOST_PANELS, len(policies), "decisions")
     return html.panels(map(_policy, islice(policies, MOST_PANELS))) + rest
 

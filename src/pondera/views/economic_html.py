@@ -1,9 +1,9 @@
 """How an economic result shows itself in a notebook: what it rests on, a table, and a legend."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 from typing import Any, TypeAlias
 
-from pondera.base.errors import listing
 from pondera.economics.breakdown import Breakdown
 from pondera.economics.cea import CostEffectiveness
 from pondera.economics.estimates import Estimates
@@ -11,10 +11,24 @@ from pondera.economics.evolution import Evolution
 from pondera.economics.sampled import Sampled
 from pondera.economics.sensitivity.analysis import Analysis, OneAtATime
 from pondera.economics.sensitivity.grids import Grid
+from pondera.economics.sensitivity.swings import Tornado
 from pondera.economics.simulation import Simulation
 from pondera.views import html
 
 _SIDES = ("cost", "effect")
+_HEADINGS = {
+    "wtp": "willingness to pay",
+    "error": "MC error",
+    "is_best_on_average": "best on average",
+    "group": "parameter",
+    "evpi": "EVPI",
+    "evppi": "EVPPI",
+    "population_evpi": "population EVPI",
+    "population_evppi": "population EVPPI",
+    "population_error": "its MC error",
+    "icer": "ICER",
+}
+_IN_NOTES = ("lowest", "highest", "notes")  # of a tornado, whose notes go below its table
 _Economic: TypeAlias = Analysis | Breakdown | Evolution | Sampled
 
 
@@ -35,13 +49,29 @@ def _parts(result: _Economic) -> Iterator[str]:
     if not columns:
         yield html.as_printed(str(result).replace("\n".join(summary), "", 1).strip("\n"))
         return
-    rows = list(zip(*columns.values(), strict=True))
-    yield html.grid([basis.heading(n) if n in _SIDES else n for n in columns], rows, len(rows))
     if isinstance(result, Estimates):
-        yield html.aside(f"From low to high lie {100 * result.level:g}% of the draws.")
-    if isinstance(result, OneAtATime) and result.skipped:
-        yield html.aside(f"Not varied: {listing(result.skipped)}")
+        yield html.panels(starmap(html.aligned, result.tables()))
+    else:
+        yield _readable(result, columns)
+    if isinstance(result, Tornado):
+        yield from map(html.aside, result.notes())
+    if isinstance(result, OneAtATime):
+        yield from map(html.aside, result.not_varied().splitlines())
     yield _legend(result.legend() if isinstance(result, Analysis) else basis.legend())
+
+
+def _readable(result: _Economic, columns: dict[str, list[Any]]) -> str:
+    """Head the columns in words, and leave out those that say nothing."""
+    own = [one.name for one in result.inputs] if isinstance(result, Grid) else []
+    headings, shown = [], []
+    for name, values in columns.items():
+        cells = [("yes" if v else "") if isinstance(v, bool) else v for v in values]
+        if name in own or (name not in _IN_NOTES and any(c not in (None, "") for c in cells)):
+            words = result.basis.heading(name) if name in _SIDES else name.replace("_", " ")
+            headings.append(name if name in own else _HEADINGS.get(name, words))
+            shown.append(cells)
+    rows = list(zip(*shown, strict=True))
+    return html.grid(headings, rows, len(rows))
 
 
 def _short_table(result: _Economic) -> dict[str, list[Any]]:

@@ -63,6 +63,18 @@ def grid(
     return table(cells, heads) + notes
 
 
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
+    """Return as a table what `text.columns` would print. Its first row holds the headings."""
+    head, *body = (
+        [
+            figure(cell) if side == ">" else words(cell)
+            for cell, side in zip(row, sides, strict=True)
+        ]
+        for row in rows
+    )
+    return table(body, head)
+
+
 def abridged(most: int, count: int, things: str) -> str:
     return aside(f"Showing the first {most} of {count:,} {things}.") if count > most else ""
 

@@ -84,7 +84,8 @@ class OneAtATime(Analysis):
             "skipped": dict(self.skipped),
         }
 
-    def _not_varied(self) -> str:
+    def not_varied(self) -> str:
+        """Say which parameters were skipped, with a line for each reason."""
         lines = []
         for why in dict.fromkeys(self.skipped.values()):
             names = [name for name, reason in self.skipped.items() if reason == why]

@@ -76,9 +76,15 @@ def selected(
     if len(skipped) == len(found):
         raise PonderaError(
             "there is no parameter to vary. Name the uncertain numbers as parameters, and give "
-            "them ranges or distributions, or a relative spread such as spread=0.2."
+            "them ranges or distributions, or a relative spread such as 0.2."
         )
     return Selection([one for one in found.values() if isinstance(one, Input)], skipped)
+
+
+def input_names(model: Model) -> list[str]:
+    """Return the name of each number that an analysis of all the parameters would try to vary."""
+    uses = (use for name in model.parameters for use in _uses(model, name))
+    return list(dict.fromkeys(map(str, uses)))
 
 
 def one_input(model: Model, name: str, between: Ends | None, spread: float | None) -> Input:

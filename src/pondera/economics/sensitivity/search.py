@@ -51,7 +51,7 @@ def _cuts(line: Line, cells: Bools) -> Floats:
     if cells.sum() * len(_CUTS) > _MOST_ADDED:
         raise PonderaError(
             f"the result turns too often along {line.input.name!r} to be followed. "
-            "Narrow its range, or look at it with one_way."
+            "Narrow its range, or look at it in a one-way analysis."
         )
     return np.ravel(values[:-1][cells, None] + widths[cells, None] * _CUTS)
 

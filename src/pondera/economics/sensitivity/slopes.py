@@ -88,4 +88,4 @@ class Spider(OneAtATime):
             for at, (name, value, change, *_) in enumerate(leg.rows()):
                 figures = [text.amount(value), f"{change:+.1%}", str(leg.outcomes[at])]
                 rows.append(["" if at else name, *figures])
-        return [text.columns(rows, "<>>>"), self._not_varied()]
+        return [text.columns(rows, "<>>>"), self.not_varied()]

@@ -127,6 +127,9 @@ class Tornado(OneAtATime):
         )
         return as_columns([*ranges, *ends, "lowest", "highest", "swing", "notes"], rows)
 
+    def notes(self) -> list[str]:
+        return [f"{bar.input.name}: {note}" for bar in self.bars for note in bar.notes()]
+
     def legend(self) -> list[str]:
         named = [n for bar in self.bars for c in bar.changes for n in (c.below, c.above)]
         return self.basis.legend(sorted({*self.measure.compared, *map(self.basis.position, named)}))
@@ -140,11 +143,11 @@ class Tornado(OneAtATime):
             values = map(text.amount, (bar.input.base, bar.input.low, bar.input.high))
             outcomes = map(str, (bar.at_low, bar.at_high, Reading(bar.swing, "-")))
             rows.append([bar.input.name, *values, *outcomes, "*" * bool(bar.changes)])
-        notes = [f"{bar.input.name}: {note}" for bar in self.bars for note in bar.notes()]
+        notes = self.notes()
         if any(bar.changes for bar in self.bars):
             notes.insert(0, "* The best strategy changes within the range.")
         remarks = "\n".join(map(text.printable, notes))
-        return [text.columns(rows, "<>>>>>><"), remarks, self._not_varied()]
+        return [text.columns(rows, "<>>>>>><"), remarks, self.not_varied()]
 
 
 def _doubtful(line: Line, measure: Measure, price: float | None) -> Bools:

@@ -21,12 +21,13 @@ def plot(
     *,
     wtp: Prices = None,
     reference: str | int | None = None,
+    width: int = 980,
 ) -> Figure:
     """Return a Plotly chart of an economic result, with all that it rests on in a footnote.
 
     `kind` chooses among the result's charts; a wrong one lists them. `wtp` goes to a simulation's
     curves, or draws a price on its "incremental" plane. An "incremental" chart subtracts the
-    strategy `reference`.
+    strategy `reference`. At a `width` under 800 pixels, the legend goes below the axes.
 
     >>> import pondera
     >>> plot(pondera.cea(pondera.example("hiv"))).layout.title.text
@@ -34,4 +35,4 @@ def plot(
     """
     from pondera.views.charts.kinds import chart_of
 
-    return chart_of(result, kind, {"wtp": wtp, "reference": reference}).figure()
+    return chart_of(result, kind, {"wtp": wtp, "reference": reference}).figure(width)

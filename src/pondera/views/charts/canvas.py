@@ -1,6 +1,7 @@
 """What all charts share: a title, panels with titled axes, a legend and a footnote."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from math import ceil
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
+from pondera.model.names import whole_number
 from pondera.views.charts.looks import FAINT, INK, MUTED, Spec
 from pondera.views.charts.wording import (
     BREAK,
@@ -23,7 +25,8 @@ from pondera.views.style import FONT
 
 MOST_SERIES = 12
 
-_WIDTH, _EDGE, _LEFT, _BELOW_AXIS = 980, 20, 95, 72
+_LEAST_WIDTH, _NARROW = 500, 800
+_EDGE, _LEFT, _BELOW_AXIS = 20, 95, 72
 _NAME_ROOM, _SAMPLE = 240, 45  # of a legend's entry
 _LINE, _TITLE_SIZE, _NOTE_SIZE, _NOTE_LINE = 16, 17, 11, 14.5
 _GAP_X, _GAP_Y = 80, 56
@@ -87,55 +90,85 @@ class Panel:
         self.label(text, np.log10(x) if is_log else x, 1, yref="domain", yanchor="bottom")
 
 
+@dataclass(frozen=True)
 class Chart:
     """`notes` are the footnote's sentences, and `key` the lines that spell out strategies."""
 
-    def __init__(
-        self,
-        title: str,
-        panels: Sequence[Panel],
-        notes: Iterable[str],
-        key: Sequence[str] = (),
-        *,
-        legend: str = "",
-        is_stacked: bool = False,
-        columns: int = 1,
-    ) -> None:
-        self._title = paragraph(title, _WIDTH - 2 * _EDGE, _TITLE_SIZE - 1)
-        self._panels, self._legend, self._is_stacked = panels, legend, is_stacked
-        room = _WIDTH - 2 * _EDGE
-        self._notes = [paragraph(note, room, _NOTE_SIZE - 1, 8) for note in notes if note]
-        self._key = _in_columns(key)
+    title: str
+    panels: Sequence[Panel]
+    notes: Iterable[str]
+    key: Sequence[str] = ()
+    _: KW_ONLY
+    legend: str = ""
+    is_stacked: bool = False
+    columns: int = 1
+
+    def figure(self, pixels: int) -> Figure:
+        """Return the chart laid out for a width."""
+        return _Sheet(self, whole_number(pixels, "a chart's width", _LEAST_WIDTH)).figure()
+
+
+class _Sheet:
+    """Where the parts of a chart go at one width."""
+
+    def __init__(self, chart: Chart, pixels: int) -> None:
+        panels, room, is_narrow = chart.panels, pixels - 2 * _EDGE, pixels < _NARROW
+        self._width, self._title = pixels, paragraph(chart.title, room, _TITLE_SIZE - 1)
+        self._panels, self._legend, self._is_stacked = panels, chart.legend, chart.is_stacked
+        self._notes = [paragraph(note, room, _NOTE_SIZE - 1, 8) for note in chart.notes if note]
+        self._key = _in_columns(chart.key, pixels)
         self._traces = list(self._placed_traces())
         self._entries = [trace["name"] for trace in self._traces if trace["showlegend"]]
-        self._columns = min(len(panels), columns)
+        self._columns = min(len(panels), chart.columns, 2 if is_narrow else chart.columns)
         self._rows = ceil(len(panels) / self._columns)
         self._left = panels[0].left
         lines = [line for entry in self._entries for line in entry.split(BREAK)]
         widest = min(_NAME_ROOM, max((width(as_shown(line), SIZE) for line in lines), default=0))
-        self._right = 2 * _EDGE + (widest + _SAMPLE) * bool(lines)
-        self._wide = (_WIDTH - self._left - self._right + _GAP_X) / self._columns - _GAP_X
+        self._right = 2 * _EDGE + (widest + _SAMPLE) * (bool(lines) and not is_narrow)
+        self._wide = (pixels - self._left - self._right + _GAP_X) / self._columns - _GAP_X
         self._headings = [paragraph(panel.heading, self._wide) for panel in panels]
         self._above = _LINE * max(line_count([heading]) for heading in self._headings)
         self._gap = _GAP_Y + _LINE + self._above
-        stacked = self._rows * (panels[0].height + self._gap) - self._gap
+        high = min(panels[0].height, pixels / 2) if is_narrow else panels[0].height
+        high = panels[0].height if "ticktext" in panels[0].y else high  # rows need all their room
+        stacked = self._rows * (high + self._gap) - self._gap
         listed = _LINE * line_count(self._entries) + 6 * len(self._entries) + 2 * _LINE
-        self._tall = max(stacked, listed)
+        self._tall = stacked if is_narrow else max(stacked, listed)
+        self._band = self._legend_height(widest + _SAMPLE) if is_narrow and lines else 0.0
+
+    def _legend_height(self, entry_width: float) -> float:
+        """Return the room that a legend needs when it is set in rows, below the axes."""
+        across = max(1, int((self._width - self._left - self._right) // (entry_width + 5)))
+        rows = [self._entries[at : at + across] for at in range(0, len(self._entries), across)]
+        lines = sum(max(line_count([entry]) for entry in row) for row in rows)
+        return _LINE * (lines + 1.5 * bool(self._legend)) + 4 * len(rows) + 10
+
+    def _legend_place(self) -> Spec:
+        title = {"text": literal(self._legend)}
+        if not self._band:
+            return {"title": title, "tracegroupgap": 2, "x": 1.02}
+        corner = {"x": 0, "y": -(_BELOW_AXIS - 10) / self._tall, "yanchor": "top"}
+        rows = {"orientation": "h", "traceorder": "normal", "maxheight": 2 * self._band}
+        return {"title": title | {"side": "top"}} | corner | rows
 
     def figure(self) -> Figure:
         top = 2 * _EDGE + 1.3 * _TITLE_SIZE * line_count([self._title]) + self._above
         key = max((line_count([column]) + 1 for column in self._key), default=0)
-        bottom = _BELOW_AXIS + _NOTE_LINE * (line_count(self._notes) + key) + _EDGE
+        bottom = _BELOW_AXIS + self._band + _NOTE_LINE * (line_count(self._notes) + key) + _EDGE
         height = ceil(top + self._tall + bottom)
-        place = {"x": _EDGE / _WIDTH, "y": 1 - (_EDGE + _TITLE_SIZE) / height, "yanchor": "bottom"}
+        place = {
+            "x": _EDGE / self._width,
+            "y": 1 - (_EDGE + _TITLE_SIZE) / height,
+            "yanchor": "bottom",
+        }
         layout: Spec = {
             "template": "none",
-            "width": _WIDTH,
+            "width": self._width,
             "height": height,
             "margin": {"l": self._left, "r": self._right, "t": top, "b": bottom},
             "font": {"family": FONT, "size": SIZE, "color": INK},
             "title": {"text": self._title, "font": {"size": _TITLE_SIZE, "weight": 600}, **place},
-            "legend": {"title": {"text": literal(self._legend)}, "tracegroupgap": 2, "x": 1.02},
+            "legend": self._legend_place(),
             "showlegend": bool(self._entries),
             "hovermode": "closest",
             "barmode": "relative" if self._is_stacked else "overlay",
@@ -157,7 +190,7 @@ class Chart:
     def _lay_out(self, at: int, layout: Spec) -> None:
         panel, (row, column) = self._panels[at], divmod(at, self._columns)
         x, y = _id("x", at), _id("y", at)
-        across = _span(column, self._columns, _GAP_X / (_WIDTH - self._left - self._right))
+        across = _span(column, self._columns, _GAP_X / (self._width - self._left - self._right))
         down = _span(self._rows - 1 - row, self._rows, self._gap / self._tall)
         rooms = self._wide, (down[1] - down[0]) * self._tall
         titles = [paragraph(t, room, most=2) for t, room in zip(panel.titles, rooms, strict=True)]
@@ -180,12 +213,15 @@ class Chart:
 
     def _footnote(self) -> list[Spec]:
         def block(text: str, right: float, down: float) -> Spec:
-            shifts = {"xshift": _EDGE - self._left + right, "yshift": -_BELOW_AXIS - down}
+            shifts = {
+                "xshift": _EDGE - self._left + right,
+                "yshift": -_BELOW_AXIS - self._band - down,
+            }
             corner = {"xanchor": "left", "yanchor": "top", "align": "left"}
             font = {"font": {"size": _NOTE_SIZE, "color": MUTED}}
             return _annotation(text, 0, 0) | _ON_PAPER | shifts | corner | font
 
-        below, step = _NOTE_LINE * (line_count(self._notes) + 1), _WIDTH / _KEY_COLUMNS - _EDGE
+        below, step = _NOTE_LINE * (line_count(self._notes) + 1), self._width / _KEY_COLUMNS - _EDGE
         key = [block(column, at * step, below) for at, column in enumerate(self._key)]
         return [block(BREAK.join(self._notes), 0, 0), *key] if self._notes else key
 
@@ -218,14 +254,14 @@ def _span(at: int, count: int, gap: float) -> list[float]:
     return [at * step, min(1.0, (at + 1) * step - gap)]
 
 
-def _in_columns(key: Sequence[str]) -> list[str]:
+def _in_columns(key: Sequence[str], pixels: int) -> list[str]:
     """Share out the lines, and start a column only at a name, which is not indented."""
     columns: list[list[str]] = []
     for at, line in enumerate(key):
         indent = len(line) - len(line.lstrip(" "))
         if not columns or (not indent and at * _KEY_COLUMNS >= len(key) * len(columns)):
             columns.append([])
-        room = max(_WIDTH / _KEY_COLUMNS - 2 * _EDGE - 3 * indent, 100)
+        room = max(pixels / _KEY_COLUMNS - 2 * _EDGE - 3 * indent, 100)
         text = paragraph(line, room, _NOTE_SIZE - 1).replace(BREAK, BREAK + "\xa0" * (indent + 1))
         columns[-1].append("\xa0" * indent + text if indent else f"<b>{text}</b>")
     return [BREAK.join(column) for column in columns]

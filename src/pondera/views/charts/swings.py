@@ -54,7 +54,7 @@ def spider(result: Spider) -> Chart:
 
 def _chart(result: OneAtATime, panel: Panel, notes: Sequence[str]) -> Chart:
     count = len(result.skipped)
-    skipped = f"Parameters not varied: {count}. Print the result to see why." * bool(count)
+    skipped = f"Parameters not varied: {count}. The result itself says why." * bool(count)
     footnote = [*result.summary()[1:], *notes, skipped]
     return Chart(result.measure.title, [panel], footnote, result.legend())
 
