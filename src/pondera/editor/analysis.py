@@ -1,55 +1,24 @@
-"""What every analysis panel has: options, a run that can be cancelled, and its result."""
+"""What every analysis panel has: a run that can be cancelled, and its result."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from nicegui import ui
+from nicegui import background_tasks, ui
 
-import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.progress import Advance, reported_to
-from pondera.base.result import Result
-from pondera.data.files import for_spreadsheets
 from pondera.economics.doubts import doubts
-from pondera.economics.export import table_of
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, button, choice, field, sentence
+from pondera.editor.controls import box, button, sentence
 from pondera.editor.desk import Desk
-from pondera.editor.properties import COUNTINGS
-from pondera.editor.typed import number
-from pondera.model import Kind, Model
+from pondera.editor.outputs import Output, Show
+from pondera.model import PRE_RESOLUTION, Model
 
-Read = Callable[[], Any]
-# Works off the event loop, and returns what shows it.
-Output = Callable[[Any], Callable[[], object]]
-
-
-def number_box(label: str, value: object = None) -> Read:
-    """Add a box, and return how to read it: a number, or None if it is blank."""
-    made = field(label, value)
-    return lambda: number(made.value, repr(label)) if made.value.strip() else None
-
-
-def wtp_box(model: Model) -> Read:
-    return number_box("Willingness to pay") if model.criteria else lambda: None
-
-
-def timing_boxes(model: Model) -> Read:
-    """Add boxes that override a Markov model's own timing, and return how to read them."""
-    if model.kind is not Kind.MID:
-        return dict
-
-    def read() -> dict[str, Any]:
-        given = {name: rate() for name, rate in rates.items()}
-        discount = {name: round(p / 100, 14) for name, p in given.items() if p is not None}
-        return {"horizon": horizon(), "counting": counting.value, "discount": discount or None}
-
-    horizon = number_box("Other horizon")
-    counting = choice("Other counting", COUNTINGS, None, clearable=True)
-    rates = {name: number_box(f"% discount of {name}") for name in model.criteria}
-    return read
+# A call, and how to show its result. Equal plans must give the same page.
+Plan = tuple[Call, Sequence[Output]]
 
 
 def show_doubts(desk: Desk) -> None:
@@ -66,122 +35,163 @@ def show_doubts(desk: Desk) -> None:
     look()
 
 
-def table(result: Result) -> Callable[[], object]:
-    def download() -> None:
-        rows = for_spreadsheets(table_of(result)).write_csv(include_bom=True)
-        ui.download.content(rows.encode(), f"{type(result).__name__.lower()}.csv")
-
-    def show() -> None:
-        ui.html(markup, sanitize=False).classes("scroll")  # the library has escaped every name
-        button("Download the table", download)
-
-    markup = result._repr_html_()
-    return show
-
-
-def chart(result: Result) -> Callable[[], object]:
-    figure = pondera.plot(result).update_layout(width=None).to_dict()
-    figure["config"] = {"displaylogo": False, "responsive": True}
-    return lambda: ui.plotly(figure).classes("chart")
-
-
-def picture(subject: Any) -> Callable[[], object]:
-    markup = pondera.draw(subject)._repr_html_()
-    return lambda: ui.html(markup, sanitize=False)
+def _substance(model: Model) -> object:
+    """Return what a result depends on. Other cases than the one stored reach it as options."""
+    nodes = [replace(n, position=None, comment="", precision=None, properties=()) for n in model]
+    parameters = [replace(p, source="") for p in model.parameters.values()]
+    known = dict(model.cases.get(PRE_RESOLUTION, {}))
+    return model.kind, model.timing, nodes, parameters, list(model.criteria.values()), known
 
 
 class _Cancelled(BaseException):
     """Unwinds the work as an interrupt does."""
 
 
+@dataclass
+class _Task:
+    title: str
+    total: float | None
+    done: float = 0.0
+
+
 class _Run:
-    def __init__(self) -> None:
-        self.is_cancelled, self.status = False, "Working…"
+    """Hears of the progress of some work, and stops it there once `is_cancelled`."""
+
+    def __init__(self, is_abandoned: Callable[[], bool]) -> None:
+        self.is_cancelled, self._is_abandoned = False, is_abandoned
+        self._tasks: list[_Task] = []
+
+    @property
+    def is_wanted(self) -> bool:
+        return not (self.is_cancelled or self._is_abandoned())
+
+    @property
+    def status(self) -> str:
+        """Tell of the outermost task that has a size, since those inside it come and go."""
+        tasks = list(self._tasks)
+        for task in tasks:
+            if task.total:
+                return f"{task.title}: {task.done / task.total:.0%}"
+        return f"{tasks[-1].title if tasks else 'Working'}…"
 
     @contextmanager
     def task(self, title: str, total: float | None) -> Iterator[Advance]:
-        done = 0.0
-
         def advance(amount: float) -> None:
-            nonlocal done
-            done += amount
-            self.status = f"{title}: {done / total:.0%}" if total else f"{title}…"
-            if self.is_cancelled:
+            task.done += amount
+            if not self.is_wanted:
                 raise _Cancelled
 
-        advance(0)
-        yield advance
+        self._tasks.append(task := _Task(title, total))
+        try:
+            advance(0)
+            yield advance
+        finally:
+            self._tasks.pop()
+
+
+class _Kept(NamedTuple):
+    """The result of a chain's first call, from which the other views follow at once."""
+
+    substance: object
+    call: Call
+    result: Any
 
 
 class Analysis:
-    """A Run button. `plan` reads the options, and returns the call and how to show its result."""
+    """A Run button. `plan` reads the options, and returns the call and how to show its result.
 
-    def __init__(self, desk: Desk, plan: Callable[[], tuple[Call, list[Output]]]) -> None:
+    A change that leaves the chain's first call as it is, such as another view of a simulation,
+    takes effect by itself and repeats none of that call's work.
+    """
+
+    def __init__(self, desk: Desk, plan: Callable[[], Plan]) -> None:
         self._desk, self._plan = desk, plan
-        self._model: Model | None = None
-        self._asked: object = None
-        self._run = _Run()
+        self._kept: _Kept | None = None
+        self._asked: Plan | None = None
+        self._run: _Run | None = None  # while there is one
         with box("line"):
             self._start = button("Run", self._go, is_main=True)
             with box("line grow") as self._progress:
                 ui.spinner()
-                status = ui.label().classes("muted grow")
+                self._status = ui.label().classes("muted grow")
                 button("Cancel", self._cancel)
-        ui.timer(0.2, lambda: status.set_text(self._run.status))
-        ui.timer(0.3, self._check_age)
-        self._note = ui.label().classes("warning")
-        self._body = box("stack")
-        self._set_busy(False)
-        desk.watchers.append(self._check_age)
+        self.views = box("stack")  # for the controls that choose what is shown of a run
+        self._fault, self._age = ui.label().classes("warning"), ui.label().classes("warning")
+        self._body = box("stack result")
+        self._set_run(None)
+        ui.timer(0.2, self._keep_up)
 
     async def _go(self) -> None:
-        def work() -> list[Callable[[], object]]:
+        def work(call: Call, outputs: Sequence[Output]) -> tuple[_Kept, list[Show]]:
             with reported_to(run.task):
-                result = call.run(model)
-                return [output(result) for output in outputs]
+                found = kept or _Kept(model.derived(_substance), call.first, call.start(model))
+                result = call.finish(found.result)
+                return found, [output(result) for output in outputs]
 
-        run = self._run = _Run()
-        model, self._model = self._desk.model, None
+        if self._run:  # a second click can arrive before the button is disabled
+            return
+        self._asked = None
+        model, run = self._desk.model, _Run(lambda: self._body.is_deleted)
+        self._set_run(run)
         self._body.clear()
-        self._note.set_text("")
-        self._set_busy(True)
+        self._fault.set_text("")
+        self._age.set_text("")
         try:
-            call, outputs = self._plan()
-            shows = await asyncio.to_thread(work)
+            self._asked = call, outputs = self._plan()
+            kept = self._kept = self._kept if self._is_kept(call) else None
+            found, shows = await asyncio.to_thread(work, call, outputs)
         except _Cancelled:
             return
         except PonderaError as error:
-            if not run.is_cancelled:
-                self._note.set_text(sentence(error))
+            if run.is_wanted:
+                self._fault.set_text(sentence(error))
             return
         finally:
-            if run is self._run:
-                self._set_busy(False)
-        if not run.is_cancelled and not self._body.is_deleted:
+            if run.is_wanted:
+                self._set_run(None)
+        if run.is_wanted:
+            self._kept = found
             with self._body:
                 for show in shows:
                     show()
                 ui.label(str(call)).classes("code")
-            self._model, self._asked = model, (call, outputs)
-            self._check_age()
 
     def _cancel(self) -> None:
-        self._run.is_cancelled = True
-        self._set_busy(False)
-        self._note.set_text("Cancelled.")
+        if self._run:
+            self._run.is_cancelled = True
+            self._set_run(None)
+            self._fault.set_text("Cancelled.")
 
-    def _set_busy(self, is_busy: bool) -> None:
-        self._start.set_enabled(not is_busy)
-        self._progress.set_visibility(is_busy)
+    def _set_run(self, run: _Run | None) -> None:
+        self._run = run
+        self._start.set_enabled(run is None)
+        self._progress.set_visibility(run is not None)
+        self._status.set_text(run.status if run else "")
 
-    def _check_age(self) -> None:
-        if self._model is None:
-            return
+    @property
+    def _is_same_model(self) -> bool:
+        return bool(self._kept and self._kept.substance == self._desk.model.derived(_substance))
+
+    def _is_kept(self, call: Call) -> bool:
+        return bool(self._kept and self._kept.call == call.first and self._is_same_model)
+
+    def _keep_up(self) -> None:
+        if self._run:
+            self._status.set_text(self._run.status)
+        elif self._kept:
+            self._age.set_text(self._review())
+
+    def _review(self) -> str:
+        """Return why the result is out of date, if it is. Show another view of it, if asked."""
+        if not self._is_same_model:
+            return "The model has changed since this result. Run it again."
         try:
-            is_as_asked = self._plan() == self._asked
-        except PonderaError:
-            is_as_asked = False
-        is_current = self._model is self._desk.model
-        what = "options have" if is_current else "model has"
-        note = f"The {what} changed since this result. Run it again."
-        self._note.set_text("" if is_current and is_as_asked else note)
+            plan = self._plan()
+        except PonderaError as error:
+            return "" if self._fault.text == sentence(error) else sentence(error)
+        if not self._is_kept(plan[0]):
+            return "The options have changed since this result. Run it again."
+        if plan != self._asked:
+            self._asked = plan
+            background_tasks.create(self._go())
+        return ""

@@ -23,10 +23,24 @@ class Call:
     def then(self, name: str, *arguments: Any, **options: Any) -> "Call":
         return Call(name, arguments, options, self)
 
+    @property
+    def first(self) -> "Call":
+        """The call that takes the model, and does most of the work."""
+        return self if self.on is None else self.on.first
+
     def run(self, model: Model) -> Any:
+        return self.finish(self.start(model))
+
+    def start(self, model: Model) -> Any:
+        """Return the result of the `first` call."""
+        first = self.first
+        return getattr(pondera, first.name)(model, *first.arguments, **first._given)
+
+    def finish(self, started: Any) -> Any:
+        """Return the result of the whole chain, given that of `start`."""
         if self.on is None:
-            return getattr(pondera, self.name)(model, *self.arguments, **self._given)
-        return getattr(self.on.run(model), self.name)(*self.arguments, **self._given)
+            return started
+        return getattr(self.on.finish(started), self.name)(*self.arguments, **self._given)
 
     @property
     def _given(self) -> dict[str, Any]:

@@ -1,21 +1,23 @@
 """Deterministic cost-effectiveness."""
 
-from pondera.editor.analysis import Analysis, Output, chart, table, timing_boxes, wtp_box
+from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, choice
+from pondera.editor.controls import box
 from pondera.editor.desk import Desk
+from pondera.editor.options import Conditions, view_tabs, wtp_box
+from pondera.editor.outputs import chart, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
 
 
 def show(desk: Desk) -> None:
-    def plan() -> tuple[Call, list[Output]]:
-        cea = Call("cea", (), {"wtp": wtp(), **timing()})
-        return (cea.then("breakdown"), [table]) if is_split.value else (cea, [table, chart])
+    def plan() -> Plan:
+        cea = Call("cea", (), {"wtp": wtp(), **conditions()})
+        return cea.then("breakdown") if view.value == "breakdown" else cea, [table, chart]
 
-    with box("line wrap"):
-        is_split = choice("Show", {False: "Strategies", True: "By utility node"}, False)
-        wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
-    Analysis(desk, plan)
+    with box("options"):
+        wtp, conditions = wtp_box(desk), Conditions(desk)
+    with Analysis(desk, plan).views:
+        view = view_tabs({"strategies": "Strategies", "breakdown": "By utility node"})
 
 
 PANEL = Panel("Cost-effectiveness", show, WITH_DECISIONS)

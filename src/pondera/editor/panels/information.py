@@ -1,22 +1,28 @@
 """What it would be worth to know each variable before a decision."""
 
-from pondera.editor.analysis import Analysis, Output, table, wtp_box
+from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, choice
+from pondera.editor.controls import box
 from pondera.editor.desk import Desk
+from pondera.editor.options import Conditions, name_box, wtp_box
+from pondera.editor.outputs import table
 from pondera.editor.panels import WITH_DECISIONS, Panel
-from pondera.model import Role
+from pondera.model import Model, Role
 
 
 def show(desk: Desk) -> None:
-    def plan() -> tuple[Call, list[Output]]:
-        return Call("rank_information", (), {"before": before.value, "wtp": wtp()}), [table]
+    def plan() -> Plan:
+        options = {"before": before.value, "wtp": wtp(), **conditions()}
+        return Call("rank_information", (), options), [table]
 
-    decisions = [node.name for node in desk.model if node.role is Role.DECISION]
-    with box("line wrap"):
-        before = choice("Known before", decisions, None, clearable=True)
-        wtp = wtp_box(desk.model)
+    with box("options"):
+        before = name_box(desk, "Known before", _decisions, is_needed=False)
+        wtp, conditions = wtp_box(desk), Conditions(desk)
     Analysis(desk, plan)
+
+
+def _decisions(model: Model) -> list[str]:
+    return [node.name for node in model if node.role is Role.DECISION]
 
 
 PANEL = Panel("Value of information", show, WITH_DECISIONS)

@@ -1,39 +1,51 @@
 """The best strategy: its policies, its picture and its risk."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 from pondera.decisions.solution import Solution
-from pondera.editor.analysis import (
-    Analysis,
-    Output,
-    picture,
-    table,
-    timing_boxes,
-    wtp_box,
-)
+from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, choice
+from pondera.editor.controls import box
 from pondera.editor.desk import Desk
+from pondera.editor.options import Conditions, view_tabs, wtp_box
+from pondera.editor.outputs import Show, picture, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
+from pondera.model import Kind, Role
+from pondera.views.decision_html import policies_html
 
-_VIEWS = {"policies": "Policies", "tree": "The strategy as a picture", "risk": "Risk profile"}
+_VIEWS = {"policies": "Policies", "picture": "Picture"}
 
 
 def show(desk: Desk) -> None:
-    def plan() -> tuple[Call, list[Output]]:
-        solve = Call("solve", (), {"wtp": wtp(), **timing()})
-        if view.value == "tree":
-            return solve, [_strategy]
-        return solve.then("risk_profile") if view.value == "risk" else solve, [table]
+    def plan() -> Plan:
+        solve = Call("solve", (), {"wtp": wtp(), **conditions()})
+        if view.value == "policies":
+            selected = [name for name in desk.nodes if desk.model[name].role is Role.DECISION]
+            return solve, [_Policies(selected)]
+        if view.value == "picture":
+            return solve, [_picture]
+        return solve.then("risk_profile"), [table]
 
-    with box("line wrap"):
-        view = choice("Show", _VIEWS, "policies")
-        wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
-    Analysis(desk, plan)
+    with box("options"):
+        wtp, conditions = wtp_box(desk), Conditions(desk)
+    with Analysis(desk, plan).views:
+        # A cohort's totals multiply with each cycle, and listing them cannot be cancelled.
+        risk = {} if desk.model.kind is Kind.MID else {"risk": "Risk profile"}
+        view = view_tabs(_VIEWS | risk)
 
 
-def _strategy(solution: Solution) -> Callable[[], object]:
-    return picture(solution.strategy)
+@dataclass(frozen=True)
+class _Policies:
+    """A value and not a closure, so that two plans can be equal."""
+
+    first: list[str]
+
+    def __call__(self, solution: Solution) -> Show:
+        return table(solution, policies_html(solution, self.first))
+
+
+def _picture(solution: Solution) -> Show:
+    return picture(solution.strategy, "strategy")
 
 
 PANEL = Panel("Best strategy", show, WITH_DECISIONS)

@@ -1,32 +1,30 @@
-"""How far each parameter can move the result."""
+"""How far each parameter can move the result: the tornado, and the spider."""
 
-from pondera.editor.analysis import (
-    Analysis,
-    Output,
-    chart,
-    number_box,
-    table,
-    timing_boxes,
-    wtp_box,
-)
+from functools import partial
+
+from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
 from pondera.editor.controls import box, choice
 from pondera.editor.desk import Desk
+from pondera.editor.options import Conditions, percent_box, wtp_box
+from pondera.editor.outputs import chart, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
 
 _OUTCOMES = {"net_benefit": "Net benefit", "icer": "ICER", "cost": "Cost", "effect": "Effect"}
 
 
-def show(desk: Desk) -> None:
-    def plan() -> tuple[Call, list[Output]]:
-        options = {"outcome": outcome.value, "wtp": wtp(), "spread": spread(), **timing()}
-        return Call("tornado", (), options), [chart, table]
+def show(analysis: str, desk: Desk) -> None:
+    """`analysis` is "tornado" or "spider", which take the same options."""
 
-    with box("line wrap"):
-        outcome = choice("Outcome", _OUTCOMES, "net_benefit")
-        spread = number_box("Spread, as in 20%")
-        wtp, timing = wtp_box(desk.model), timing_boxes(desk.model)
+    def plan() -> Plan:
+        options = {"outcome": outcome and outcome.value, "wtp": wtp(), "spread": spread()}
+        return Call(analysis, (), options | conditions()), [chart, table]
+
+    with box("options"):
+        outcome = choice("Outcome", _OUTCOMES, "net_benefit") if desk.model.criteria else None
+        wtp, spread = wtp_box(desk), percent_box("Spread, if no range")
+        conditions = Conditions(desk)
     Analysis(desk, plan)
 
 
-PANEL = Panel("Tornado", show, WITH_DECISIONS)
+PANEL = Panel("Tornado", partial(show, "tornado"), WITH_DECISIONS)
