@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from pondera.examples import example as example
     from pondera.formats import load as load
     from pondera.formats import save as save
+    from pondera.formats.cases import load_cases as load_cases
+    from pondera.formats.cases import save_cases as save_cases
     from pondera.inference.explanation import mpe as mpe
     from pondera.inference.joint import joint as joint
     from pondera.inference.posterior import infer as infer
@@ -69,6 +71,7 @@ _EXPORTS = {
     "engine.threads": ("set_threads",),
     "examples": ("example",),
     "formats": ("load", "save"),
+    "formats.cases": ("load_cases", "save_cases"),
     "inference.explanation": ("mpe",),
     "inference.joint": ("joint",),
     "inference.posterior": ("infer",),

@@ -3,6 +3,8 @@
 import gzip
 import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from io import BytesIO
 from os import PathLike
@@ -30,12 +32,19 @@ def load(path: str | PathLike[str]) -> Model:
 def decoded(data: bytes, path: Path) -> Model:
     """Return the model in the bytes of a file of this name."""
     reader = format_of(path)
-    try:
+    with blaming_file(path):
         model: Model = reader.read(_unpacked(data))
+    return model
+
+
+@contextmanager
+def blaming_file(path: Path) -> Iterator[None]:
+    """Open any error with the file's name, and its line if that is known."""
+    try:
+        yield
     except PonderaError as error:
         line = error.line if isinstance(error, FormatError) else None
         raise FormatError(f"{path}{f', line {line}' if line else ''}: {error}", line) from None
-    return model
 
 
 def save(model: Model, path: str | PathLike[str]) -> None:

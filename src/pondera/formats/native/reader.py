@@ -18,6 +18,7 @@ from pondera.model import (
     Criterion,
     Distribution,
     Domain,
+    Evidence,
     Intervals,
     Kind,
     Labelled,
@@ -38,11 +39,27 @@ _TYPES = {**{role.value: role for role in Role}, schema.NUMERIC: Role.CHANCE}
 
 def read(data: bytes) -> Model:
     """Return the model in a native file."""
+    return _interpreted(data, _model)
+
+
+def read_cases(data: bytes, model: Model) -> Mapping[str, Evidence]:
+    """Return the cases in a native file, as findings on `model`. The file needs no nodes."""
+
+    def cases(file: schema.FileEntry) -> Mapping[str, Evidence]:
+        if not file.cases:
+            raise PlacedError("it holds no cases. Put each under a heading like [cases.Monday].")
+        found = _with_cases(model.copy(), file).cases
+        return {name: found[name] for name in file.cases}
+
+    return _interpreted(data, cases)
+
+
+def _interpreted(data: bytes, interpret: Callable[[schema.FileEntry], _Value]) -> _Value:
     text = decoded(data)
     document = parsed(text)
     try:
         _require_format(document.get("format"))
-        return _model(entry_of(document, schema.FileEntry))
+        return interpret(entry_of(document, schema.FileEntry))
     except PlacedError as error:
         raise FormatError(str(error), line_of(error.keys, text)) from None
 
@@ -64,9 +81,7 @@ def _model(file: schema.FileEntry) -> Model:
     for name, given in file.nodes.items():
         with _entry("nodes", "node", name):
             _complete(model, name, given)
-    for name, given in file.cases.items():
-        with _entry("cases", "case", name):
-            _add_case(model, name, as_table(given))
+    _with_cases(model, file)
     if file.kind and model.kind != file.kind:
         cause = f"a {file.kind} has no decisions or utilities. Write kind = {model.kind.value!r}."
         raise PlacedError(cause, "kind")
@@ -211,6 +226,13 @@ def _criterion(name: str, given: Any) -> Criterion:
         with under(key):
             criterion = replace(criterion, **{key: value})
     return criterion
+
+
+def _with_cases(model: Model, file: schema.FileEntry) -> Model:
+    for name, given in file.cases.items():
+        with _entry("cases", "case", name):
+            _add_case(model, name, as_table(given))
+    return model
 
 
 def _add_case(model: Model, name: str, findings: dict[str, Any]) -> None:

@@ -34,9 +34,17 @@ def write(model: Model) -> Written:
         criteria=Section((name, _criterion(c)) for name, c in model.criteria.items()),
         parameters=Section((name, _parameter(p)) for name, p in model.parameters.items()),
         nodes=Section((node.name, _node(model, node)) for node in model),
-        cases=Section((name, _case(case)) for name, case in model.cases.items()),
+        cases=_cases(model),
     )
     return Written("\n".join([*lines(file), ""]))
+
+
+def write_cases(model: Model) -> str:
+    return "\n".join([*lines(_section(format=FORMAT, cases=_cases(model))), ""])
+
+
+def _cases(model: Model) -> Section:
+    return Section((name, _case(case)) for name, case in model.cases.items())
 
 
 def _node(model: Model, node: Node) -> Section:

@@ -1,0 +1,48 @@
+"""A model's stored cases in a file of their own, which is a native file without nodes."""
+
+from os import PathLike
+from pathlib import Path
+
+from pondera.base.errors import PonderaError
+from pondera.base.files import read_bytes, replacing
+from pondera.formats import blaming_file
+from pondera.formats.base import LARGEST_FILE
+from pondera.formats.native.reader import read_cases
+from pondera.formats.native.writer import write_cases
+from pondera.model import Model
+from pondera.model.rearranging import free_name
+
+
+def save_cases(model: Model, path: str | PathLike[str]) -> None:
+    """Write a model's stored cases, and nothing else of it, as TOML."""
+    data = encoded_cases(model)
+    with replacing(Path(path)) as file:
+        file.write(data)
+
+
+def load_cases(model: Model, path: str | PathLike[str]) -> list[str]:
+    """Add the cases in a file to a model, and return their names there.
+
+    One whose name is taken by other findings gets a new name, so nothing is replaced.
+    """
+    return add_cases(model, read_bytes(Path(path), LARGEST_FILE), Path(path))
+
+
+def encoded_cases(model: Model) -> bytes:
+    if not model.cases:
+        raise PonderaError("the model has no stored cases. Enter some findings first.")
+    return write_cases(model).encode()
+
+
+def add_cases(model: Model, data: bytes, path: Path) -> list[str]:
+    """Do what `load_cases` does, with the bytes of a file of this name."""
+    with blaming_file(path):
+        cases = read_cases(data, model)
+    stored, names = model.cases, []
+    taken = {*stored, *cases}
+    for name, findings in cases.items():
+        is_free = not stored.get(name) or stored[name] == findings
+        names.append(name if is_free else free_name(name, taken))
+        taken.add(names[-1])
+        model.set_case(names[-1], findings)
+    return names
