@@ -49,11 +49,15 @@ class User:
 
     def visit(self, server):
         self.page.goto(server.address)
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
         self.page.wait_for_function("window.did_handshake")
+        expect(self.page.locator(".start, .stage")).to_be_visible()
 
     def start(self, tile):
         self.page.locator(".tile", has=self.page.get_by_text(tile, exact=True)).first.click()
-        self.page.locator("#canvas svg").wait_for()
+        expect(self.page.locator(".stage")).to_be_visible()
 
     def node(self, name):
         return self.page.locator(f'#canvas [data-node="{name}"]')
@@ -72,6 +76,11 @@ class User:
 
     def menu(self, title, item):
         self.press(title)
+        self.page.locator(".q-menu").get_by_text(item, exact=True).click()
+        expect(self.page.locator(".q-menu")).to_have_count(0)
+
+    def context_menu(self, name, item):
+        self.title(name).click(button="right")
         self.page.locator(".q-menu").get_by_text(item, exact=True).click()
         expect(self.page.locator(".q-menu")).to_have_count(0)
 

@@ -98,7 +98,7 @@ def test_a_result_says_when_it_is_out_of_date_and_its_line_reproduces_it(user, s
     user.visit(serve("hiv"))
     user.menu("Analyse", "Probabilistic sensitivity")
     user.type("Draws", "200")
-    user.type("Other horizon", "5")
+    user.type("Horizon", "5")
     user.press("Run")
     expect(user.side.locator(".code")).to_have_text("pondera.psa(model, n=200, seed=1, horizon=5)")
     with user.page.expect_download() as download:
@@ -107,7 +107,7 @@ def test_a_result_says_when_it_is_out_of_date_and_its_line_reproduces_it(user, s
     assert (
         repr(float(pondera.psa(pondera.example("hiv"), 200, seed=1, horizon=5).cost[0, 0])) in first
     )
-    user.type("Other horizon", "6")
+    user.type("Horizon", "6")
     expect(user.side).to_contain_text("The options have changed")
     user.page.get_by_label("Lay out automatically").click()
     expect(user.side).to_contain_text("The model has changed since this result")
@@ -120,10 +120,12 @@ def test_cases_side_by_side_and_paused(user, serve):
     expect(user.node("Test")).to_contain_text("observed: positive")
     user.press("New case from this one")
     expect(user.page.locator(".cases")).to_contain_text("case 2")
-    user.state("Test", "negative").click()
-    expect(user.node("Test")).to_contain_text("observed: negative")
-    user.press("How answers are shown")
-    user.page.get_by_text("Cases side by side").click()
+    user.state("Test", "(2) negative").click()
+    expect(user.node("Test")).to_contain_text("(2) observed: negative")
+    with user.page.expect_download() as download:
+        user.menu("File", "Export the picture as .svg")
+    assert all(figure in download.value.path().read_text() for figure in ("0.6198", "0.9779"))
+    user.press("Cases and how they are shown")
     user.choose("Decimals", "6", user.page)
     expect(user.state("Disease", "(1) present")).to_contain_text(f"{0.06 / 0.0968:.6f}")
     expect(user.state("Disease", "(2) present")).to_contain_text(f"{0.02 / 0.9032:.6f}")
@@ -143,16 +145,14 @@ def test_the_decision_tree_unfolds_branch_by_branch(user, serve):
 def test_a_cell_and_a_row_become_uncertain(user, serve, folder):
     user.visit(serve("decide-test"))
     user.open("Test")
-    for row, label, text in (
-        (2, "Distribution", "beta(alpha=4, beta=96)"),
-        (3, "Cases behind the row", "40"),
-    ):
+    for row, typed in (2, {"alpha": "4", "beta": "96"}), (3, {"Cases behind the row": "40"}):
         user.cell(row, 2).click()
         user.press("Make the current cell or row uncertain")
         expect(user.dialog).to_have_count(2)
         if row == 3:
             user.choose("Uncertain", "The whole row, as a Dirichlet", user.dialog.last)
-        user.type(label, text, user.dialog.last)
+        for label, text in typed.items():
+            user.type(label, text, user.dialog.last)
         user.press("Set")
         expect(user.dialog).to_have_count(1)
     expect(user.cell(2, 1)).to_have_text("rest")
@@ -165,10 +165,14 @@ def test_a_cell_and_a_row_become_uncertain(user, serve, folder):
 
 
 def test_a_base_value_that_leaves_its_distribution_is_pointed_out(user, serve):
-    at = list(pondera.example("hiv").parameters).index("relative_risk")
     user.visit(serve("hiv"))
     user.menu("Model", "Parameters")
-    user.type("Base value", "0.9", user.side.locator(".parameter").nth(at))
+    cell = user.side.locator('[row-id="relative_risk"] [col-id="value"]')
+    for typed, shown in ("high", "0.509"), ("0,9", "0.9"):
+        cell.dblclick()
+        cell.locator("input").fill(typed)
+        user.page.keyboard.press("Enter")
+        expect(cell).to_have_text(shown)
     expect(user.side.locator(".warning")).to_contain_text("relative_risk")
 
 
@@ -179,9 +183,62 @@ def test_a_gate_is_filled_in_cause_by_cause(user, serve):
     expect(sheets).to_have_count(3)
     for at, rows in enumerate(["0.2\t0.8", "0.5\t0.5"]):
         user.paste(rows, sheets.nth(at))
+    user.press("Show the whole table")
+    expect(user.dialog).to_have_count(2)
+    expect(user.cell(0, 0, user.dialog.last)).to_have_text("0.9")
+    user.press("Close")
     user.apply()
     user.press("Query")
     user.state("either", "yes").click()
     expect(user.node("either")).to_contain_text("observed")
     user.state("bronc", "yes").click()
     expect(user.state("dysp", "yes")).to_contain_text("0.9000")
+
+
+def test_double_clicks_and_modifier_keys(user, serve):
+    user.visit(serve("disease-test"))
+    user.page.locator(".tool-chance").click()
+    user.page.mouse.dblclick(850, 600)
+    expect(user.side.get_by_label("Name")).to_be_focused()
+    user.page.keyboard.type("Fever\n")
+    expect(user.node("Fever")).to_be_visible()
+    user.title("Test").click(modifiers=["Control"])
+    expect(user.side).to_contain_text("2 nodes")
+    user.title("Fever").click(modifiers=["Alt"])
+    user.fill([["2/3"]])
+    expect(user.cell(0, 1)).to_have_text("rest")
+    user.apply()
+    user.press("Query")
+    expect(user.state("Fever", "present")).to_contain_text("0.3333")
+    user.state("Test", "positive").dblclick()
+    user.select("Disease")
+    user.choose("Finding", "present", user.side)
+    expect(user.node("Disease")).to_contain_text("observed: present")
+    expect(user.node("Test")).to_contain_text("observed: positive")
+    user.select("Test")
+    user.context_menu("Test", "Clear the finding")
+    expect(user.state("Test", "positive")).to_contain_text("0.7500")
+
+
+def test_a_measurement_is_a_finding_and_cases_travel_in_a_file(user, serve, tmp_path):
+    user.visit(serve("disease-test"))
+    user.select("Test")
+    user.type("Intervals, as in 0; 38; inf", "0; 4,5; inf")
+    expect(user.page.get_by_label("Undo")).to_be_enabled()
+    user.press("Query")
+    user.type("Measured value", "7,2")
+    expect(user.state("Disease", "present")).to_contain_text("0.6198")
+    user.page.mouse.click(200, 600)
+    user.type("Case", "Monday")
+    expect(user.page.locator(".cases")).to_contain_text("Monday")
+    expect(user.side.locator(".code")).to_have_text("pondera.infer(model, {'Test': 7.2})")
+    with user.page.expect_download() as download:
+        user.menu("Cases and how they are shown", "Download the cases")
+    download.value.save_as(tmp_path / "mine.toml")
+    user.menu("Cases and how they are shown", "Clear all cases")
+    expect(user.state("Disease", "present")).to_contain_text("0.0800")
+    with user.page.expect_file_chooser() as chooser:
+        user.menu("Cases and how they are shown", "Load cases from a file…")
+    chooser.value.set_files(tmp_path / "mine.toml")
+    expect(user.state("Disease", "present")).to_contain_text("0.6198")
+    expect(user.side).to_contain_text("Test=7.2")

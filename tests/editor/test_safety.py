@@ -82,3 +82,11 @@ def test_names_stay_text(user, serve, folder):
     user.run("Best strategy")
     expect(user.side).to_contain_text(text)
     expect(planted).to_have_count(0)
+
+
+def test_an_html_comment_is_shown_as_its_words(user, serve, folder):
+    comment = "<html><body><p>From <b>a trial</b><img class=planted src=x></p></body></html>"
+    pondera.save(pondera.Model(comment=comment), folder / "m.pgmx")
+    user.visit(serve("m.pgmx"))
+    expect(user.side.get_by_label("Comment")).to_have_value("From a trial")
+    expect(user.page.locator(".planted")).to_have_count(0)

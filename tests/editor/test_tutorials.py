@@ -79,8 +79,7 @@ def test_hiv_tutorial(user, serve, folder):
 
     def next_slice(name):
         user.select(name)
-        user.title(name).click(button="right")
-        user.page.get_by_text("Create in the next slice").click()
+        user.context_menu(name, "Create in the next slice")
         expect(user.node(name.replace("[0]", "[1]"))).to_be_visible()
 
     user.visit(serve())
@@ -90,7 +89,9 @@ def test_hiv_tutorial(user, serve, folder):
     user.type("Discount, % a year", "6")
     user.type("Discount, % a year", "2", user.side.locator(".line").last)
     user.add("decision", "Therapy", (560, 330), ["monotherapy", "combined therapy"])
-    user.add("numeric", "Time [0]", (420, 180))
+    user.add("numeric", "Time", (420, 180))
+    user.type("Slice", "0")
+    expect(user.side.get_by_label("Name")).to_have_value("Time [0]")
     user.add("chance", "State [0]", (420, 480), ["A", "B", "C", "death"])
     user.add("utility", "Cost [0]", (180, 330))
     user.add("utility", "Life years [0]", (420, 620))
@@ -124,3 +125,47 @@ def test_hiv_tutorial(user, serve, folder):
     alone, combined = pondera.cea(pondera.load(folder / "mine.toml")).strategies
     icer = (combined.cost - alone.cost) / (combined.effect - alone.effect)
     assert icer == pytest.approx(8767.3, abs=0.05)
+
+
+def test_a_network_becomes_a_diagram(user, serve):
+    user.visit(serve("disease-test"))
+    user.choose("Kind", "Influence diagram", user.side)
+    user.add("decision", "Therapy", (850, 450))
+    user.add("utility", "Effectiveness", (850, 250))
+    user.links("Effectiveness", "Disease", "Therapy")
+    user.links("Therapy", "Test")
+    user.open("Effectiveness")
+    user.paste("10\t9\t3\t8")
+    user.apply()
+    user.press("Query")
+    expect(user.node("Effectiveness")).to_contain_text("9.7032")
+
+
+def test_findings_before_and_after_resolution(user, serve):
+    user.visit(serve("decide-test"))
+    user.press("Query")
+    user.state("Disease", "present").click()
+    expect(user.node("Disease")).to_contain_text("seen after: present")
+    expect(user.node("Global utility")).to_contain_text("6.55")
+    user.page.keyboard.press("Escape")
+    user.press("Clear Disease")
+    user.press("Edit")
+    user.select("Disease")
+    user.choose("Known before deciding", "present", user.side)
+    expect(user.node("Disease")).to_contain_text("known before: present")
+    user.press("Query")
+    expect(user.state("Dec:Test", "no")).to_contain_text("1.0000")
+    expect(user.node("Global utility")).to_contain_text("expected 8")
+
+
+def test_a_policy_is_imposed_to_ask_what_the_best_strategy_rules_out(user, serve):
+    user.visit(serve("decide-test-dear"))
+    user.press("Query")
+    user.state("Test", "positive").click()
+    expect(user.page.locator(".q-notification")).to_contain_text("another policy on 'Dec:Test'")
+    user.open("Dec:Test", "One value")
+    user.choose("State", "yes", user.dialog)
+    user.apply()
+    expect(user.state("Dec:Test", "yes")).to_contain_text("1.0000")
+    user.state("Test", "positive").click()
+    expect(user.state("Disease", "present")).to_contain_text("0.6198")

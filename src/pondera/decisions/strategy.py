@@ -8,7 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError, TooLarge, UnknownName, assignments, listing, remedy
+from pondera.base.errors import (
+    ImpossibleEvidence,
+    PonderaError,
+    TooLarge,
+    UnknownName,
+    assignments,
+    listing,
+    remedy,
+)
 from pondera.base.result import Result
 from pondera.decisions.course import Course, course_of
 from pondera.decisions.moves import Position, Turn
@@ -196,7 +204,18 @@ class Strategy(Result):
     ) -> Outcome:
         from pondera.decisions.outcome import Outcome
 
-        return Outcome(self._observations(evidence, problem), targets, problem, self.objective)
+        try:
+            return Outcome(self._observations(evidence, problem), targets, problem, self.objective)
+        except ImpossibleEvidence as error:
+            model, found = problem.model, error.conflict
+            above = {cause for name in found for cause in (name, *model.ancestors(name))}
+            if decisions := [n.name for n in model if n.role is Role.DECISION and n.name in above]:
+                raise ImpossibleEvidence(
+                    f"{assignments(found)} has probability zero under this strategy. Change the "
+                    f"findings, or impose another policy on {listing(decisions)}.",
+                    found,
+                ) from None
+            raise
 
     def _observations(self, evidence: Evidence | None, problem: Problem) -> Observations:
         factors = self.factors if problem is self.problem else self.plan.applied(problem.lowered)

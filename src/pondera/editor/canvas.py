@@ -10,10 +10,10 @@ from pondera.base.errors import PonderaError
 from pondera.editor import commands, forms
 from pondera.editor.controls import box, explained, sentence
 from pondera.editor.desk import Desk
-from pondera.editor.query import Query
+from pondera.editor.query import Query, unasked
 from pondera.model import Finding, Model
 from pondera.views.canvas import Stretch, parts_of, stretch_for
-from pondera.views.scene import Scene, scene_of
+from pondera.views.scene import Scene
 
 
 class Canvas:
@@ -21,7 +21,7 @@ class Canvas:
         self.desk, self._client = desk, context.client
         self._turn = asyncio.Lock()  # pictures and findings take effect in the order asked for
         self._shown: tuple[Model, Query | None] | None = None
-        self._scene = scene_of(Model())
+        self._scene = unasked(Model())
         self._parts: dict[str, str] = {}
         self._stretch: Stretch = (1.0, 1.0)
         self._spread_for: object = None
@@ -52,8 +52,8 @@ class Canvas:
 
         async with self._turn:
             with self._client, explained():
-                query, case = desk.query, desk.query.case
-                if finding is not None:
+                query, case = desk.query, desk.case
+                if finding is not None and desk.is_querying:
                     trial = desk.document.tried(edit)
                     scene = await asyncio.to_thread(query.scene, trial)
                     self._ready = trial, query, scene
@@ -78,9 +78,9 @@ class Canvas:
 
     def _picture(self, model: Model, query: Query | None) -> tuple[Scene, dict[str, str]]:
         try:
-            scene = scene_of(model) if query is None else self._answered(model, query)
+            scene = unasked(model) if query is None else self._answered(model, query)
         except PonderaError as error:
-            scene = scene_of(model)._replace(captions=[sentence(error)])
+            scene = unasked(model)._replace(captions=[sentence(error)])
         # Not after every finding, or the nodes would jump about under the pointer.
         most_bars = max((len(card.bars) for card in scene.cards), default=0)
         if (basis := query and (most_bars, query.digits)) != self._spread_for:
@@ -112,6 +112,8 @@ class Canvas:
                 desk.edit(lambda model: model.add_link(source, target))
             case "open", [name]:
                 forms.show(desk, name)
+            case "rename", []:
+                desk.start_naming()
             case "observe", [name, row]:
                 await self._toggle(name, row)
             case "undo", []:

@@ -1,20 +1,35 @@
 """The box above the canvas that chooses the case, and how its answer is shown."""
 
 from functools import partial
+from pathlib import Path
 
 from nicegui import ui
 
+from pondera.editor import files
 from pondera.editor.controls import box, choice, explained, field, icon_button
 from pondera.editor.desk import Desk
+from pondera.editor.query import FIRST_CASE
 from pondera.editor.typed import number
+from pondera.formats.cases import add_cases, encoded_cases
 from pondera.model import Model, rearranging
+from pondera.model.findings import PRE_RESOLUTION
+from pondera.views.style import MOST_CASES
 
 
-def show(desk: Desk) -> None:
+def picker(desk: Desk) -> str:
+    def load(data: bytes, path: Path) -> None:
+        added: list[str] = []
+        desk.document.edit(lambda model: added.extend(add_cases(model, data, path)))
+        desk.ask(case=added[0])
+
+    return files.picker(load)
+
+
+def show(desk: Desk, pick_file: str) -> None:
     def add() -> None:
         name = rearranging.free_name("case", {"case", *names})
-        if desk.edit(lambda model: model.set_case(name, desk.findings)):
-            desk.ask(case=name)
+        if desk.edit(partial(_copy_case, desk.case, name)):
+            desk.ask(case=name, is_comparing=len(names) < MOST_CASES)
 
     def set_price(text: str) -> bool:
         with explained():
@@ -28,11 +43,26 @@ def show(desk: Desk) -> None:
     choice("Findings of", names, desk.query.case, lambda name: desk.ask(case=name))
     icon_button("add", "New case from this one", add)
     icon_button("o_backspace", "Clear this case", partial(_clear, desk, [desk.query.case]))
-    with icon_button("tune", "How answers are shown", None), ui.menu():
+    with icon_button("tune", "Cases and how they are shown", None), ui.menu():
         _settings(desk)
         ui.menu_item("Show all bars", lambda: desk.ask(contracted=frozenset()))
         ui.menu_item("Hide all bars", lambda: desk.ask(contracted=frozenset(desk.model.nodes)))
+        ui.separator()
+        ui.menu_item("Download the cases", partial(_download, desk))
+        ui.menu_item("Load cases from a file…").on("click", js_handler=pick_file)
         ui.menu_item("Clear all cases", lambda: _clear(desk, names))
+
+
+def _copy_case(source: str, name: str, model: Model) -> None:
+    findings = model.cases.get(source, {})
+    if source != PRE_RESOLUTION:  # stored even if it is empty, so that the prior can be compared
+        model.set_case(source, findings)
+    model.set_case(name, {} if source == PRE_RESOLUTION else findings)
+
+
+def _download(desk: Desk) -> None:
+    with explained():
+        ui.download.content(encoded_cases(desk.model), f"{desk.document.stem}.cases.toml")
 
 
 def _settings(desk: Desk) -> None:
@@ -51,4 +81,6 @@ def _clear(desk: Desk, names: list[str]) -> None:
         for name in model.cases.keys() & names:
             model.remove_case(name)
 
-    desk.edit(edit)
+    if desk.edit(edit):
+        left = [name for name in desk.model.cases if name != PRE_RESOLUTION]
+        desk.ask(case=left[-1] if left else FIRST_CASE)

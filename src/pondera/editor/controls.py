@@ -36,19 +36,30 @@ def icon_button(icon: str, label: str, action: Callable[[], Any] | None) -> ui.b
     return made.props("flat dense").classes("icon")
 
 
-def field(label: str, value: object, commit: Callable[[str], bool] | None = None) -> ui.input:
-    """Return a text box. If `commit` refuses what was typed, the last good text comes back."""
-    good = "" if value is None else str(value)
-    box = ui.input(label, value=good).props("dense outlined spellcheck=false")
+class Field(ui.input):
+    """A text box. If `commit` refuses what was typed, the last good text comes back."""
 
-    def change(event: Any) -> None:
-        nonlocal good
-        if commit and commit(event.args):
-            good = event.args
-        else:
-            box.value = good
+    def __init__(self, label: str, commit: Callable[[str], bool] | None) -> None:
+        def change(event: Any) -> None:
+            if commit and commit(event.args):
+                self._good = event.args
+            else:
+                self.value = self._good
 
-    return box.on("change", change) if commit else box
+        super().__init__(label)
+        self._good = ""
+        self.props("dense outlined spellcheck=false")
+        if commit:
+            self.on("change", change)
+
+    def set_text(self, value: object) -> None:
+        self.value = self._good = "" if value is None else str(value)
+
+
+def field(label: str, value: object, commit: Callable[[str], bool] | None = None) -> Field:
+    made = Field(label, commit)
+    made.set_text(value)
+    return made
 
 
 def choice(

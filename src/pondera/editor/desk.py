@@ -8,6 +8,7 @@ from pondera.editor.document import Document, Edit
 from pondera.editor.query import Query
 from pondera.editor.workspace import Workspace
 from pondera.model import Evidence, Model
+from pondera.model.findings import PRE_RESOLUTION
 
 
 class Desk:
@@ -19,6 +20,7 @@ class Desk:
         self.query = Query()
         self.unapplied: tuple[Model, str] | None = None  # source text, and the model it came from
         self.is_typing = False  # a box made this change, and building it again would lose the focus
+        self.is_naming = False
         self.listeners: list[Callable[[], None]] = []
         self.watchers: list[Callable[[], None]] = []  # listeners that go when the panel closes
         self.bring_into_view: Callable[[str], None] = lambda _: None
@@ -32,8 +34,13 @@ class Desk:
         return self.document.model
 
     @property
+    def case(self) -> str:
+        """The case that takes new findings. Outside Query mode, only one has a bearing."""
+        return self.query.case if self.is_querying else PRE_RESOLUTION
+
+    @property
     def findings(self) -> Evidence:
-        return self.model.cases.get(self.query.case, {})
+        return self.model.cases.get(self.case, {})
 
     def edit(self, edit: Edit) -> bool:
         """Make an edit, or say why it is refused."""
@@ -52,6 +59,14 @@ class Desk:
     def select(self, nodes: list[str], link: tuple[str, str] | None = None) -> None:
         self.nodes, self.link = nodes, link
         self.changed()
+
+    def start_naming(self) -> None:
+        """Put the cursor in the selected node's name."""
+        self.is_naming = True
+        try:
+            self.changed()
+        finally:
+            self.is_naming = False
 
     def ask(self, **changes: Any) -> None:
         self.query = self.query._replace(**changes)

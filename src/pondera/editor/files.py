@@ -1,18 +1,20 @@
 """Saving, downloading and closing a document, and noticing that its file has changed."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from nicegui import events, ui
 
-import pondera
 from pondera.base.errors import PonderaError
 from pondera.editor.controls import box, button, confirm, dialog, explained, field
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document, WouldOverwrite
 from pondera.editor.folder import ENDINGS
+from pondera.editor.query import unasked
 from pondera.editor.workspace import Workspace
 from pondera.formats import FORMATS, decoded, encoded
 from pondera.formats.base import LARGEST_FILE
+from pondera.views.network import network_drawing
 
 
 def address_of(document: Document) -> str:
@@ -64,9 +66,9 @@ def download(desk: Desk, ending: str) -> None:
 
 def export_picture(desk: Desk) -> None:
     with explained():
-        model, case = desk.model, desk.query.case
-        subject = desk.query.answers(model, [case])[case] if desk.is_querying else model
-        ui.download.content(pondera.draw(subject).svg.encode(), f"{desk.document.stem}.svg")
+        scene = desk.query.scene(desk.model) if desk.is_querying else unasked(desk.model)
+        drawing = network_drawing(scene, "stored", "auto")
+        ui.download.content(drawing.svg.encode(), f"{desk.document.stem}.svg")
 
 
 def _remark(text: str) -> None:
@@ -85,15 +87,19 @@ def close(workspace: Workspace, document: Document, then: str) -> None:
         agree()
 
 
-def uploader(workspace: Workspace) -> ui.upload:
-    """Return a hidden control, whose `pickFiles` asks for a model from anywhere."""
+def open_upload(workspace: Workspace, data: bytes, name: Path) -> None:
+    model = decoded(data, name)
+    model.name = model.name or name.name.partition(".")[0]
+    ui.navigate.to(address_of(workspace.add(model, is_unsaved=True)))
+
+
+def picker(use: Callable[[bytes, Path], None]) -> str:
+    """Add a hidden control, and return the handler with which a click asks for a file."""
 
     async def take(event: events.UploadEventArguments) -> None:
-        name, data = Path(event.file.name), await event.file.read()
+        data = await event.file.read()
         with explained():
-            model = decoded(data, name)
-            model.name = model.name or name.name.partition(".")[0]
-            ui.navigate.to(address_of(workspace.add(model, is_unsaved=True)))
+            use(data, Path(event.file.name))
 
     def refuse() -> None:
         with explained():
@@ -102,7 +108,8 @@ def uploader(workspace: Workspace) -> ui.upload:
     made = ui.upload(
         on_upload=take, on_rejected=refuse, auto_upload=True, max_file_size=LARGEST_FILE
     )
-    return made.on("finish", made.reset).classes("hidden")
+    made.on("finish", made.reset).classes("hidden")
+    return f"() => runMethod({made.id}, 'pickFiles', [])"
 
 
 def watch(desk: Desk) -> None:

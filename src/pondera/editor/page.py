@@ -5,16 +5,16 @@ from functools import partial
 
 from nicegui import context, ui
 
-from pondera.editor import cases, commands, files, forms, panels, properties
+from pondera.editor import cases, commands, files, forms, panels
 from pondera.editor.canvas import Canvas
 from pondera.editor.controls import box, button, choice, dialog, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document
-from pondera.editor.inspector import NodeInspector
 from pondera.editor.panels.problems import PANEL as PROBLEMS
+from pondera.editor.side import Side
 from pondera.editor.workspace import Workspace
 from pondera.formats import FORMATS
-from pondera.model import Kind
+from pondera.model import Kind, Node
 
 _TOOLS = {
     "select": ("near_me", "Select (V)"),
@@ -42,7 +42,6 @@ def show(workspace: Workspace, document: Document) -> None:
 class _Page:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
-        self._panel: panels.Panel | None = None
         with box("bar line"):
             ui.link("Pondera", "/").classes("brand")
             self._tabs = box("line tabs")
@@ -53,9 +52,10 @@ class _Page:
                 self._canvas = Canvas(desk)
                 self._tools()
                 self._cases = box("floating cases line")
-            self._side = box("side stack")
+                self._case_picker = cases.picker(desk)
+            self._side = Side(desk, self._canvas)
         with self._canvas.element:
-            self._context = ui.context_menu().props("transition-duration=0")
+            self._context = ui.context_menu().props("auto-close transition-duration=0")
         with bar:
             self._bar()
         self._shown: dict[str, object] = {}
@@ -80,7 +80,7 @@ class _Page:
         icon_button("search", "Find a node", self._find)
         icon_button("o_account_tree", "Lay out automatically", self._canvas.lay_out)
         ui.space()
-        self._problems = button("", partial(self._open, PROBLEMS))
+        self._problems = button("", partial(self._side.open, PROBLEMS))
         modes = ui.toggle({False: "Edit", True: "Query"}, value=False).props("no-caps unelevated")
         modes.on_value_change(lambda event: self._set_mode(event.value))
 
@@ -112,19 +112,6 @@ class _Page:
             names = [node.name for node in self._desk.model]
             choice("Name", names, None, go, with_input=True).props("autofocus")
 
-    def _open(self, panel: panels.Panel | None) -> None:
-        self._panel = panel
-        self._desk.watchers.clear()
-        self._side.clear().classes(**{"add" if panel and panel.is_broad else "remove": "broad"})
-        if panel is None:
-            self._fill_side()
-        else:
-            with self._side:
-                with box("line"):
-                    ui.label(panel.title).classes("title grow")
-                    icon_button("close", "Close the panel", partial(self._open, None))
-                panel.show(self._desk)
-
     def _refresh(self) -> None:
         desk, model = self._desk, self._desk.model
         self._undo.set_enabled(bool(desk.document.past))
@@ -134,17 +121,16 @@ class _Page:
         self._problems.set_text(f"⚠ {count} to finish" if count else "✓ Complete")
         self._cases.set_visibility(desk.is_querying)
         documents = [(d.title, d.is_unsaved) for d in desk.workspace.documents.values()]
+        selection = desk.nodes, desk.link
         for part, basis in (
             (self._fill_tabs, documents),
             (self._fill_menus, model.kind),
             (self._fill_cases, (desk.query.cases(model), desk.query.case, bool(model.criteria))),
-            (self._fill_context, (desk.nodes, desk.link, model.kind, desk.is_querying)),
+            (self._fill_context, (*selection, model.kind, desk.is_querying, [*desk.findings])),
         ):
             if self._shown.get(part.__name__) != basis:
                 self._shown[part.__name__] = basis
                 part()
-        if self._panel is None and not desk.is_typing:
-            self._fill_side()
 
     def _fill_tabs(self) -> None:
         workspace, current = self._desk.workspace, self._desk.document
@@ -162,31 +148,24 @@ class _Page:
             with menu.clear():
                 for panel in panels.every():
                     if panel.menu == title:
-                        item = ui.menu_item(panel.title, partial(self._open, panel))
+                        item = ui.menu_item(panel.title, partial(self._side.open, panel))
                         item.set_enabled(self._desk.model.kind in panel.kinds)
 
     def _fill_cases(self) -> None:
         with self._cases.clear():
-            cases.show(self._desk)
+            cases.show(self._desk, self._case_picker)
 
     def _fill_context(self) -> None:
         desk = self._desk
         with self._context.clear():
             if len(desk.nodes) == 1:
-                ui.menu_item("Numbers…", partial(forms.show, desk, desk.nodes[0]))
+                self._node_items(desk.model[desk.nodes[0]])
             for label, action in commands.for_selection(desk).items():
                 ui.menu_item(label, action)
 
-    def _fill_side(self) -> None:
-        desk = self._desk
-        with self._side.clear():
-            if desk.link:
-                properties.show_link(desk, *desk.link)
-            elif len(desk.nodes) == 1:
-                NodeInspector(desk, self._canvas, desk.nodes[0])
-            elif desk.nodes:
-                ui.label(f"{len(desk.nodes)} nodes").classes("title")
-                for label, action in commands.for_selection(desk).items():
-                    button(label, action)
-            else:
-                properties.show_model(desk)
+    def _node_items(self, node: Node) -> None:
+        desk = self._desk  # whose selection follows the node through a rename
+        ui.menu_item(forms.title_for(node), lambda: forms.show(desk, desk.nodes[0]))
+        ui.menu_item("Rename", desk.start_naming)
+        if node.name in desk.findings:
+            ui.menu_item("Clear the finding", lambda: self._canvas.observe(desk.nodes[0], None))

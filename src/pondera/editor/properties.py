@@ -12,6 +12,7 @@ from pondera.editor.desk import Desk
 from pondera.editor.start import KINDS
 from pondera.editor.typed import number
 from pondera.model import Criterion, Kind, Model, rearranging
+from pondera.views.comments import plain_comment
 
 COUNTINGS = {
     "end": "End of each cycle",
@@ -39,7 +40,7 @@ def show_model(desk: Desk) -> None:
     ui.label("Model").classes("title")
     field("Name", model.name, partial(set_text, "name"))
     choice("Kind", {str(k): title for k, (title, _) in KINDS.items()}, str(model.kind), set_kind)
-    field("Comment", model.comment, partial(set_text, "comment")).props("autogrow")
+    field("Comment", plain_comment(model.comment), partial(set_text, "comment")).props("autogrow")
     if model.kind is Kind.MID:
         _timing(desk)
     if model.kind is not Kind.BAYESIAN_NETWORK:

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import pondera
 from pondera.base.errors import PonderaError
 from pondera.decisions.solution import Solution
+from pondera.editor.calls import Call
 from pondera.inference.posterior import Posterior
 from pondera.model import Kind, Model
 from pondera.model.findings import PRE_RESOLUTION
 from pondera.views.scene import Scene, findings_alone, scene_of, side_by_side
+from pondera.views.style import MOST_CASES
 
-FIRST_CASE, MOST_COMPARED = "case 1", 6
+FIRST_CASE = "case 1"
 
 
 class Query(NamedTuple):
@@ -25,16 +26,16 @@ class Query(NamedTuple):
 
     def cases(self, model: Model) -> list[str]:
         before = [] if model.kind is Kind.BAYESIAN_NETWORK else [PRE_RESOLUTION]
-        return list(dict.fromkeys([*before, FIRST_CASE, *model.cases, self.case]))
+        names = list(dict.fromkeys([*before, *model.cases, self.case]))
+        return names if names != before else [*names, FIRST_CASE]
 
     def scene(self, model: Model) -> Scene:
         if self.is_paused:
-            scene = findings_alone(model, model.cases.get(self.case, {}))
-            return scene._replace(captions=["Updating is paused."])
+            return findings_alone(model, self.case)._replace(captions=["Updating is paused."])
         names = self.cases(model) if self.is_comparing else [self.case]
-        if len(names) > MOST_COMPARED:
-            raise PonderaError(f"at most {MOST_COMPARED} cases can be compared. Clear some.")
-        scenes = {name: scene_of(one) for name, one in self.answers(model, names).items()}
+        if len(names) > MOST_CASES:
+            raise PonderaError(f"at most {MOST_CASES} cases can be compared. Clear some.")
+        scenes = {name: scene_of(one) for name, one in self._answers(model, names).items()}
         scene = side_by_side(scenes) if names[1:] else scenes[self.case]
         cards = [
             replace(card, bars=(), cases=())
@@ -44,13 +45,24 @@ class Query(NamedTuple):
         ]
         return scene._replace(cards=cards)
 
-    def answers(self, model: Model, cases: Sequence[str]) -> Mapping[str, Posterior | Solution]:
-        """Return what a model says in each of these cases."""
-        findings = {name: model.cases.get(name, {}) for name in cases}
+    def call(self, model: Model, case: str) -> Call:
+        """Return the call that gives what a model says in a case."""
+        stored = model.cases.get(case, {})
+        found = {name: dict(f) if isinstance(f, Mapping) else f for name, f in stored.items()}
         if model.kind is Kind.BAYESIAN_NETWORK:
-            return {name: pondera.infer(model, found) for name, found in findings.items()}
-        solution = pondera.solve(model, wtp=self.wtp if model.criteria else None)
-        return {
-            name: solution.infer(found) if found and name != PRE_RESOLUTION else solution
-            for name, found in findings.items()
-        }
+            return Call("infer", (found,) if found else ())
+        solve = Call("solve", (), {"wtp": self.wtp if model.criteria else None})
+        return solve.then("infer", found) if found and case != PRE_RESOLUTION else solve
+
+    def _answers(self, model: Model, cases: Sequence[str]) -> dict[str, Posterior | Solution]:
+        calls = {name: self.call(model, name) for name in cases}
+        if model.kind is Kind.BAYESIAN_NETWORK:
+            return {name: call.run(model) for name, call in calls.items()}
+        solution = self.call(model, PRE_RESOLUTION).run(model)  # once, for all the cases
+        return {n: solution.infer(*c.arguments) if c.on else solution for n, c in calls.items()}
+
+
+def unasked(model: Model) -> Scene:
+    """Return the model alone, with the findings that its analyses will use."""
+    is_plain = model.kind is Kind.BAYESIAN_NETWORK
+    return scene_of(model) if is_plain else findings_alone(model, PRE_RESOLUTION)

@@ -77,6 +77,7 @@ def _application(workspace: Workspace) -> FastAPI:
 
 
 def _dress() -> None:
-    style, script = ((_STATIC / name).read_text("utf-8") for name in ("editor.css", "canvas.js"))
+    style = "".join(path.read_text("utf-8") for path in sorted(_STATIC.glob("*.css")))
+    script = (_STATIC / "canvas.js").read_text("utf-8")
     ui.add_head_html(f"<style>{sheet('auto')}{style}</style><script>{script}</script>")
     ui.colors(primary="#4f6bed")

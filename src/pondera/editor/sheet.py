@@ -1,8 +1,9 @@
 """A table while it is typed in: text in rows that need not sum to 1 yet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import product
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from pondera.model.relations.cells import table_of
 from pondera.model.relations.plain import whole_shape
 
 MOST_CELLS = 200_000
+_ROUNDING = 0.005  # by which the printed columns of a table may miss 1
 
 Define = Callable[[Parameter], None]
 
@@ -33,6 +35,9 @@ class Sheet:
         rows = cells.reshape(-1, len(self.columns)).tolist()
         self.cells = [[_text(cell) for cell in row] for row in rows]
         self._typed: set[tuple[int, int]] = set()
+        for parent_at, parent in enumerate(family.parents):
+            if allows := dict(family.node.link_from(parent.name).allows):
+                self._rule_out(parent_at, allows)
 
     def enter(self, row: int, column: int, text: str) -> range:
         """Put in one cell, or a block as a spreadsheet copies it. Returns the rows that changed."""
@@ -40,6 +45,8 @@ class Sheet:
             self.cells[row][column] = text  # if it is refused, it stays to be put right
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
         block = [[_tidied(cell) for cell in line.split("\t")] for line in lines]
+        if (row, column) == (0, 0) and self._is_transposed(block):
+            block = [list(line) for line in zip(*block, strict=True)]
         height, width = len(block), max(map(len, block))
         if row + height > len(self.cells) or column + width > len(self.columns):
             raise PonderaError(
@@ -69,12 +76,14 @@ class Sheet:
         return sheet
 
     def doubt_cell(
-        self, row: int, column: int, name: str, law: Distribution | None, define: Define
+        self, row: int, column: int, name: str, law: Distribution, define: Define
     ) -> None:
         """Name a cell's number. Among probabilities, the largest other one takes the rest."""
         cells = self.cells[row]
-        if (value := number_in(cells[column])) is None or law is None:
-            raise PonderaError("give the cell a plain number first, and name a distribution.")
+        if not cells[column]:
+            self.enter(row, column, exact(cast("float", law.mean)))
+        if (value := number_in(cells[column])) is None:
+            raise PonderaError("the cell already holds an expression. Give it a plain number.")
         others = {at: number_in(cell) for at, cell in enumerate(cells) if at != column}
         plain = {at: chance for at, chance in others.items() if chance is not None}
         needs_rest = plain and not any(cell.startswith("rest") for cell in cells)
@@ -85,21 +94,33 @@ class Sheet:
         if needs_rest:
             cells[max(plain, key=plain.__getitem__)] = "rest"
 
-    def doubt_row(self, row: int, name: str, count: float, define: Define) -> None:
-        """Make a row the proportions seen in `count` cases. What is impossible stays so."""
+    def doubt_row(self, row: int, name: str, counts: float | list[float], define: Define) -> None:
+        """Make a row a Dirichlet of the count of each state, or of a total in the row's shares."""
         cells = self.cells[row]
-        if _sum(cells) != 1:
-            raise PonderaError("give the row plain numbers that sum to 1 first.")
-        chances = {at: float(cell) for at, cell in enumerate(cells) if float(cell)}
-        law = Distribution("dirichlet", alpha=[round(count * p, 12) for p in chances.values()])
-        define(Parameter(name, tuple(chances.values()), distribution=law))
-        for component, at in enumerate(chances):
+        if isinstance(counts, list):
+            if len(counts) != len(cells) or min(counts) < 0 or not any(counts):
+                raise PonderaError(f"give {len(cells)} counts, none of them negative, or a total.")
+            shares = [count / sum(counts) for count in counts]
+        elif _sum(cells) == 1:
+            shares = [float(cell) for cell in cells]
+            counts = [round(counts * share, 12) for share in shares]
+        else:
+            raise PonderaError("give each state's count, or first fill the row to a sum of 1.")
+        possible = [at for at, share in enumerate(shares) if share]  # the others stay impossible
+        law = Distribution("dirichlet", alpha=[counts[at] for at in possible])
+        define(Parameter(name, tuple(shares[at] for at in possible), distribution=law))
+        cells[:] = ["0"] * len(cells)
+        for component, at in enumerate(possible):
             cells[at] = f"{name}[{component}]"
 
     def total(self, row: int) -> str:
-        """Return the sum of a row of plain numbers."""
+        """Return the sum of a row of plain numbers, with a sign if it is wrong."""
         total = _sum(self.cells[row])
-        return "" if total is None else f"{float(total):.10g}"
+        if total is None:
+            return ""
+        if total == 0 and self.family.may_not_exist:
+            return "does not exist"
+        return text if (text := f"{float(total):.10g}") == "1" else f"⚠ {text}"
 
     def table(self) -> Table:
         rows = [[_value(cell) for cell in row] for row in self.cells]
@@ -112,10 +133,34 @@ class Sheet:
         free = [at for at in range(len(cells)) if (row, at) not in self._typed]
         if self.family.is_numeric or not free:
             return
+        if _sum([cell for at, cell in enumerate(cells) if at not in free]) == 1:
+            for at in free:
+                cells[at] = "0" if _sum([cells[at] or "0"]) is not None else cells[at]
+            return
         last = max(free, key=lambda at: (not cells[at], at))
-        others = _sum(cells[:last] + cells[last + 1 :])
-        if others is not None and others <= 1 and _sum([cells[last] or "0"]) is not None:
-            cells[last] = exact(float(1 - others))
+        others = cells[:last] + cells[last + 1 :]
+        if _sum([cells[last] or "0"]) is None or not all(others):
+            return
+        if (total := _sum(others)) is not None:
+            cells[last] = exact(float(1 - total)) if total <= 1 else cells[last]
+        elif not any(cell.startswith("rest") for cell in others):
+            cells[last] = "rest"
+
+    def _is_transposed(self, block: list[list[str]]) -> bool:
+        """Say whether a block is the whole table with a column for each row, and only that."""
+        if len(block) != len(self.columns) or {*map(len, block)} != {len(self.cells)}:
+            return False
+        if len(self.cells) != len(self.columns):
+            return self.family.is_numeric or _sums_to_one(zip(*block, strict=True))
+        return not _sums_to_one(block) and _sums_to_one(zip(*block, strict=True))
+
+    def _rule_out(self, parent_at: int, allows: Mapping[str, frozenset[str]]) -> None:
+        """Put 0 in each blank cell that a DAN's link forbids."""
+        for row, (given, cells) in enumerate(zip(self.given, self.cells, strict=True)):
+            for column, state in enumerate(self.columns):
+                if not cells[column] and state not in allows.get(given[parent_at], self.columns):
+                    cells[column] = "0"
+                    self._typed.add((row, column))
 
 
 def _text(cell: object) -> str:
@@ -134,10 +179,14 @@ def _value(text: str) -> float | str | None:
     return (text or None) if value is None else value
 
 
-def _sum(cells: list[str]) -> Decimal | None:
+def _sum(cells: Sequence[str]) -> Decimal | None:
     """Add in decimals, so that the complement of 0.92 is 0.08 to the last digit."""
     try:
         is_plain = all(number_in(cell) is not None for cell in cells)
     except PonderaError:
         return None
     return sum(map(Decimal, cells), Decimal()) if is_plain else None
+
+
+def _sums_to_one(lines: Iterable[Sequence[str]]) -> bool:
+    return all((total := _sum(line)) is not None and abs(total - 1) < _ROUNDING for line in lines)

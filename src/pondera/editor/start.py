@@ -29,15 +29,13 @@ def new_model(kind: Kind) -> Model:
 
 
 def show(workspace: Workspace) -> None:
-    folder, upload = workspace.folder, files.uploader(workspace)
+    folder, upload = workspace.folder, files.picker(partial(files.open_upload, workspace))
     with box("start stack"):
         with box("line"):
             ui.label("Pondera").classes("brand grow")
             path = field("Open a file by its path", "")
             path.on("keydown.enter", lambda: _go(lambda: workspace.open(path.value.strip())))
-            button("Upload…", None).on(
-                "click", js_handler=f"() => runMethod({upload.id}, 'pickFiles', [])"
-            )
+            button("Upload…", None).on("click", js_handler=upload)
         for trouble in list(workspace.troubles.values()):
             ui.label(trouble).classes("warning")
         with _section("New"):

@@ -8,27 +8,44 @@ from math import isinf
 from pondera.base.errors import PonderaError
 from pondera.model import Distribution
 
-_NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d{1,3})?)\s*(%?)", re.ASCII)
+_DIGITS = r"\d+[.,]?\d*|[.,]\d+"
+# Where a point or a comma groups thousands, the other or a second group shows that it does.
+_GROUPED = (
+    r"[1-9]\d{0,2}(?P<gap>[ '’])\d{3}(?:(?P=gap)\d{3})*(?:[.,]\d*)?",  # noqa: RUF001
+    r"[1-9]\d{0,2}(?P<gap>,)\d{3}(?=[,.])(?:,\d{3})*(?:\.\d*)?",
+    r"[1-9]\d{0,2}(?P<gap>\.)\d{3}(?=[,.])(?:\.\d{3})*(?:,\d*)?",
+)
+_NUMBER = re.compile(rf"([+-]?(?:{_DIGITS})(?:[eE][+-]?\d{{1,3}})?)\s*(%?)", re.ASCII)
+_MONEY = re.compile(r"([+-]?) ?(?:[$£€¥] ?(.+)|(.+?) ?[$£€¥])")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS_OF_MONEY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def number_in(text: str) -> float | None:
     """Return the number that a text is, or None if it is something else.
 
-    >>> number_in("0,25"), number_in(" 7.5 %"), number_in("2 * p")
-    (0.25, 0.075, None)
+    >>> number_in("0,25"), number_in(" 7.5 %"), number_in("£ 1,500.50"), number_in("2 * p")
+    (0.25, 0.075, 1500.5, None)
     """
-    found = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
+    text = " ".join(text.replace("\N{MINUS SIGN}", "-").split())
+    if money := _MONEY.fullmatch(text):
+        text = money[1] + (money[2] or money[3])
+    found = _NUMBER.fullmatch(_ungrouped(text))
     if found is None:
         return None
     digits, percent = found.groups()
-    if _THOUSANDS.fullmatch(digits):
-        readings = f"{digits.replace(',', '')} or {digits.replace(',', '.')}"
-        raise PonderaError(f"the comma in {digits} has two readings. Write {readings}.")
+    if (_THOUSANDS_OF_MONEY if money else _THOUSANDS).fullmatch(text.removesuffix("%").strip()):
+        readings = f"{re.sub('[.,]', '', digits)} or {digits.replace(',', '.')}"
+        raise PonderaError(f"{text} has two readings. Write {readings}.")
     value = float(Decimal(digits.replace(",", ".")) / (100 if percent else 1))
     if isinf(value):
         raise PonderaError(f"{digits:.30} is too large. Give a number below 1e308.")
     return value
+
+
+def _ungrouped(text: str) -> str:
+    matches = (re.fullmatch(rf"[+-]?{pattern}", text, re.ASCII) for pattern in _GROUPED)
+    return next((text.replace(found["gap"], "") for found in matches if found), text)
 
 
 def number(text: str, what: str) -> float:
@@ -37,6 +54,23 @@ def number(text: str, what: str) -> float:
     if value is None:
         raise PonderaError(f"{what} must be a number, and {text!r} is not one.")
     return int(value) if value.is_integer() else value
+
+
+def whole_number(text: str, what: str) -> int:
+    value = number(text, what)
+    if not isinstance(value, int) or value < 0:
+        raise PonderaError(f"{what} must be a whole number from 0 up, and {text!r} is not one.")
+    return value
+
+
+def edges_in(text: str) -> list[float]:
+    """Return the numbers that semicolons part, which may be infinite.
+
+    >>> edges_in("-inf; 0,5; ∞")
+    [-inf, 0.5, inf]
+    """
+    parts = [part.strip().replace("∞", "inf") for part in text.split(";") if part.strip()]
+    return [float(p) if p in ("inf", "+inf", "-inf") else number(p, "an edge") for p in parts]
 
 
 def as_expression(text: str) -> str:

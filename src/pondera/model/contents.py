@@ -183,6 +183,13 @@ class Contents(Graph):
         self._start_edit()
         del self._cases[name]
 
+    def rename_case(self, old: str, new: str) -> None:
+        require_known(old, self._cases, "case")
+        if checked_name(new, "a case") != old and new in self._cases:
+            raise PonderaError(f"case {new!r} already exists. Choose another name.")
+        self._start_edit()
+        self._cases = {new if name == old else name: case for name, case in self._cases.items()}
+
     # What edits build on
 
     @contextmanager

@@ -6,7 +6,7 @@ from pondera.model import Model
 from pondera.views.drawing import draw
 from pondera.views.layout import Point, Size
 from pondera.views.layout.stored import exactly_at, least_stretch
-from pondera.views.network import Arrangement, link_svg, links_of
+from pondera.views.network import Arrangement, link_svg, links_of, room_for
 from pondera.views.scene import Scene
 
 Stretch = tuple[float, float]  # of the positions, across and down
@@ -28,7 +28,7 @@ def place_all(model: Model) -> None:
 
 def stretch_for(scene: Scene) -> Stretch:
     """Return how far to spread the nodes, so that their bars and later findings have room."""
-    sizes = [Size(card.size.width, card.size.height + _ROOM_FOR_A_MARK) for card in scene.cards]
+    sizes = [Size(width, height + _ROOM_FOR_A_MARK) for width, height in room_for(scene.cards)]
     return least_stretch(_centres(scene, (1.0, 1.0)), sizes)
 
 

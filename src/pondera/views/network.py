@@ -37,11 +37,14 @@ def links_of(cards: Sequence[Card]) -> list[Pair]:
     return [(number[p], at) for at, card in enumerate(cards) for p in card.node.parents]
 
 
-def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
-    links = links_of(cards)
+def room_for(cards: Sequence[Card]) -> list[Size]:
     signed = {end for c in cards for at in c.node.conditions for end in (at.source, at.target)}
     rooms = [_SIGN_ROOM * (card.node.name in signed) for card in cards]
-    sizes = [Size(c.size.width + r, c.size.height + r) for c, r in zip(cards, rooms, strict=True)]
+    return [Size(c.size.width + r, c.size.height + r) for c, r in zip(cards, rooms, strict=True)]
+
+
+def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
+    links, sizes = links_of(cards), room_for(cards)
     if layout != "stored":
         return layered(sizes, links, layout)
     stored = {at: complex(*c.node.position) for at, c in enumerate(cards) if c.node.position}

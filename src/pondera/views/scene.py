@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pondera.base.errors import TooLarge
 from pondera.base.text import amount
@@ -12,6 +12,7 @@ from pondera.decisions.problem import Problem
 from pondera.decisions.solution import Solution
 from pondera.inference.posterior import Posterior
 from pondera.model import Evidence, Finding, Kind, Model, Node, Role
+from pondera.model.findings import PRE_RESOLUTION
 from pondera.model.relations import Product, Sum
 from pondera.views import slices
 from pondera.views.briefs import in_brief
@@ -35,10 +36,14 @@ def scene_of(subject: Model | Posterior | Solution) -> Scene:
     return Scene(subject.model, _cards(subject.model, marks_of(subject), lines, subject), captions)
 
 
-def findings_alone(model: Model, findings: Evidence) -> Scene:
-    """Show findings without what follows from them."""
-    marks = {name: Mark("observed", _as_words("observed", f)) for name, f in findings.items()}
-    return Scene(model, _cards(model, marks, {}, {}))
+def findings_alone(model: Model, case: str) -> Scene:
+    """Show a stored case, and what is known before it, without what follows from them."""
+    if model.kind is Kind.BAYESIAN_NETWORK:
+        marks = _marks("observed", "observed", model.cases.get(case, {}))
+    else:
+        marks = _marks("later", "seen after", model.cases.get(case, {}))
+        marks |= _marks("observed", "known before", model.cases.get(PRE_RESOLUTION, {}))
+    return Scene(model, _cards(model, marks, {}, {}), _timing(model))
 
 
 def side_by_side(scenes: Mapping[str, Scene]) -> Scene:
@@ -65,9 +70,8 @@ def marks_of(posterior: Posterior) -> dict[str, Mark]:
     if isinstance(posterior, Outcome):
         problem = posterior.problem
         later = {n: f for n, f in posterior.evidence.items() if n not in problem.evidence}
-        marks = {name: Mark("later", _as_words("seen after", f)) for name, f in later.items()}
-        return _premises(problem) | marks
-    marks = {n: Mark("observed", _as_words("observed", f)) for n, f in posterior.evidence.items()}
+        return _premises(problem) | _marks("later", "seen after", later)
+    marks = _marks("observed", "observed", posterior.evidence)
     return marks | {name: Mark("forced", f"set to {state}") for name, state in posterior.do.items()}
 
 
@@ -122,6 +126,8 @@ def _nature(node: Node, model: Model, *, is_marked: bool) -> str:
         return "always observed"
     if node.role is Role.CHANCE and not node.states:
         return "" if is_marked else slices.definition(node, model)  # a finding replaces a value
+    if node.role is Role.DECISION:
+        return "policy imposed" if node.relation and not is_marked else ""
     if isinstance(node.relation, Sum | Product):
         return "Σ sum" if isinstance(node.relation, Sum) else "Π product"
     is_super_value = any(model[parent].role is Role.UTILITY for parent in node.parents)
@@ -136,8 +142,12 @@ def _means(outcome: Outcome) -> dict[str, list[str]]:
 
 
 def _premises(problem: Problem) -> dict[str, Mark]:
-    known = {n: Mark("observed", _as_words("known before", f)) for n, f in problem.evidence.items()}
+    known = _marks("observed", "known before", problem.evidence)
     return known | {n: Mark("imposed", f"imposed: {how}") for n, how in problem.imposed.items()}
+
+
+def _marks(kind: Literal["observed", "later"], verb: str, findings: Evidence) -> dict[str, Mark]:
+    return {name: Mark(kind, _as_words(verb, finding)) for name, finding in findings.items()}
 
 
 def _as_words(verb: str, finding: Finding) -> str:

@@ -11,6 +11,7 @@ Theme: TypeAlias = Literal["auto", "light", "dark"]
 THEMES: tuple[Theme, ...] = get_args(Theme)
 
 TITLE_SIZE, SMALL_SIZE = 13.0, 11.5
+MOST_CASES = 6  # that have colours of their own, side by side
 FONT = '"Segoe UI","Helvetica Neue",Helvetica,Arial,"Liberation Sans",sans-serif'
 
 _COLOURS = {  # light, dark
@@ -30,6 +31,11 @@ _COLOURS = {  # light, dark
     "observed-edge": ("#b26a00", "#f0b24a"),
     "forced": ("#f8f0ff", "#2f2240"),
     "forced-edge": ("#8a43cf", "#c499f5"),
+    "case-2": ("#e08a00", "#f0a52e"),
+    "case-3": ("#1f9e73", "#4cc79a"),
+    "case-4": ("#cc5fa0", "#e58cc0"),
+    "case-5": ("#3fa9d6", "#6cc3e8"),
+    "case-6": ("#8a94a6", "#a3acbc"),
 }
 BAR_COLOUR = _COLOURS["bar"][0]
 _DARK_PAGES = ("[data-jp-theme-light=false]", ".vscode-dark", "[data-theme=dark]", "[theme=dark]")
@@ -64,6 +70,7 @@ _PICTURE = {
     ".pd-mark,.pd-value,.pd-best .pd-label": "font-weight:600",
     ".pd-later .pd-shape": "stroke:$observed-edge;stroke-width:2.4;stroke-dasharray:2 2.5",
     ".pd-later .pd-bar,.pd-later .pd-mark": "fill:$observed-edge",
+    **{f".pd-case-{n} .pd-bar": f"fill:$case-{n}" for n in range(2, MOST_CASES + 1)},
     ".pd-nature": "fill:$muted;font-style:italic",
     ".pd-sign": "fill:$paper;stroke:$ink;stroke-width:1.4;stroke-linejoin:round",
     ".pd-pupil": "fill:$ink",

@@ -9,7 +9,7 @@ from pondera.editor.forms import gate, hazard, plain
 from pondera.editor.forms.base import Form, Place, Slot
 from pondera.editor.forms.table import TableForm
 from pondera.editor.forms.tree import ReferenceForm, TreeForm
-from pondera.model import Model
+from pondera.model import Model, Node, Role
 from pondera.model.parameter import Parameter
 
 # A node without a relation starts in the first that suits it.
@@ -21,6 +21,7 @@ FORMS: tuple[type[Form], ...] = (
     TreeForm,
     gate.MaxForm,
     gate.MinForm,
+    gate.TuningForm,
     hazard.HazardForm,
     plain.ExpressionForm,
     plain.CertainForm,
@@ -28,8 +29,11 @@ FORMS: tuple[type[Form], ...] = (
     plain.ShiftForm,
     plain.SameForm,
     ReferenceForm,
-    plain.KeptForm,
 )
+
+
+def title_for(node: Node) -> str:
+    return "Imposed policy…" if node.role is Role.DECISION else "Numbers…"
 
 
 def show(desk: Desk, name: str) -> None:

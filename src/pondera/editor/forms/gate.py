@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 from nicegui import ui
 
-from pondera.editor.controls import heading
+from pondera.editor.controls import box, button, dialog, explained, heading
 from pondera.editor.forms.base import Form, Place
-from pondera.editor.forms.grid import show_grid
+from pondera.editor.forms.grid import show_fixed, show_grid
 from pondera.editor.sheet import Sheet
 from pondera.model import Role
 from pondera.model.relations import Family, Gate, Law
@@ -34,9 +34,10 @@ class MaxForm(Form):
             for scope, table in zip(scopes, tables, strict=True)
         ]
         for sheet in () if self.is_for(relation) else self._sheets[:-1]:
-            is_last_idle = runs_downwards(sheet.family.parents[0].states) == (self.law is Law.MAX)
-            for row in sheet.cells[:-1] if is_last_idle else sheet.cells[1:]:
-                row[:] = [""] * len(row)  # only the state that does nothing can be guessed
+            rows = sheet.cells[:: -1 if runs_downwards(sheet.family.parents[0].states) else 1]
+            for at, row in enumerate(rows):
+                if at != self.law.neutral(len(rows)):  # only the idle state can be guessed
+                    row[:] = [""] * len(row)
 
     @classmethod
     def is_for(cls, relation: Any) -> bool:
@@ -51,7 +52,9 @@ class MaxForm(Form):
 
     def show(self) -> None:
         *effects, leak = self._sheets
-        ui.label(f"From lowest to highest: {', '.join(leak.columns)}.").classes("muted")
+        with box("line"):
+            ui.label(f"From lowest to highest: {', '.join(leak.columns)}.").classes("muted grow")
+            button("Show the whole table", self._show_whole)
         for sheet in effects:
             heading(f"What {sheet.family.parents[0].name} does alone")
             show_grid(self.place, sheet)
@@ -62,6 +65,25 @@ class MaxForm(Form):
         *effects, leak = (sheet.table() for sheet in self._sheets)
         return Gate(self.law, tuple(effects), leak)
 
+    def _show_whole(self) -> None:
+        with explained():
+            sheet, gate = Sheet(self.family, None), self.relation().bound(self.family)
+            gate.require_finished(self.family)
+            rows = gate.tabulate(self.family).reshape(len(sheet.cells), -1).tolist()
+            sheet.cells = [[f"{chance:.12g}" for chance in row] for row in rows]
+            with dialog(f"The whole table of {self.family.node.name}", "wide") as window:
+                show_fixed(sheet)
+                with box("line end"):
+                    button("Close", window.close)
+
 
 class MinForm(MaxForm):
     title, law = "Noisy AND or MIN", Law.MIN
+
+
+class TuningForm(MaxForm):
+    title, law = "Tuning", Law.TUNING
+
+    @classmethod
+    def suits(cls, place: Place) -> bool:
+        return super().suits(place) and len(place.family.node.states) == 3

@@ -10,6 +10,20 @@ from pondera.editor.forms.base import Place
 from pondera.editor.sheet import Sheet
 
 _ROW, _MOST_ROWS_SHOWN = 30, 12
+PLAIN_GRID = {
+    "rowHeight": _ROW,
+    "headerHeight": _ROW,
+    "stopEditingWhenCellsLoseFocus": True,
+    "enterNavigatesVerticallyAfterEdit": True,
+}
+PLAIN_COLUMN = {
+    "sortable": False,
+    "suppressMovable": True,
+    "cellDataType": False,
+    # A cell shows 12 digits, which hides the noise of floats, and is edited with all of them.
+    ":valueFormatter": r"""({ value }) =>
+      value?.replace(/\d+\.\d{13,}(?!\d|e)/g, (digits) => +(+digits).toPrecision(12))""",
+}
 # The grid's own events come late, and a quick click on Apply would overtake them.
 _SETTER = """(edit) => {
   const detail = [+edit.data.id, edit.colDef.field, edit.newValue ?? ""];
@@ -56,43 +70,45 @@ def show_grid(place: Place, sheet: Sheet) -> None:
 
     holder = box("sheet line").on("paste", lambda event: paste(*event.args), js_handler=_PASTE)
     holder.on("entry", lambda event: enter(*event.args), js_handler="(e) => emit(...e.detail)")
-    plain = {"sortable": False, "suppressMovable": True, "cellDataType": False}
-    options = {
-        "columnDefs": _columns(sheet),
-        "rowData": [_row(sheet, at) for at in range(len(sheet.given))],
-        "defaultColDef": {**plain, ":valueSetter": _SETTER % holder.html_id},
-        ":getRowId": "row => row.data.id",
-        "rowHeight": _ROW,
-        "headerHeight": _ROW,
-        "stopEditingWhenCellsLoseFocus": True,
-        "enterNavigatesVerticallyAfterEdit": True,
-    }
-    height = _ROW * (min(len(sheet.given), _MOST_ROWS_SHOWN) + 1) + 18
     with holder:
-        grid = ui.aggrid(options, auto_size_columns=False).style(f"height: {height}px")
+        grid = _grid(sheet, {":valueSetter": _SETTER % holder.html_id})
         with box("beside"):
             icon_button("ssid_chart", "Make the current cell or row uncertain", doubt)
             if len(sheet.columns) > 1:
                 icon_button("o_view_column", "Hide or show the complement", toggle_complement)
 
 
-def _columns(sheet: Sheet) -> list[dict[str, Any]]:
+def show_fixed(sheet: Sheet) -> None:
+    """Add a grid that is only read."""
+    _grid(sheet, None)
+
+
+def _grid(sheet: Sheet, editing: dict[str, str] | None) -> ui.aggrid:
+    options = {
+        **PLAIN_GRID,
+        "columnDefs": _columns(sheet, is_editable=bool(editing)),
+        "rowData": [_row(sheet, at) for at in range(len(sheet.given))],
+        "defaultColDef": PLAIN_COLUMN | (editing or {}),
+        ":getRowId": "row => row.data.id",
+    }
+    height = _ROW * (min(len(sheet.given), _MOST_ROWS_SHOWN) + 1) + 18
+    return ui.aggrid(options, auto_size_columns=False).style(f"height: {height}px")
+
+
+def _columns(sheet: Sheet, *, is_editable: bool) -> list[dict[str, Any]]:
     wide = {"flex": 1, "minWidth": 100}
     fixed = {"cellClass": "given", "suppressNavigable": True, **wide}
     given = [
         {"field": f"p{at}", "headerName": parent.name, **fixed}
         for at, parent in enumerate(sheet.family.parents)
     ]
-    own = [
-        {"field": f"c{at}", "headerName": name, "editable": True, "type": "rightAligned", **wide}
-        for at, name in enumerate(sheet.columns)
-    ]
-    total = {"field": "sum", "headerName": "sum", **fixed, "maxWidth": 110}
+    number = {"editable": is_editable, "type": "rightAligned", **wide}
+    own = [{"field": f"c{at}", "headerName": s, **number} for at, s in enumerate(sheet.columns)]
+    total = {"field": "sum", "headerName": "sum", **fixed, "maxWidth": 130}
     return [*given, *own] if sheet.family.is_numeric else [*given, *own, total]
 
 
 def _row(sheet: Sheet, at: int) -> dict[str, str]:
     given = {f"p{place}": state for place, state in enumerate(sheet.given[at])}
     cells = {f"c{place}": cell for place, cell in enumerate(sheet.cells[at])}
-    total = sheet.total(at)
-    return {"id": str(at), **given, **cells, "sum": total if total in ("", "1") else f"⚠ {total}"}
+    return {"id": str(at), **given, **cells, "sum": sheet.total(at)}

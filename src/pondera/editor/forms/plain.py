@@ -13,7 +13,6 @@ from pondera.model.relations import (
     Delta,
     Function,
     Product,
-    Relation,
     SameAsPrevious,
     Shift,
     Sum,
@@ -128,24 +127,3 @@ class FreeForm(_Bare):
     @classmethod
     def suits(cls, place: Place) -> bool:
         return place.family.node.role is Role.DECISION and not place.is_leaf
-
-
-class KeptForm(Form):
-    """Any relation that has no form of its own. It comes last."""
-
-    title, holds = "As it is", (Relation,)
-
-    def __init__(self, place: Place, relation: Any) -> None:
-        super().__init__(place, relation)
-        self._kept = relation
-
-    @classmethod
-    def suits(cls, place: Place) -> bool:
-        return False
-
-    def show(self) -> None:
-        kind = type(self._kept).__name__.lower()
-        ui.label(f"This {kind} is edited as text, under Model ▸ Source.").classes("muted")
-
-    def relation(self) -> Any:
-        return self._kept

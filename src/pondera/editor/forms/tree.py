@@ -1,6 +1,6 @@
 """A Tree/ADD: each branch has its states or its interval, a label, and any other form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from typing import Any
@@ -71,6 +71,8 @@ class TreeForm(Form):
             ui.label(str(twig.when)).classes("title")
             field("Split at", "", partial(again, self._split, twig))
             if twig is not self._twigs[-1]:
+                flip = partial(again, self._flip, twig)
+                icon_button("swap_vert", "Give the threshold to the other interval", flip)
                 icon_button("merge", "Join the next interval", partial(again, self._join, twig))
         else:
             regroup = partial(again, self._group, twig)
@@ -108,6 +110,16 @@ class TreeForm(Form):
         twig.when = Span(span.low, cut, span.has_low, True)
         upper = self._twig(Span(cut, span.high, False, span.has_high))
         self._twigs.insert(self._twigs.index(twig) + 1, upper)
+
+    def _flip(self, twig: _Twig) -> None:
+        after = self._twigs[self._twigs.index(twig) + 1]
+        lower, upper = twig.when, after.when
+        assert isinstance(lower, Span)
+        assert isinstance(upper, Span)
+        twig.when, after.when = (
+            replace(lower, has_high=upper.has_low),
+            replace(upper, has_low=lower.has_high),
+        )
 
     def _join(self, twig: _Twig) -> None:
         lower, upper = twig.when, self._twigs.pop(self._twigs.index(twig) + 1).when

@@ -5,78 +5,101 @@ from typing import Any
 
 from nicegui import ui
 
+from pondera.base.errors import PonderaError
 from pondera.base.text import exact
 from pondera.editor.analysis import show_doubts
-from pondera.editor.controls import box, button, field, icon_button
+from pondera.editor.controls import box, button, field
 from pondera.editor.desk import Desk
+from pondera.editor.forms.grid import PLAIN_COLUMN, PLAIN_GRID
 from pondera.editor.panels import Panel
 from pondera.editor.typed import distribution_in, distribution_text, number, numbers
-from pondera.model import Model
+from pondera.model import Model, Parameter
 
-_LINE = 22  # letters that fit in a narrow box
+_COLUMNS = {  # with their headings and least widths
+    "value": ("Base value", 130),
+    "distribution": ("Distribution", 200),
+    "range": ("Low; high", 100),
+    "unit": ("Unit", 70),
+    "source": ("Source", 130),
+}
 
 
 def show(desk: Desk) -> None:
-    shown: object = None
-
     def add() -> None:
         def edit(model: Model) -> None:
+            if name.value.strip() in model.parameters:
+                raise PonderaError("that parameter already exists. Change it in the table.")
             model.set_parameter(name.value.strip(), numbers(value.value, "a value"))
 
         if desk.edit(edit):
             name.value = value.value = ""
 
-    def fill() -> None:
-        nonlocal shown
-        if shown != (now := dict(desk.model.parameters)) and not desk.is_typing:
-            with body.clear():
-                for known in now:
-                    _row(desk, known)
-        shown = now
+    async def remove() -> None:
+        for row in await grid.get_selected_rows():
+            desk.edit(partial(Model.remove_parameter, name=row["name"]))
 
-    ui.label(
-        "Use one by its name in any cell. A distribution reads beta(alpha=2, beta=98)."
-    ).classes("muted")
+    def enter(event: Any) -> None:
+        row, key = event.args["data"], event.args["colId"]
+        desk.edit(lambda model: _set_part(model, row["name"], key, row[key] or ""))
+        fill()  # which also takes back what was refused
+
+    def fill() -> None:
+        grid.run_grid_method("setGridOption", "rowData", _rows(desk.model))
+
     with box("line"):
         name, value = field("New parameter", ""), field("Its value", "")
         button("Add", add)
+        button("Remove the selected one", remove)
+    note = "Use one by its name in any cell. A distribution reads beta(alpha=2, beta=98)."
+    ui.label(note).classes("muted")
     show_doubts(desk)
-    body = box("stack")
-    desk.watchers.append(fill)
-    fill()
-
-
-def _row(desk: Desk, name: str) -> None:
-    def set_part(key: str, text: str) -> bool:
-        def edit(model: Model) -> None:
-            parts: dict[str, Any] = {"value": model.parameters[name].value, key: text}
-            if key == "value":
-                parts[key] = numbers(text, "a value")
-            elif key == "range":
-                parts[key] = [number(end, "an end") for end in text.split(";")] if text else None
-            elif key == "distribution":
-                parts[key] = distribution_in(text)
-            model.set_parameter(name, **parts)
-
-        return desk.type_in(edit)
-
-    parameter = desk.model.parameters[name]
-    values = parameter.value if isinstance(parameter.value, tuple) else [parameter.value]
-    with box("line"):
-        ui.label(name).classes("title grow")
-        icon_button(
-            "close", f"Remove {name}", lambda: desk.edit(lambda m: m.remove_parameter(name))
-        )
-    texts = {
-        "value": ("Base value", "; ".join(map(exact, values))),
-        "distribution": ("Distribution", distribution_text(parameter.distribution)),
-        "range": ("Low; high", "; ".join(map(exact, parameter.range or ()))),
-        "source": ("Source", parameter.source),
+    options = {
+        **PLAIN_GRID,
+        "columnDefs": _columns(),
+        "rowData": _rows(desk.model),
+        "defaultColDef": PLAIN_COLUMN,
+        ":getRowId": "row => row.data.name",
+        "rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True},
     }
-    with box("parameter"):
-        for key, (label, text) in texts.items():
-            is_long = len(text) > _LINE * (1 if key in ("value", "range") else 2)
-            field(label, text, partial(set_part, key)).props("autogrow" * is_long)
+    grid = ui.aggrid(options, auto_size_columns=False).classes("tall")
+    grid.on("cellValueChanged", enter, ["data", "colId"])
+    desk.watchers.append(fill)
+
+
+def _columns() -> list[dict[str, Any]]:
+    own = [
+        {"field": key, "tooltipField": key, "headerName": title, "editable": True}
+        | {"minWidth": width, "flex": width, "wrapText": True, "autoHeight": True}
+        for key, (title, width) in _COLUMNS.items()
+    ]
+    return [{"field": "name", "headerName": "Name", "pinned": "left", "width": 130}, *own]
+
+
+def _rows(model: Model) -> list[dict[str, str]]:
+    return [*map(_row, model.parameters.values())]
+
+
+def _row(parameter: Parameter) -> dict[str, str]:
+    values = parameter.value if isinstance(parameter.value, tuple) else [parameter.value]
+    return {
+        "name": parameter.name,
+        "value": "; ".join(map(exact, values)),
+        "distribution": distribution_text(parameter.distribution),
+        "range": "; ".join(map(exact, parameter.range or ())),
+        "unit": parameter.unit,
+        "source": parameter.source,
+    }
+
+
+def _set_part(model: Model, name: str, key: str, text: str) -> None:
+    parts: dict[str, Any] = {"value": model.parameters[name].value, key: text}
+    if key == "value":
+        parts[key] = numbers(text, "a value")
+    elif key == "range":
+        parts[key] = [number(end, "an end") for end in text.split(";")] if text else None
+    elif key == "distribution":
+        parts[key] = distribution_in(text)
+    model.set_parameter(name, **parts)
 
 
 PANEL = Panel("Parameters", show, menu="Model")

@@ -42,7 +42,9 @@ def show(desk: Desk) -> None:
         button("Apply", apply, is_main=True)
         button("Revert", revert)
     fault = ui.label().classes("warning")
-    text = ui.codemirror(typed or shown, language="TOML", on_change=remember).classes("source")
+    text = ui.codemirror(
+        typed or shown, language="TOML", theme="githubLight", on_change=remember
+    ).classes("source")
     desk.watchers.append(follow)
 
 

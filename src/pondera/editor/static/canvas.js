@@ -10,6 +10,7 @@ const pondera = (() => {
   const view = { x: 0, y: 0, scale: 1 };
   let host, world, links, cards, band, handle, drag, hovered;
   let chosen = new Set(), stretch = [1, 1], tool = "select", isPanning = false, mustFit = true;
+  let firstClick = "";  // what the first click of a possible pair did
 
   const send = (verb, ...values) => emitEvent("gesture", { verb, values });
   const centre = (name) => {
@@ -80,6 +81,7 @@ const pondera = (() => {
     if (mustFit || `${spread}` !== `${stretch}`) fit();
     [stretch, mustFit] = [spread, false];
     host.classList.toggle("empty", !nodes.size);
+    use(tool); // which also shows the tools, now that they work
     hover(null);
   }
 
@@ -174,7 +176,7 @@ const pondera = (() => {
       },
       end(event, hasMoved) {
         if (hasMoved) send("move", homes.map(([one]) => [one, stored(centre(one))]));
-        else if (row >= 0) send("observe", name, row);
+        else if (row >= 0) send((firstClick = "observe"), name, row);
         else if (chosen.size > 1) choose([name]);
       },
     };
@@ -188,13 +190,14 @@ const pondera = (() => {
       if (event.target === handle) return linking(hovered);
       if (tool === "link" && node) return linking(name);
       if (tool !== "select" && tool !== "link") {
-        send("add", tool, ...stored(pointer(event)));
+        send((firstClick = "add"), tool, ...stored(pointer(event)));
         return use("select");
       }
     }
     if (link) return choose([], [link.dataset.source, link.dataset.target]);
     if (!node) return event.button ? choose([]) : banding(event);
-    if (event.shiftKey) {
+    if (event.altKey && event.button === 0) return choose([name]), send("open", name);
+    if (event.button === 0 && (event.shiftKey || event.ctrlKey || event.metaKey)) {
       return choose(chosen.has(name) ? [...chosen].filter((one) => one !== name) : [...chosen, name]);
     }
     if (!chosen.has(name)) choose([name]);
@@ -213,6 +216,7 @@ const pondera = (() => {
       else return;
     } else if (key === "delete" || key === "backspace") send("delete");
     else if (key === "escape") use("select"), choose([]);
+    else if (key === "f2") send("rename");
     else if (key === "f") fit();
     else if (key === " " && !event.target.closest("button")) isPanning = true;
     else if (TOOL_KEYS[key]) use(TOOL_KEYS[key]);
@@ -233,11 +237,20 @@ const pondera = (() => {
     const svg = host.firstChild;
     world = svg.firstChild;
     [links, cards, band, handle] = world.children;
-    use("select");
-    svg.addEventListener("pointerdown", (event) => {
+    const down = (event) => {
+      // The second click of a pair must not undo what the first did.
+      if (event.detail > 1 && firstClick) {
+        if (firstClick === "add") send("rename");
+        return event.preventDefault();
+      }
+      firstClick = "";
       document.activeElement?.blur(); // so that what was typed goes to the node that it was typed for
       const gesture = begin(event);
       drag = gesture && { gesture, start: event, hasMoved: false };
+    };
+    svg.addEventListener("mousedown", down); // which counts clicks, as pointerdown does not
+    svg.addEventListener("pointerdown", (event) => {
+      if (event.pointerType !== "mouse") event.preventDefault(), down(event);
     });
     svg.addEventListener("pointerover", ({ target }) => {
       if (!drag && target !== handle) hover(target.closest(".pd-node"));
@@ -256,7 +269,7 @@ const pondera = (() => {
     });
     svg.addEventListener("dblclick", (event) => {
       const node = nodeAt(event);
-      if (node && stateAt(node, event) < 0) send("open", node.dataset.node);
+      if (node && !firstClick) send("open", node.dataset.node);
     });
     const scroll = (event) => {
       event.preventDefault();
@@ -277,6 +290,9 @@ const pondera = (() => {
       } else press(event);
     });
     addEventListener("keyup", ({ key }) => (isPanning &&= key !== " "));
+    addEventListener("beforeunload", (event) => {
+      if (document.querySelector(".relation")) event.preventDefault(); // numbers not yet applied
+    });
     let width = host.clientWidth;
     new ResizeObserver(() => {
       if (width !== (width = host.clientWidth)) fit();

@@ -38,6 +38,12 @@ def law_of(family: object, arguments: tuple[tuple[str, Any], ...]) -> Law:
         raise PonderaError(f"{family} distribution: {error}") from None
 
 
+def ways_to_state() -> list[tuple[str, tuple[str, ...]]]:
+    """Return each family that draws one number, with each set of arguments that states it."""
+    others = {family for family, _ in _LISTS} | {"exact", "complement"}
+    return [(f, form.needed) for f, forms in _FAMILIES.items() if f not in others for form in forms]
+
+
 def _by_name(arguments: tuple[tuple[str, Any], ...], forms: list[_Form]) -> dict[str, Any]:
     known = dict.fromkeys(name for form in forms for name in form.needed + form.optional)
     given: dict[str, Any] = {}

@@ -1,0 +1,67 @@
+"""The side of the page: the details of the selection, or a panel that stays alive behind them."""
+
+from nicegui import ui
+
+from pondera.editor import commands, findings, inspector, properties
+from pondera.editor.canvas import Canvas
+from pondera.editor.controls import box, button, icon_button
+from pondera.editor.desk import Desk
+from pondera.editor.panels import Panel
+
+
+class Side:
+    def __init__(self, desk: Desk, canvas: Canvas) -> None:
+        self._desk, self._canvas = desk, canvas
+        self._panel: Panel | None = None
+        self._is_on_panel = False
+        with box("side stack") as self._whole:
+            self._tabs = box("line side-tabs")
+            self._details, self._body = box("stack"), box("stack side-body")
+        desk.listeners.append(self._refresh)
+        self._turn(to_panel=False)
+
+    def open(self, panel: Panel | None) -> None:
+        self._panel = panel
+        self._desk.watchers.clear()
+        self._whole.classes(**{"add" if panel and panel.is_broad else "remove": "broad"})
+        with self._body.clear():
+            if panel:
+                panel.show(self._desk)
+        self._turn(to_panel=panel is not None)
+
+    def _turn(self, *, to_panel: bool) -> None:
+        self._is_on_panel = to_panel
+        self._tabs.set_visibility(self._panel is not None)
+        self._body.set_visibility(to_panel)
+        self._details.clear().set_visibility(not to_panel)
+        with self._tabs.clear():
+            if self._panel:
+                own = button(self._panel.title, lambda: self._turn(to_panel=True))
+                details = button("Details", lambda: self._turn(to_panel=False))
+                (own if to_panel else details).classes("current")
+                ui.space()
+                icon_button("close", "Close the panel", lambda: self.open(None))
+        if not to_panel:
+            self._fill_details()
+
+    def _refresh(self) -> None:
+        if self._is_on_panel and self._desk.is_naming:
+            self._turn(to_panel=False)
+        elif not self._is_on_panel and not self._desk.is_typing:
+            self._fill_details()
+
+    def _fill_details(self) -> None:
+        desk = self._desk
+        with self._details.clear():
+            if desk.link:
+                properties.show_link(desk, *desk.link)
+            elif len(desk.nodes) == 1:
+                inspector.show(desk, self._canvas, desk.nodes[0])
+            elif desk.nodes:
+                ui.label(f"{len(desk.nodes)} nodes").classes("title")
+                for label, action in commands.for_selection(desk).items():
+                    button(label, action)
+            elif desk.is_querying:
+                findings.show_case(desk, self._canvas)
+            else:
+                properties.show_model(desk)
