@@ -169,12 +169,15 @@ def _optional(label: str, options: Sequence[str] | Mapping[str, str]) -> ui.sele
 def _hint(made: ui.input | ui.select, own: object) -> None:
     """Show in an empty box what holds unless it is filled in."""
     text = exact(own) if isinstance(own, float) else "" if own is None else str(own)
-    made.props["stack-label"] = True
+    props: dict[str, object] = {"stack-label": True}
     if isinstance(made, ui.select):  # which has no placeholder of its own
-        made.props["display-value"] = None if made.value else text
+        props["display-value"] = None if made.value else text
         made.classes(**{"remove" if made.value else "add": "hinted"})
     else:
-        made.props["placeholder"] = text
+        props["placeholder"] = text
+    # An update also sends the box's text, which may lag behind what is being typed.
+    if not props.items() <= made.props.items():
+        made.props.update(props)
 
 
 def _filled(values: Mapping[str, Any]) -> dict[str, Any]:
