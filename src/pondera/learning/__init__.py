@@ -1,0 +1,1 @@
+"""Networks from data: their links, their numbers, and how well they predict."""
