@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from pondera.inference.posterior import infer as infer
     from pondera.inference.predict import predict as predict
     from pondera.inference.sample import sample as sample
+    from pondera.learning.fitting import estimate as estimate
+    from pondera.learning.fitting import fit as fit
     from pondera.model import Criterion as Criterion
     from pondera.model import Distribution as Distribution
     from pondera.model import Intervals as Intervals
@@ -77,6 +79,7 @@ _EXPORTS = {
     "inference.posterior": ("infer",),
     "inference.predict": ("predict",),
     "inference.sample": ("sample",),
+    "learning.fitting": ("estimate", "fit"),
     "model": ("Criterion", "Distribution", "Intervals", "Model"),
     "model.branches": ("from_tree",),
     "model.relations": (
