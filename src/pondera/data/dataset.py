@@ -1,20 +1,25 @@
 """Cases that are ready to be counted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from html import escape
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats, Ints
+from pondera.base.errors import listing
+from pondera.base.result import Result
+from pondera.base.text import columns, printable, unused
 from pondera.model.domain import Intervals, Labelled
 
 Cells: TypeAlias = NDArray[np.int16]  # states by position, as (variable, row); -1 is missing
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Result):
     """A row of `codes` for each of `domains`, in C order, and perhaps a weight for each case."""
 
     domains: Mapping[str, Labelled | Intervals]
@@ -29,3 +34,60 @@ class Dataset:
         """Return these cases, which may repeat."""
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, codes=self.codes.take(rows, axis=1), weights=weights)
+
+    def to_polars(self) -> pl.DataFrame:
+        """Return the cases, with null for a missing value, and their `weight` if they have one."""
+        cases = [
+            states_named(name, domain.states, codes)
+            for (name, domain), codes in zip(self.domains.items(), self.codes, strict=True)
+        ]
+        if self.weights is not None:
+            cases.append(pl.Series(unused("weight", self.domains), self.weights))
+        return pl.DataFrame(cases)
+
+    def to_columns(self) -> dict[str, list[Any]]:
+        return self.to_polars().to_dict(as_series=False)
+
+    def to_pandas(self) -> Any:
+        """Return the cases as ordered categoricals, so that the states keep their order."""
+        frame = super().to_pandas()
+        for name, domain in self.domains.items():
+            kind = frame[name].astype("category")
+            frame[name] = kind.cat.set_categories(domain.states, ordered=True)
+        return frame
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the number of cases, each variable's states and missing values, and the notes."""
+        variables = {
+            name: {"states": list(domain.states), "missing": int(np.count_nonzero(codes < 0))}
+            for (name, domain), codes in zip(self.domains.items(), self.codes, strict=True)
+        }
+        return {"cases": len(self), "variables": variables, "notes": list(self.notes)}
+
+    def __str__(self) -> str:
+        rows = [
+            [name, f"{about['missing']:,}", listing(about["states"])]
+            for name, about in self.to_dict()["variables"].items()
+        ]
+        title = counted(len(self), "case")
+        if self.weights is not None:
+            title += f", of total weight {self.weights.sum():,.10g}"
+        table = columns([["variable", "missing", "states"], *rows], "<><")
+        return "\n".join([title, table, *map(printable, self.notes)])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
+
+
+def states_named(name: str, states: Sequence[str], codes: NDArray[Any]) -> pl.Series:
+    """Return the states at these positions, with null for -1."""
+    return pl.Series(name, [None, *states], pl.Enum(states)).gather(codes.astype(np.int32) + 1)
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count and its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,60 +1,86 @@
-"""Text with separators, as cells. The model's names show the header and the separator."""
+"""Text with separators, as cells. It is read in blocks, so that a large file is never held."""
 
 import csv
 import re
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from io import TextIOWrapper
+from itertools import chain, islice
+from typing import BinaryIO, TextIO
 
 import polars as pl
 from charset_normalizer import from_bytes
 
+from pondera.data.dataset import counted
+from pondera.data.sheets import (
+    MOST_TITLE_ROWS,
+    Sheet,
+    header_row,
+    node_count,
+    packed,
+    skipped_title,
+)
 from pondera.data.spelling import CellError, Names
 
-_SEPARATORS = ",;\t|"
-_MOST_TITLE_ROWS = 100
+_SEPARATORS = "\t;,|"  # a tie goes to the first, since commas are also decimal marks
+_BLOCK = 2**24
 
 
-class Sheet(NamedTuple):
-    """Headings, the cells below each, and the number that a spreadsheet gives each row."""
-
-    header: list[str]
-    columns: list[pl.Series]
-    rows: pl.Series
-    separator: str = ""
-    encoding: str = "utf_8"
-
-    def doubt(self, text: str) -> str:
-        """Return a sentence to add where a wrong guess of the encoding may have spoilt `text`."""
-        if text.isascii() or self.encoding.startswith("utf"):
-            return ""
-        return f" The file was read as {self.encoding}; if letters look wrong, save it as UTF-8."
-
-
-def read_delimited(data: bytes, nodes: Names) -> Sheet:
-    """Return the cells as text. A row of blanks is a case, unless no other case follows it."""
-    decoded = from_bytes(data).best()
-    if decoded is None:
+def decoded(file: BinaryIO) -> TextIO:
+    """Return the text of a file, in the encoding that its first block shows."""
+    start = file.read(_BLOCK)
+    guess = from_bytes(start if len(start) < _BLOCK else start[: start.rfind(b"\n")]).best()
+    if guess is None:
         raise CellError("it is not text in a known encoding. Save it as CSV in UTF-8.")
-    lines = str(decoded).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    top, separator = _header_place(lines, nodes)
-    records = _records(lines[top:], separator, top + 1)
-    header = _cells(records["text"][0], separator)
-    records = _cases(records[1:], separator, len(header))
-    columns = _columns(records, separator, header)
-    return Sheet(header, columns, records["row"], separator, decoded.encoding)
+    file.seek(0)
+    return TextIOWrapper(
+        file, "utf_8_sig" if guess.encoding in ("ascii", "utf_8") else guess.encoding
+    )
 
 
-def _header_place(lines: list[str], nodes: Names) -> tuple[int, str]:
-    """Return the line and the separator that give the most names of nodes, and then of cells."""
-    filled = [at for at, line in enumerate(lines[:_MOST_TITLE_ROWS]) if line.strip()]
-    if not filled:
-        raise CellError("the file is empty. Put the names of nodes in its first row.")
+def read_delimited(text: TextIO, nodes: Names) -> Sheet:
+    """Return the cells as text. A row of blanks is a case, unless no other case follows it."""
+    lines = [line.removesuffix("\n") for line in islice(text, MOST_TITLE_ROWS)]
+    cells = {separator: [_cells(line, separator) for line in lines] for separator in _SEPARATORS}
+    separator = max(cells, key=lambda separator: _fit(cells[separator], nodes, separator))
+    top = header_row(cells[separator], nodes)
+    blocks = _blocks(lines[top:], text, separator, top + 1)
+    first = next(blocks)
+    header = _cells(first["text"][0], separator)
+    places, parts, kinds = [], [], None
+    for records in _cases(chain([first[1:]], blocks), separator, len(header)):
+        part = packed(_columns(records, separator, header), kinds)
+        kinds = part.schema if len(part) else None
+        parts.append(part)
+        places.append(records.drop("text"))
+    rows, filled = pl.concat(places)
+    columns = pl.concat([part for part in parts if len(part)] or parts[:1]).get_columns()
+    notes = skipped_title(cells[separator], top)
+    return Sheet(header, columns, rows, separator, text.encoding, filled, notes=notes)
 
-    def fit(place: tuple[int, str]) -> tuple[int, int, int]:
-        at, separator = place
-        cells = _cells(lines[at], separator)
-        return len({nodes.find(cell) for cell in cells} - {None}), len(cells), -at
 
-    return max(((at, separator) for at in filled for separator in _SEPARATORS), key=fit)
+def _fit(rows: list[list[str]], nodes: Names, separator: str) -> tuple[int, int, bool]:
+    """Rate a separator by the nodes that it finds, and then by the rows that it cuts alike."""
+    widths = [len(row) for row in rows if "".join(row).strip()]
+    [(width, alike)] = Counter(w for w in widths if w > 1).most_common(1) or [(0, 0)]
+    is_usual = 2 * alike >= len(widths) or width == widths[-1]
+    named = max((node_count(row, nodes) for row in rows), default=0)
+    # With a single column, a comma in a cell is the likeliest fault to report.
+    return named, alike * is_usual, separator == "," and not alike * is_usual
+
+
+def _blocks(lines: list[str], text: TextIO, separator: str, row: int) -> Iterator[pl.DataFrame]:
+    """Yield `lines` and the rest of `text` as numbered records."""
+    block = "".join(f"{line}\n" for line in lines) + text.read(_BLOCK)
+    while block:
+        parts = [block, text.readline()]
+        quotes = block.count('"') + parts[1].count('"')
+        while quotes % 2 and (line := text.readline()):  # never stop inside a quoted cell
+            parts.append(line)
+            quotes += line.count('"')
+        records = _records("".join(parts).removesuffix("\n").split("\n"), separator, row)
+        yield records
+        row, block = row + len(records), text.read(_BLOCK)
 
 
 def _cells(record: str, separator: str) -> list[str]:
@@ -73,8 +99,11 @@ def _tight(text: str, separator: str) -> str:
 def _records(lines: list[str], separator: str, first_row: int) -> pl.DataFrame:
     """Join the lines that a quoted cell spans, and number the rows."""
     frame = pl.DataFrame({"text": lines})
-    is_open = frame["text"].str.count_matches('"', literal=True).cum_sum() % 2 == 1
+    quotes = frame["text"].str.count_matches('"', literal=True)
+    is_open = quotes.cum_sum() % 2 == 1
     frame = frame.with_columns(row=(~is_open).shift(fill_value=True).cum_sum() + first_row - 1)
+    if not quotes.sum():
+        return frame
     if is_open.any():
         frame = frame.group_by("row", maintain_order=True).agg(pl.col("text").str.join("\n"))
     if frame["text"].str.contains_any([' "', '" ']).any():
@@ -87,27 +116,31 @@ def _records(lines: list[str], separator: str, first_row: int) -> pl.DataFrame:
     return frame
 
 
-def _cases(records: pl.DataFrame, separator: str, width: int) -> pl.DataFrame:
-    filled = (records["text"].str.strip_chars(f' "{separator}\x1a') != "").arg_true()
-    records = records[: filled[-1] + 1 if len(filled) else 0]
-    empty = rf"^[\s&&[^{separator}]]*$"
-    # With one column, an empty line is the only way to write a blank.
-    return records if width == 1 else records.filter(~pl.col("text").str.contains(empty))
+def _cases(blocks: Iterator[pl.DataFrame], separator: str, width: int) -> Iterator[pl.DataFrame]:
+    """Yield the records that are cases, and whether each is `filled` with anything."""
+    waiting: list[pl.DataFrame] = []  # blanks, which are cases only if another follows
+    for block in blocks:
+        is_filled = pl.col("text").str.contains(rf'[^\s"\x1a{separator}]')
+        records = pl.concat([*waiting, block.with_columns(filled=is_filled)])
+        filled = records["filled"].arg_true()
+        end = filled[-1] + 1 if len(filled) else 0
+        records, waiting = records[:end], [records[end:]]
+        empty = rf"^[\s&&[^{separator}]]*$"
+        # With one column, an empty line is the only way to write a blank.
+        yield records if width == 1 else records.filter(~pl.col("text").str.contains(empty))
 
 
-def _columns(records: pl.DataFrame, separator: str, header: list[str]) -> list[pl.Series]:
+def _columns(records: pl.DataFrame, separator: str, header: list[str]) -> pl.DataFrame:
     _require_even(records, separator, header)
+    names = separator.join(map(str, range(len(header))))
     # The extra cell keeps a lone blank from being taken for an empty line.
     text = (records["text"] + f"{separator}\n").str.join().item()
-    if not text:
-        return [pl.Series(dtype=pl.String) for _ in header]
-    names = separator.join(map(str, range(len(header))))
     return pl.read_csv(
         f"{names}\n{text}".encode(),
         separator=separator,
         infer_schema=False,
         truncate_ragged_lines=True,
-    ).get_columns()
+    )
 
 
 def _require_even(records: pl.DataFrame, separator: str, header: list[str]) -> None:
@@ -124,5 +157,5 @@ def _require_even(records: pl.DataFrame, separator: str, header: list[str]) -> N
             if count < named
             else f"Put quotes round any cell that holds a {separator!r}."
         )
-        cells = "1 cell" if count == 1 else f"{count} cells"
+        cells = counted(count, "cell")
         raise CellError(f"the row has {cells}, and the header has {named}. {advice}", row)

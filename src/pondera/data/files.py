@@ -6,18 +6,21 @@ from collections.abc import Callable, Collection, Sequence
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
 from pondera.base.errors import PonderaError, listing, remedy
-from pondera.base.files import read_bytes, replacing
-from pondera.data.delimited import Sheet, read_delimited
+from pondera.base.files import replacing
+from pondera.data.columns import from_polars
+from pondera.data.dataset import states_named
+from pondera.data.delimited import decoded, read_delimited
 from pondera.data.headings import node_columns
-from pondera.data.spelling import CellError, Names, as_text, defused, states_in
-from pondera.model import Model, Role
+from pondera.data.sheets import Sheet, packed
+from pondera.data.spelling import CellError, Names, as_text, defused
+from pondera.model import Model, Node, Role
 
-LARGEST_FILE = 2**32
+_CELLS_AT_ONCE = 2**23
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _TABLES = (*_SEPARATORS, ".parquet")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -41,16 +44,15 @@ def read_cases(
     error if it looks like a misspelt node.
     """
     path = Path(path)
-    data = read_bytes(path, LARGEST_FILE)
     nodes = Names([node.name for node in model if node.role is not Role.UTILITY])
+    sheet = open_sheet(path, nodes)
     try:
-        sheet = _sheet(data, nodes)
         kept = {name: _column_named(sheet, name) for name in keep}
         columns = _node_columns(sheet, nodes, kept.values(), skip)
         copies = [as_text(sheet.columns[at]).alias(name) for name, at in kept.items()]
-        findings = [_findings(sheet, at, model, n) for n, at in columns.items() if n not in skip]
+        findings = [_findings(sheet, at, model[n]) for n, at in columns.items() if n not in skip]
     except CellError as error:
-        raise PonderaError(f"{path}{error.place}: {error}") from None
+        raise error.in_file(path) from None
     blank = pl.Series(next(iter(columns)), [None] * len(sheet.rows), pl.String)
     return Cases(pl.DataFrame(findings or [blank]), pl.DataFrame(copies), sheet.rows)
 
@@ -83,16 +85,49 @@ def _inert(column: pl.Series) -> pl.Series:
     return defused(column.cast(pl.String)) if is_text else column
 
 
-def _sheet(data: bytes, nodes: Names) -> Sheet:
-    if data.startswith(_WORKBOOKS):
-        raise CellError("it is a workbook or an archive. Save the cases as CSV.")
-    if not data.startswith(b"PAR1"):
-        return read_delimited(data, nodes)
+def open_sheet(path: Path, nodes: Names, sheet: str | None = None) -> Sheet:
+    """Return the cells of a file. The names of `nodes`, if any, help to find its header."""
     try:
-        frame = pl.read_parquet(BytesIO(data))
+        with path.open("rb") as file:
+            return read_sheet(file, str(path), nodes, sheet)
+    except OSError as error:
+        raise PonderaError(f"{path}: {error.strerror or error}. Check the path.") from None
+
+
+def read_sheet(file: BinaryIO, name: str, nodes: Names, sheet: str | None) -> Sheet:
+    """Do as `open_sheet` with an open file. Its content tells the format, or else its name."""
+    if not file.seekable():
+        file = BytesIO(file.read())
+    start = file.read(4)
+    file.seek(0)
+    try:
+        if start in _WORKBOOKS:
+            raise CellError("it is a workbook or an archive. Save the cases as CSV.")
+        if sheet is not None:
+            raise CellError(f"it is not a workbook, so it has no sheet {sheet!r}. Name none.")
+        if start == b"PAR1":
+            return _read_parquet(file.read())
+        with decoded(file) as text:
+            return read_delimited(text, nodes)
+    except UnicodeError:
+        raise PonderaError(f"{name}: its encoding changes part way. Save it as UTF-8.") from None
+    except CellError as error:
+        raise error.in_file(name) from None
+
+
+def _read_parquet(data: bytes) -> Sheet:
+    columns: list[pl.Series] = []
+    try:
+        scan = pl.scan_parquet(data)
+        names, count = scan.collect_schema().names(), scan.select(pl.len()).collect().item()
+        step = max(1, _CELLS_AT_ONCE // max(1, count))
+        for start in range(0, len(names), step):
+            columns += packed(
+                scan.select(pl.nth(range(len(names))[start : start + step])).collect()
+            )
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise CellError(f"the Parquet data is damaged ({error}). Get a fresh copy.") from None
-    return Sheet(frame.columns, frame.get_columns(), pl.int_range(1, len(frame) + 1, eager=True))
+    return Sheet(names, columns, pl.int_range(1, count + 1, eager=True))
 
 
 def _node_columns(
@@ -131,10 +166,11 @@ def _column_named(sheet: Sheet, name: str) -> int:
     return sheet.header.index(heading)
 
 
-def _findings(sheet: Sheet, at: int, model: Model, name: str) -> pl.Series:
+def _findings(sheet: Sheet, at: int, node: Node) -> pl.Series:
     try:
-        return states_in(sheet.columns[at], model[name], sheet.separator).alias(name)
+        [column] = from_polars([sheet.columns[at].alias(sheet.header[at].strip())])
+        column = sheet.spelt_out(column, node)
+        codes = column.recoded(column.states_of(node, sheet.separator))
     except CellError as error:
-        row = None if error.row is None else sheet.rows[error.row]
-        cause = f"{error}{sheet.doubt(str(error))}"
-        raise CellError(cause, row, sheet.header[at].strip()) from None
+        raise sheet.placed(error) from None
+    return states_named(node.name, node.states, codes)

@@ -1,15 +1,15 @@
 """Polars, pandas and Arrow frames: their cells as positions of states, and results in kind."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
-import numpy as np
 import polars as pl
 
 from pondera.base.arrays import Codes, Floats
 from pondera.base.errors import PonderaError
-from pondera.data.spelling import CellError, states_in
+from pondera.data.columns import Column, from_pandas, from_polars, positions
+from pondera.data.spelling import CellError
 from pondera.model import Model, Node
 
 BLANK = -1
@@ -47,10 +47,9 @@ class Frame:
         kinds, native = model.derived(column_types), self._frame.to_native()
         if self._frame.implementation.is_pandas_like():
             for name, column in columns.items():
-                _read_pandas(native[column], model[name], codes[name])
+                _read(from_pandas(str(column), native[column]), model[name], codes[name])
             return
-        if not isinstance(native, pl.DataFrame):
-            native = pl.DataFrame(self._frame.select(list(columns.values())).to_native())
+        native = self._in_polars(list(columns.values()))
         cells = {name: native.get_column(column) for name, column in columns.items()}
         # Most cells are spelt as the model spells them. One query reads those, on all cores.
         texts = {name: column for name, column in cells.items() if column.dtype == pl.String}
@@ -59,8 +58,23 @@ class Frame:
         )
         for name, column in {**cells, **cast.to_dict()}.items():
             if column.dtype != kinds[name] or column.null_count() > cells[name].null_count():
-                column = _states(cells[name], model[name], None).cast(kinds[name])
-            codes[name][:] = _positions(column)
+                _read(from_polars([cells[name]])[0], model[name], codes[name])
+            else:
+                codes[name][:] = positions(column)
+
+    def coded(self, columns: Sequence[Any]) -> list[Column]:
+        """Return some columns, each as its distinct cells."""
+        if self._frame.implementation.is_pandas_like():
+            native = self._frame.to_native()
+            return [from_pandas(str(column), native[column]) for column in columns]
+        native = self._in_polars(columns)
+        return from_polars([native.get_column(column) for column in columns])
+
+    def _in_polars(self, columns: Sequence[Any]) -> pl.DataFrame:
+        native = self._frame.to_native()
+        if isinstance(native, pl.DataFrame):
+            return native
+        return pl.DataFrame(self._frame.select(list(columns)).to_native())
 
     def like_this(self, columns: Mapping[str, Floats]) -> Any:
         """Return a frame of the same library, and with the same index if it has one."""
@@ -70,38 +84,12 @@ class Frame:
         return result
 
 
-def _positions(states: pl.Series) -> Any:
-    physical = states.to_physical()
-    return (physical.cast(pl.Int32).fill_null(BLANK) if states.has_nulls() else physical).to_numpy()
-
-
-def _read_pandas(column: Any, node: Node, codes: Codes) -> None:
+def _read(column: Column, node: Node, codes: Codes) -> None:
     try:
-        which, distinct = column.factorize()
-    except TypeError:
-        raise PonderaError(f"column {column.name!r} holds lists. Give states or numbers.") from None
-    cells = distinct.tolist()
-    exact = {state: at for at, state in enumerate(node.states)}
-    if all(cell in exact for cell in cells):
-        positions = [exact[cell] for cell in cells]
-    else:
-        is_plain = set(map(type, cells)) in ({bool}, {int}, {float})
-        listed = cells if is_plain else [*map(str, cells)]
-        if distinct.dtype.kind == "f":  # which keeps a float32 known for what it is
-            listed = distinct.to_numpy()
-        states = _states(pl.Series(str(column.name), listed), node, which)
-        positions = _positions(states.cast(pl.Enum(node.states))).tolist()
-    codes[:] = np.array([*positions, BLANK], dtype=np.int32)[which]
-
-
-def _states(cells: pl.Series, node: Node, which: Any) -> pl.Series:
-    """Read cells that need thought. `which` says which of them each row holds, if not its own."""
-    try:
-        return states_in(cells, node, separator=",")
+        codes[:] = column.recoded(column.states_of(node, separator=","))
     except CellError as error:
-        row = error.row if which is None or error.row is None else np.argmax(which == error.row)
-        place = "" if row is None else f"{row_named(int(row))}, "
-        raise PonderaError(f"{place}column {cells.name!r}: {error}") from None
+        place = "" if error.row is None else f"{row_named(error.row)}, "
+        raise PonderaError(f"{place}column {column.name!r}: {error}") from None
 
 
 def row_named(row: int) -> str:

@@ -5,29 +5,31 @@ from collections import Counter
 from collections.abc import Sequence
 from unicodedata import normalize
 
+import numpy as np
 import polars as pl
 
+from pondera.base.arrays import Ints
 from pondera.base.errors import PonderaError
+from pondera.data.numerals import either_way, readings
 from pondera.model import Intervals, Node
 
-_UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})  # unless a state is so named
+BLANKS = frozenset({"", "?"})
+UNKNOWN = BLANKS | {"na", "n/a", "#n/a", "nan", "null"}  # unless a state is so named
 _FORMULA = r"^'*[=+\-@\t\r]"
 _HARMLESS = r"^[+\-](\d*\.?\d+([eE][+\-]?\d+)?)?$"
-_EITHER_WAY = r"^[+\-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234: a fraction, or over a thousand
-_NUMBERS = {  # by decimal mark
-    mark: rf"^[+\-]?(\d*|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?([eE][+\-]?\d+)?$"
-    for mark, group in (".,", ",.")
-}
 
 
 class CellError(PonderaError):
-    """A fault in a table. The reader puts the file's name and `place` in front of the cause."""
+    """A fault in a table. The reader puts the file's name and the place before the cause."""
 
     def __init__(self, cause: str, row: int | None = None, column: str | None = None) -> None:
         super().__init__(cause)
-        self.row = row
-        self.place = f", row {row}" if row is not None else ""
-        self.place += f", column {column!r}" if column is not None else ""
+        self.row, self.column = row, column
+
+    def in_file(self, name: object) -> PonderaError:
+        row = "" if self.row is None else f", row {self.row}"
+        column = "" if self.column is None else f", column {self.column!r}"
+        return PonderaError(f"{name}{row}{column}: {self}")
 
 
 class Names:
@@ -39,17 +41,16 @@ class Names:
 
     def __init__(self, names: Sequence[str], *, defused: bool = True) -> None:
         self.names, self._exact, self._defused = names, set(names), defused
-        counts = Counter(map(_folded, names))
-        self._loose = {_folded(name): name for name in names if counts[_folded(name)] == 1}
+        counts = Counter(map(folded, names))
+        self._loose = {folded(name): name for name in names if counts[folded(name)] == 1}
 
     def find(self, text: str) -> str | None:
-        is_defused = self._defused and text.startswith("'") and re.match(_FORMULA, text)
-        bare = text[1:] if is_defused else text
+        bare = restored(text) if self._defused else text
         exact = (name for name in (bare, text, bare.strip()) if name in self._exact)
-        return next(exact, self._loose.get(_folded(bare)))
+        return next(exact, self._loose.get(folded(bare)))
 
     def resemble(self, text: str) -> bool:
-        return any(_folded(name) == _folded(text) for name in self.names)
+        return any(folded(name) == folded(text) for name in self.names)
 
 
 def defused(texts: pl.Series) -> pl.Series:
@@ -58,79 +59,62 @@ def defused(texts: pl.Series) -> pl.Series:
     return ("'" + texts).zip_with(is_formula, texts) if is_formula.any() else texts
 
 
+def restored(text: str) -> str:
+    """Remove the apostrophe that `defused` added."""
+    return text[1:] if text.startswith("'") and re.match(_FORMULA, text) else text
+
+
 def as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
         raise CellError(f"it holds {column.dtype}. Give text or numbers.", column=column.name)
     return column.cast(pl.String)
 
 
-def states_in(column: pl.Series, node: Node, separator: str) -> pl.Series:
-    """Return the state that each cell stands for, and null where it is unknown."""
+def plain(column: pl.Series) -> pl.Series:
+    """Return a column as text, truth values, whole numbers or doubles."""
     if column.dtype == pl.Float32:  # by its shortest spelling, so that 0.1 stays on its edge
-        column = column.cast(pl.String).cast(pl.Float64)
-    elif not (column.dtype in (pl.Float64, pl.Boolean) or column.dtype.is_integer()):
-        column = as_text(column)
-    cells = column.drop_nulls().unique(maintain_order=True)
-    reader = _Reader(node, cells, separator)
-    states = _plain_numbers(cells, node)
-    for at, cell in enumerate(cells):
-        try:
-            states[at] = states[at] or reader.state(cell)
-        except PonderaError as error:
-            raise CellError(str(error), (column == cell).arg_true()[0]) from None
-    found = pl.Series(states, dtype=pl.String)
-    return column.replace_strict(cells, found, default=None, return_dtype=pl.String)
+        return column.cast(pl.String).cast(pl.Float64)
+    is_plain = column.dtype in (pl.String, pl.Float64, pl.Boolean) or column.dtype.is_integer()
+    return column if is_plain else as_text(column)
 
 
-def _plain_numbers(cells: pl.Series, node: Node) -> list[str | None]:
-    """Place at once the measurements that need no thought, since each may be different."""
-    if not isinstance(node.domain, Intervals) or cells.dtype == pl.Boolean:
-        return [None] * len(cells)
-    numbers = cells.cast(pl.Float64, strict=False)
-    found = node.domain.find_all(numbers.to_numpy())
+def states_in(cells: pl.Series, node: Node, separator: str) -> Ints:
+    """Return the position of the state that each of a column's distinct cells stands for.
+
+    It is -1 for a cell that says "unknown". `separator` is empty unless the file is text.
+    """
     if cells.dtype == pl.String:
-        found[(cells.is_in(node.states) | cells.str.contains(_EITHER_WAY)).to_numpy()] = -1
-    return [node.states[at] if at >= 0 else None for at in found.tolist()]
+        first, second = readings(cells, separator)
+    else:
+        first = second = cells.cast(pl.Float64).to_numpy()
+    found = np.full(len(cells), -1)
+    if isinstance(node.domain, Intervals) and cells.dtype != pl.Boolean:
+        # All at once, since each measurement may be different.
+        found = np.where(first == second, node.domain.find_all(first), -1)
+        if cells.dtype == pl.String:
+            found[cells.str.strip_chars().is_in(node.states).to_numpy()] = -1
+    states, rest = Names(node.states, defused=bool(separator)), np.flatnonzero(found < 0)
+    for at, cell in zip(rest.tolist(), cells.gather(rest), strict=True):
+        try:
+            found[at] = _state(cell, (first[at], second[at]), node, states)
+        except PonderaError as error:
+            raise CellError(str(error), at) from None
+    return found
 
 
-class _Reader:
-    """Reads the cells of one column, which share a way of writing numbers."""
-
-    def __init__(self, node: Node, cells: pl.Series, separator: str) -> None:
-        self.node, self.separator = node, separator  # empty for Parquet
-        self.states = Names(node.states, defused=bool(separator))
-        texts = cells.cast(pl.String).str.strip_chars()
-        point, comma = (texts.str.contains(_NUMBERS[mark]) for mark in ".,")
-        shown = (".", point & ~comma), (",", comma & ~point)
-        self.marks = [mark for mark, cases in shown if cases.any()]  # that some cell settles
-
-    def state(self, cell: str | float) -> str | None:
-        if not isinstance(cell, str):
-            return None if cell != cell else self.node.states[self.node.index(cell)]
-        if (state := self.states.find(cell)) is not None:
-            return state
-        if _folded(cell) in _UNKNOWN and not self.states.resemble(cell):
-            return None
-        found = {self.node.domain.find(number) for number in self._numbers(cell)} - {None}
-        if len(found) > 1:
-            raise PonderaError(
-                f"{cell.strip()!r} could be a fraction or a number in the thousands. "
-                "Remove the thousands separator, or add a 0 after the decimals."
-            )
-        at = found.pop() if found else None
-        return self.node.states[self.node.index(cell.strip()) if at is None else at]
-
-    def _numbers(self, cell: str) -> list[float]:
-        text = _folded(cell).replace("\N{MINUS SIGN}", "-")
-        marks = [mark for mark in ".," if re.match(_NUMBERS[mark], text)]
-        if len(marks) > 1 and len(self.marks) == 1:
-            marks = self.marks
-        elif len(marks) > 1 and "." in text and self.separator != ";" and not self.marks:
-            marks = ["."]  # only where semicolons separate do points often group thousands
-        spelt = (re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", ".") for mark in marks)
-        return [float(number) for number in spelt if re.match(r"[+\-]?\.?\d", number)]
+def _state(cell: str | float, numbers: Sequence[float], node: Node, states: Names) -> int:
+    if not isinstance(cell, str):
+        return -1 if cell != cell else node.index(cell)
+    if (state := states.find(cell)) is not None:
+        return node.states.index(state)
+    if folded(cell) in UNKNOWN and not states.resemble(cell):
+        return -1
+    found = {at for number in numbers if (at := node.domain.find(number)) is not None}
+    if len(found) > 1:
+        raise PonderaError(either_way(cell))
+    return found.pop() if found else node.index(cell.strip())
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     # Not NFKC, which would make one name of "m2" and "m²".
     return " ".join(normalize("NFC", text).replace("\ufeff", "").split()).casefold()
