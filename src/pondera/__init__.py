@@ -36,6 +36,9 @@ if TYPE_CHECKING:
     from pondera.inference.sample import sample as sample
     from pondera.learning.fitting import estimate as estimate
     from pondera.learning.fitting import fit as fit
+    from pondera.learning.likelihood import log_likelihood as log_likelihood
+    from pondera.learning.validation import cross_validate as cross_validate
+    from pondera.learning.validation import validate as validate
     from pondera.model import Criterion as Criterion
     from pondera.model import Distribution as Distribution
     from pondera.model import Intervals as Intervals
@@ -80,6 +83,8 @@ _EXPORTS = {
     "inference.predict": ("predict",),
     "inference.sample": ("sample",),
     "learning.fitting": ("estimate", "fit"),
+    "learning.likelihood": ("log_likelihood",),
+    "learning.validation": ("cross_validate", "validate"),
     "model": ("Criterion", "Distribution", "Intervals", "Model"),
     "model.branches": ("from_tree",),
     "model.relations": (

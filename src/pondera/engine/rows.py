@@ -95,6 +95,7 @@ class Rows:
             tables = numbers[:, :size].copy()
             if done == len(values):
                 return tables[2]  # type: ignore[no-any-return]
-            values, weights, chances, logs = (a[done:] for a in (values, weights, chances, logs))
+            values, weights = values[done:], weights[done:]
+            chances, logs = chances[done:], logs[done:]
             memory.require(2 * 32 * needed, "a case with many blanks", _ADVICE)
             room = 2 * int(needed)

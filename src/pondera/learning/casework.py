@@ -6,11 +6,11 @@ import numpy as np
 
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import ImpossibleEvidence, ModelError, listing
-from pondera.data.dataset import Dataset
 from pondera.engine.codes import ADDRESS
 from pondera.engine.network import Factor, Network
 from pondera.engine.rows import Rows
-from pondera.learning.matching import canonical_order, case_named, weights_of
+from pondera.learning.matching import canonical_order, weights_of
+from pondera.learning.numbered import Numbered
 from pondera.learning.unknowns import Unknowns, with_relations
 from pondera.lowering.network import Lowered
 from pondera.model import Model, Role
@@ -24,7 +24,7 @@ class Factors:
     A decision that has a column is conditioned on: its factor is 1, whatever its policy.
     """
 
-    def __init__(self, unknowns: Unknowns, data: Dataset) -> None:
+    def __init__(self, unknowns: Unknowns, data: Numbered) -> None:
         model = unknowns.model
         _require_decided(model, data)
         chosen = {name for name in data.domains if model[name].role is Role.DECISION}
@@ -85,8 +85,8 @@ class Factors:
 class Casework:
     """Cases in their canonical order. If they are `merged`, those that are alike run once."""
 
-    def __init__(self, unknowns: Unknowns, data: Dataset, *, merged: bool = True) -> None:
-        self.factors, self._unknowns = Factors(unknowns, data), unknowns
+    def __init__(self, unknowns: Unknowns, data: Numbered, *, merged: bool = True) -> None:
+        self.factors, self._unknowns, self._data = Factors(unknowns, data), unknowns, data
         order, hashes = canonical_order(data)
         is_new = np.ones(len(data), dtype=bool)
         if merged:
@@ -118,12 +118,12 @@ class Casework:
         others = f", as are {len(rows) - 1:,} more" if rows[1:].size else ""
         under = f"the numbers that are kept, those of {listing(kept)}" if free else "the model"
         return ImpossibleEvidence(
-            f"{case_named(rows[0])}: the case is impossible under {under}{others}. "
+            f"{self._data.named(rows[0])}: the case is impossible under {under}{others}. "
             "Correct it, or let those numbers be fitted."
         )
 
 
-def _require_decided(model: Model, data: Dataset) -> None:
+def _require_decided(model: Model, data: Numbered) -> None:
     """Refuse a case that leaves out a decision and gives something that depends on it."""
     codes = dict(zip(data.domains, data.codes, strict=True))
 
@@ -141,7 +141,7 @@ def _require_decided(model: Model, data: Dataset) -> None:
         is_blank = codes[node.name] < 0 if node.name in codes else True
         for name in sorted(reachable([node.name], moved_by) & codes.keys()):
             if len(rows := np.flatnonzero(is_blank & (codes[name] >= 0))):
-                gap = f"{case_named(rows[0])} leaves it blank"
+                gap = f"{data.named(rows[0])} leaves it blank"
                 raise ModelError.at(
                     node.name,
                     f"{name!r} depends on this decision, and "

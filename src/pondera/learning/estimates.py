@@ -11,6 +11,7 @@ import numpy as np
 from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.result import Result
+from pondera.learning.likelihood import sentences
 from pondera.learning.unknowns import Unknowns
 from pondera.model import Distribution, Model, Parameter
 from pondera.model.expressions import Use
@@ -83,12 +84,8 @@ class Estimate(Result):
         return dict(zip(("start", "step", "objective"), columns, strict=True))
 
     def __str__(self) -> str:
-        remarks = [text.printable(sentence(note)) for note in (*self.notes, *self.cautions)]
+        remarks = sentences((*self.notes, *self.cautions))
         return "\n".join([text.columns(self.facts(), "<<"), *remarks])
-
-
-def sentence(note: str) -> str:
-    return note[:1].upper() + note[1:]
 
 
 def uncertain_model(unknowns: Unknowns, counts: Floats) -> Model:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from math import fsum
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from pondera.learning.counting import table_counts
 from pondera.learning.em import Climb, Run, weighted_logs
 from pondera.learning.estimates import Estimate, uncertain_model
 from pondera.learning.matching import matched
+from pondera.learning.numbered import Reading
 from pondera.learning.starts import Starts, from_model
 from pondera.learning.unknowns import Unknowns, is_plain
 from pondera.model import Model, Role
@@ -24,7 +25,7 @@ Names = str | Iterable[str]
 Start = Literal["auto", "model"]
 
 
-class Options(TypedDict, total=False):
+class Options(Reading, total=False):
     """How to fit. See `estimate`."""
 
     prior: float
@@ -37,9 +38,6 @@ class Options(TypedDict, total=False):
     seed: int
     tolerance: float
     max_iterations: int
-    weights: Any
-    na: Any
-    sheet: Any
 
 
 def fit(model: Model, cases: Any, **options: Unpack[Options]) -> Model:
@@ -74,9 +72,7 @@ def estimate(
     seed: int = 0,
     tolerance: float = 1e-8,
     max_iterations: int = 1000,
-    weights: Any = None,
-    na: Any = None,
-    sheet: Any = None,
+    **reading: Unpack[Reading],
 ) -> Estimate:
     """Fit a model's probabilities, and return it with the likelihood, counts and trace.
 
@@ -90,14 +86,14 @@ def estimate(
     at random. It begins at the model's numbers if `start` is "model". `restarts` are further
     random starts: by default 4 if no numbers say what a hidden node's states mean, and otherwise
     none. It stops when a step gains no more than `tolerance` for each case.
-    `weights`, `na` and `sheet` say how to read the cases.
+    The cases are read as `prepare` does, with its `weights`, `missing`, `ignore`, `na` and `sheet`.
     """
     if start not in ("auto", "model"):
         raise PonderaError(f"there is no start {start!r}. {remedy(start, ['auto', 'model'])}")
     seed, tolerance = whole_number(seed, "the seed", 0), _amount(tolerance, "the tolerance")
     steps = whole_number(max_iterations, "the most iterations", 1)
     restarts = None if restarts is None else whole_number(restarts, "the number of restarts", 0)
-    data = matched(model, cases, weights=weights, na=na, sheet=sheet)
+    data = matched(model, cases, **reading)
     is_whole = data.codes.min() >= 0
     is_seen = [True] * len(data.codes) if is_whole else (data.codes.max(axis=1) >= 0).tolist()
     seen = {name for name, has_value in zip(data.domains, is_seen, strict=True) if has_value}

@@ -1,47 +1,35 @@
 """Cases in a model's terms, and in an order that their file has no part in."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from pondera.base.arrays import Floats, Ints
-from pondera.base.errors import ModelError, PonderaError, listing
+from pondera.base.errors import ModelError, PonderaError
 from pondera.data.dataset import Dataset
-from pondera.data.preparation import prepare
-from pondera.model import Kind, Model, Node, Numeric, Role
+from pondera.data.table import table_of
+from pondera.learning.numbered import Numbered, Reading, read
+from pondera.model import Kind, Model, Role
 
 
-def matched(model: Model, cases: Any, **reading: Any) -> Dataset:
+def matched(model: Model, cases: Any, **reading: Unpack[Reading]) -> Numbered:
     """Return the columns that are nodes, with states numbered as the model numbers them."""
     require_static(model)
-    options = {name: value for name, value in reading.items() if value is not None}
-    if options or not isinstance(cases, Dataset):
-        cases = prepare(cases, model=model, **options)
-    data: Dataset = cases
-    if not len(data):
-        raise PonderaError("there are no cases. Give a table with at least one row.")
-    nodes = {node.name: node for node in model if node.role is not Role.UTILITY}
-    if all(n in nodes and nodes[n].states == d.states for n, d in data.domains.items()):
-        return data
-    rows = {name: at for at, name in enumerate(data.domains) if name in nodes}
-    if not rows:
-        raise PonderaError(f"no column is named as a node is. The nodes are {listing(nodes)}.")
-    codes = np.array([_positions(nodes[n], data, at)[data.codes[at]] for n, at in rows.items()])
-    domains = {n: d for n in rows if not isinstance(d := nodes[n].domain, Numeric)}
-    return replace(data, domains=domains, codes=codes)
-
-
-def _positions(node: Node, data: Dataset, column: int) -> np.ndarray:
-    """Return the node's position for each of the column's states, and then that of a blank."""
-    found = [node.domain.find(state) for state in data.domains[node.name].states]
-    for at, state in enumerate(data.domains[node.name].states):
-        if found[at] is None and len(rows := np.flatnonzero(data.codes[column] == at)):
-            raise PonderaError(
-                f"{case_named(rows[0])}: node {node.name!r} has no state {state!r}. "
-                f"{node.domain.remedy(state)}"
-            )
-    return np.array([-1 if at is None else at for at in (*found, None)], dtype=np.int16)
+    for option in reading.keys() - Reading.__annotations__.keys():
+        raise PonderaError(f"there is no option {option!r}. Check its spelling.")
+    if isinstance(cases, Dataset) and len(cases) and not reading:
+        states = {node.name: node.states for node in model}
+        if all(states.get(name) == domain.states for name, domain in cases.domains.items()):
+            return Numbered.of(cases)
+    names = [node.name for node in model if node.states]
+    table = table_of(cases, names, reading.pop("sheet", None))
+    data, kept = read(table, model=model, variables="model", **reading)
+    return (
+        replace(data, rows=cases.rows[kept], file=cases.file)
+        if isinstance(cases, Numbered)
+        else data
+    )
 
 
 def require_static(model: Model) -> None:
@@ -62,10 +50,6 @@ def require_static(model: Model) -> None:
                 "it is restricted or may not exist, so a blank cell could mean two things. "
                 "Use a network without restrictions, with a state such as 'not done'.",
             )
-
-
-def case_named(row: int) -> str:
-    return f"row {row} (counting from 0)"
 
 
 def weights_of(data: Dataset) -> Floats:

@@ -35,7 +35,7 @@ class Starts:
         self._unknowns, self._seed = unknowns, seed
         self._first = from_model(unknowns)
         self._shares: list[float] = []  # of random numbers, by block
-        latent, told_apart = set(), set()
+        latent, told_apart = set[str](), set[str]()
         for block, cells in zip(unknowns.blocks, unknowns.split(self._first), strict=True):
             names = [axis.name for axis in block.axes]
             hidden = {name: at for at, name in enumerate(names[:-1]) if name not in seen}

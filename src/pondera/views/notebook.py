@@ -10,7 +10,7 @@ from pondera.decisions.outcome import Outcome
 from pondera.inference.answer import Answer
 from pondera.inference.posterior import Posterior
 from pondera.model import Model
-from pondera.views import decision_html, economic_html, html
+from pondera.views import decision_html, economic_html, html, learning_html
 from pondera.views.cards import Mark, bars_of
 from pondera.views.drawing import draw
 from pondera.views.scene import headline_of, marks_of
@@ -69,4 +69,5 @@ _VIEWS: dict[type, Callable[[Any], Iterable[str]]] = {
     Outcome: _outcome_parts,
     **decision_html.VIEWS,
     **economic_html.VIEWS,
+    **learning_html.VIEWS,
 }

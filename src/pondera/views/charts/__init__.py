@@ -1,4 +1,4 @@
-"""Charts of economic results. Plotly and the analyses are imported only once one is asked for."""
+"""Charts of results. Plotly and the analyses are imported only once one is asked for."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def plot(
     reference: str | int | None = None,
     width: int = 980,
 ) -> Figure:
-    """Return a Plotly chart of an economic result, with all that it rests on in a footnote.
+    """Return a Plotly chart of an analysis, a fit or a validation, with a footnote on its basis.
 
     `kind` chooses among the result's charts; a wrong one lists them. `wtp` goes to a simulation's
     curves, or draws a price on its "incremental" plane. An "incremental" chart subtracts the

@@ -15,7 +15,9 @@ from pondera.economics.evolution import Evolution
 from pondera.economics.information import PartialInformation, PerfectInformation
 from pondera.economics.sensitivity import OneWay, Scenarios, Spider, Thresholds, Tornado, TwoWay
 from pondera.economics.simulation import Simulation
-from pondera.views.charts import curves, grids, planes, shares, stretches, swings
+from pondera.learning.estimates import Estimate
+from pondera.learning.performance import Validation
+from pondera.views.charts import curves, grids, learning, planes, shares, stretches, swings
 from pondera.views.charts.canvas import Chart
 
 _Kinds = dict[str, Callable[..., Chart]]
@@ -64,14 +66,21 @@ _KINDS: dict[type, _Kinds] = {
     TwoWay: {"two_way": grids.two_way},
     Thresholds: {"threshold": stretches.threshold},
     Scenarios: {"scenarios": stretches.scenarios},
+    Estimate: {"trace": learning.trace},
+    Validation: {
+        "roc": learning.roc,
+        "calibration": learning.calibration,
+        "confusion": learning.confusion,
+    },
 }
 
 
 def chart_of(result: object, kind: str | None, options: Mapping[str, Any]) -> Chart:
     if (kinds := _KINDS.get(type(result))) is None:
         raise PonderaError(
-            "plot takes the result of cea, evolution, psa or a sensitivity analysis, and not a "
-            f"{type(result).__name__}. Use draw for a model, a posterior, a solution or a tree."
+            "plot takes the result of cea, evolution, psa, a sensitivity analysis, estimate or a "
+            f"validation, and not a {type(result).__name__}. Use draw for a model, a posterior, "
+            "a solution or a tree."
         )
     lacking, why = _lacking(result)
     known = [name for name in kinds if name not in lacking]

@@ -1,0 +1,83 @@
+"""Cases dealt into folds, and discretised so that no fold sees its own answers."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from pondera.base.arrays import Ints
+from pondera.base.errors import PonderaError
+from pondera.data import rules
+from pondera.data.dataset import Dataset
+from pondera.data.preparation import prepare
+from pondera.data.table import Table
+from pondera.learning.matching import canonical_order, weights_of
+from pondera.learning.numbered import Numbered, read
+from pondera.model import Intervals
+
+_FINEST = "frequency:1000"
+
+
+def column_of(data: Dataset, name: str) -> np.ndarray:
+    return np.asarray(data.codes[list(data.domains).index(name)])
+
+
+def dealt(data: Dataset, target: str | None, count: int, seed: int) -> Ints:
+    """Return each case's fold: shuffle the cases, sort them by the target, and deal them out."""
+    if count > len(data):
+        raise PonderaError(f"{len(data):,} rows cannot make {count:,} folds. Ask for fewer.")
+    order = np.random.default_rng(seed).permutation(canonical_order(data)[0])
+    if target is not None:
+        order = order[np.argsort(column_of(data, target)[order], kind="stable")]
+    return np.argsort(order) % count
+
+
+class Source:
+    """A table whose `supervised` columns can be cut anew, by the targets of some cases alone."""
+
+    def __init__(self, table: Table, discretise: Any, options: Mapping[str, Any]) -> None:
+        self.data, kept = read(table, discretise=discretise, **options)
+        self._table, self._kept = table, kept
+        self._rules = discretise if isinstance(discretise, Mapping) else {rules.OTHERS: discretise}
+        self._options: Any = {**options, "variables": list(self.data.domains), "ignore": None}
+        cutting = rules.Rules(discretise, rules.cutting, table.heading)
+        names = [name for name in self.data.domains if isinstance(cutting[name], rules.Supervised)]
+        self.supervised = [name for name in self._cuts(True) if name in names] if names else []
+
+    def blind(self) -> Dataset:
+        """Return the cases with fine intervals, which tell them apart without any target."""
+        return self._recut(dict.fromkeys(self.supervised, _FINEST))
+
+    def cut_by(self, is_training: np.ndarray) -> Numbered:
+        """Return all the cases, in the intervals that the training cases give."""
+        cuts = self._cuts(is_training)
+        return self._recut(
+            {name: cuts.get(name, Intervals([-inf, inf])) for name in self.supervised}
+        )
+
+    def _cuts(self, is_used: np.ndarray | bool) -> dict[str, Intervals]:
+        """Return the intervals that some cases give, left open for what the others hold."""
+        found = self._prepared(is_used, discretise=self._rules, missing=None).domains
+        return {
+            name: Intervals([-inf, *domain.edges[1:-1], inf], belongs=domain.belongs)
+            for name, domain in found.items()
+            if isinstance(domain, Intervals)
+        }
+
+    def _recut(self, own: Mapping[str, Any]) -> Numbered:
+        if not own:
+            return self.data
+        others = {
+            c: r
+            for c, r in self._rules.items()
+            if c == rules.OTHERS or self._table.heading(c) not in own
+        }
+        data = self._prepared(True, discretise={**others, **own})
+        return replace(self.data, domains=data.domains, codes=data.codes)
+
+    def _prepared(self, is_used: np.ndarray | bool, **changes: Any) -> Dataset:
+        weights = np.zeros(len(self._table))
+        weights[self._kept] = weights_of(self.data) * is_used
+        return prepare(self._table, **self._options | changes | {"weights": weights})
