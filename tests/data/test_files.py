@@ -158,7 +158,7 @@ def test_parquet_columns_may_have_any_plain_type(tmp_path, model):
     ]
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.parquet"])
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.parquet", "out.xlsx"])
 def test_odd_states_survive_writing_and_reading(tmp_path, model, name):
     frame = pl.DataFrame({"=odd": pl.Series(ODD_STATES, dtype=pl.Enum(ODD_STATES))})
     table_writer(tmp_path / name)(frame)
@@ -174,4 +174,4 @@ def test_a_spreadsheet_finds_no_formula_and_numbers_stay_numbers(tmp_path):
 
 def test_an_unknown_kind_of_table_is_refused_before_any_work(tmp_path):
     with pytest.raises(PonderaError, match=r"must end in one of '\.csv'"):
-        table_writer(tmp_path / "out.xlsx")
+        table_writer(tmp_path / "out.doc")

@@ -33,7 +33,7 @@ def predict(
 ) -> None:
     """Give a node's probabilities for each case in a file.
 
-    CASES is a CSV, TSV or Parquet file with a column for each observed node.
+    CASES is a table (CSV, TSV, Excel, Parquet, .dbc, .dat) with a column for each observed node.
     """
     from pondera.data.files import read_cases
     from pondera.inference.predict import predict_rows

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from pondera.base.arrays import Ints
 from pondera.base.errors import PonderaError
 from pondera.base.text import exact
-from pondera.data.spelling import CellError, plain, states_in
+from pondera.data.spelling import CellError, is_text, plain, states_in
 from pondera.model import Intervals, Labelled, Node
 
 Positions: TypeAlias = NDArray[np.integer[Any]]
+_States = TypeVar("_States", pl.Series, pl.Expr)
 
 _MOST_COUNTED = 2**15  # whole numbers within this span are counted, which is faster than sorting
 
@@ -86,24 +87,28 @@ def spelt(cell: object) -> str:
     return str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 
-def positions(states: pl.Series) -> Positions:
+def positions(states: _States, *, has_nulls: bool) -> _States:
     """Return the position of each cell of an Enum, with -1 for null."""
     physical = states.to_physical()
-    return (physical.cast(pl.Int32).fill_null(-1) if states.has_nulls() else physical).to_numpy()
+    return physical.cast(pl.Int32).fill_null(-1) if has_nulls else physical
 
 
 def from_polars(columns: Sequence[pl.Series]) -> list[Column]:
-    coded = [c if isinstance(c.dtype, pl.Enum | pl.Categorical) else plain(c) for c in columns]
-    texts = {str(at): c for at, c in enumerate(coded) if c.dtype in (pl.String, pl.Categorical)}
-    if texts:  # two queries for all the columns, which use all cores
-        frame = pl.DataFrame(texts)
-        distinct = frame.select(pl.all().unique().drop_nulls().cast(pl.String).implode())
-        kinds = {column.name: pl.Enum(column[0]) for column in distinct}
-        texts = frame.select(pl.col(at).cast(kind) for at, kind in kinds.items()).to_dict()
-    return [
-        _from_enum(column.name, texts[str(at)]) if str(at) in texts else _from_typed(column)
-        for at, column in enumerate(coded)
-    ]
+    """Code the columns. All those of text share two queries, which use every core."""
+    given = {str(at): c if is_text(c) else plain(c) for at, c in enumerate(columns)}
+    texts = pl.DataFrame({at: column for at, column in given.items() if is_text(column)})
+    declared = {at: kind for at, kind in texts.schema.items() if isinstance(kind, pl.Enum)}
+    kinds = dict(declared)
+    if others := [at for at in texts.columns if at not in declared]:
+        distinct = texts.select(pl.col(others).unique().drop_nulls().cast(pl.String).implode())
+        kinds |= {column.name: pl.Enum(column[0]) for column in distinct}
+    codes = texts.select(
+        positions(pl.col(at).cast(kind), has_nulls=given[at].has_nulls())
+        for at, kind in kinds.items()
+    ).to_dict()
+    coded = {at: Column(given[at].name, kinds[at].categories, codes[at].to_numpy()) for at in kinds}
+    coded |= {at: _declared(coded[at]) for at in declared}
+    return [coded[at] if at in coded else _from_numbers(column) for at, column in given.items()]
 
 
 def from_pandas(name: str, column: Any) -> Column:
@@ -127,14 +132,7 @@ def _from_index(distinct: Any) -> pl.Series:
     return pl.Series([*map(spelt, cells)], dtype=pl.String)
 
 
-def _from_enum(name: str, column: pl.Series) -> Column:
-    assert isinstance(column.dtype, pl.Enum)
-    return Column(name, column.dtype.categories, positions(column))
-
-
-def _from_typed(column: pl.Series) -> Column:
-    if isinstance(column.dtype, pl.Enum):
-        return _declared(_from_enum(column.name, column))
+def _from_numbers(column: pl.Series) -> Column:
     column = column.fill_nan(None) if column.dtype == pl.Float64 else column
     cells, filled = _distinct(column.drop_nulls())
     if not column.has_nulls():
@@ -157,8 +155,7 @@ def _distinct(column: pl.Series) -> tuple[pl.Series, Positions]:
 
 
 def _declared(column: Column) -> Column:
-    is_text = column.cells.dtype == pl.String
-    states = tuple(column.cells.to_list() if is_text else map(spelt, column.cells))
+    states = tuple(map(spelt, column.cells.to_list()))
     if not states or "" in states or len(set(states)) < len(states):
         return column.undeclared()
     return Column(column.name, column.cells, column.which, Labelled(states))

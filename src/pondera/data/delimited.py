@@ -121,7 +121,7 @@ def _cases(blocks: Iterator[pl.DataFrame], separator: str, width: int) -> Iterat
     waiting: list[pl.DataFrame] = []  # blanks, which are cases only if another follows
     for block in blocks:
         is_filled = pl.col("text").str.contains(rf'[^\s"\x1a{separator}]')
-        records = pl.concat([*waiting, block.with_columns(filled=is_filled)])
+        records = pl.concat([*waiting, block.select("text", "row", filled=is_filled)])
         filled = records["filled"].arg_true()
         end = filled[-1] + 1 if len(filled) else 0
         records, waiting = records[:end], [records[end:]]
@@ -147,6 +147,8 @@ def _require_even(records: pl.DataFrame, separator: str, header: list[str]) -> N
     """Refuse a row with a cell too few or too many, whose findings may be in wrong columns."""
     bare = records["text"].str.replace_all('"[^"]*"', "x")
     counts = bare.str.count_matches(separator, literal=True) + 1
+    if (counts == len(header)).all():
+        return
     filled = bare.str.strip_chars_end(f" {separator}").str.count_matches(separator, literal=True)
     named = max((at for at, heading in enumerate(header) if heading.strip()), default=0) + 1
     uneven = ((counts < named) | (filled >= len(header))).arg_true()

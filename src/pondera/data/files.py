@@ -15,14 +15,17 @@ from pondera.base.files import replacing
 from pondera.data.columns import from_polars
 from pondera.data.dataset import states_named
 from pondera.data.delimited import decoded, read_delimited
+from pondera.data.elvira import read_dbc
 from pondera.data.headings import node_columns
+from pondera.data.hugin import read_dat
 from pondera.data.sheets import Sheet, packed
-from pondera.data.spelling import CellError, Names, as_text, defused
+from pondera.data.spelling import CellError, Names, as_text, defused, is_text
+from pondera.data.workbooks import read_workbook, write_workbook
 from pondera.model import Model, Node, Role
 
 _CELLS_AT_ONCE = 2**23
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_TABLES = (*_SEPARATORS, ".parquet")
+_TABLES = (*_SEPARATORS, ".parquet", ".xlsx")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -37,7 +40,7 @@ class Cases(NamedTuple):
 def read_cases(
     path: str | PathLike[str], model: Model, *, keep: Sequence[str] = (), skip: Sequence[str] = ()
 ) -> Cases:
-    """Read a CSV, TSV or Parquet file whose columns are named after the model's nodes.
+    """Read a file of cases whose columns are named after the model's nodes.
 
     Cells are read as text, so `01` and `TRUE` keep their spelling. The nodes in `skip` are
     left unread. A column that is neither a node nor in `keep` gets a `PonderaWarning`, or an
@@ -68,6 +71,8 @@ def table_writer(path: str | PathLike[str]) -> Callable[[pl.DataFrame], None]:
         with replacing(path) as file:
             if suffix == ".parquet":
                 frame.write_parquet(file)
+            elif suffix == ".xlsx":
+                write_workbook(frame, file)
             else:
                 for_spreadsheets(frame).write_csv(file, separator=_SEPARATORS[suffix])
 
@@ -81,8 +86,7 @@ def for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _inert(column: pl.Series) -> pl.Series:
-    is_text = column.dtype in (pl.String, pl.Categorical, pl.Enum)
-    return defused(column.cast(pl.String)) if is_text else column
+    return defused(column.cast(pl.String)) if is_text(column) else column
 
 
 def open_sheet(path: Path, nodes: Names, sheet: str | None = None) -> Sheet:
@@ -102,13 +106,15 @@ def read_sheet(file: BinaryIO, name: str, nodes: Names, sheet: str | None) -> Sh
     file.seek(0)
     try:
         if start in _WORKBOOKS:
-            raise CellError("it is a workbook or an archive. Save the cases as CSV.")
+            return read_workbook(file.read(), nodes, sheet)
         if sheet is not None:
             raise CellError(f"it is not a workbook, so it has no sheet {sheet!r}. Name none.")
         if start == b"PAR1":
             return _read_parquet(file.read())
         with decoded(file) as text:
-            return read_delimited(text, nodes)
+            if (suffix := Path(name).suffix.lower()) == ".dbc":
+                return read_dbc(text.read())
+            return read_dat(text) if suffix == ".dat" else read_delimited(text, nodes)
     except UnicodeError:
         raise PonderaError(f"{name}: its encoding changes part way. Save it as UTF-8.") from None
     except CellError as error:
@@ -122,9 +128,8 @@ def _read_parquet(data: bytes) -> Sheet:
         names, count = scan.collect_schema().names(), scan.select(pl.len()).collect().item()
         step = max(1, _CELLS_AT_ONCE // max(1, count))
         for start in range(0, len(names), step):
-            columns += packed(
-                scan.select(pl.nth(range(len(names))[start : start + step])).collect()
-            )
+            part = scan.select(pl.nth(range(len(names))[start : start + step])).collect()
+            columns.extend(packed(part))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise CellError(f"the Parquet data is damaged ({error}). Get a fresh copy.") from None
     return Sheet(names, columns, pl.int_range(1, count + 1, eager=True))

@@ -60,7 +60,7 @@ class Frame:
             if column.dtype != kinds[name] or column.null_count() > cells[name].null_count():
                 _read(from_polars([cells[name]])[0], model[name], codes[name])
             else:
-                codes[name][:] = positions(column)
+                codes[name][:] = positions(column, has_nulls=column.has_nulls()).to_numpy()
 
     def coded(self, columns: Sequence[Any]) -> list[Column]:
         """Return some columns, each as its distinct cells."""

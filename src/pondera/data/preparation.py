@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pondera.base import memory
 from pondera.base.arrays import Floats, Ints
@@ -61,7 +62,7 @@ def prepared(cases: Any, **options: Any) -> Dataset:
     """Do as `prepare`, and warn if that took text as missing or dropped data."""
     dataset, urgent = _prepared(cases, **options)
     if urgent:
-        warnings.warn(" ".join(urgent), PonderaWarning, stacklevel=3)
+        warnings.warn(" ".join(dataset.notes), PonderaWarning, stacklevel=3)
     return dataset
 
 
@@ -75,11 +76,11 @@ def _prepared(
     weights: Any = None,
     na: Any = None,
     sheet: str | None = None,
-) -> tuple[Dataset, tuple[str, ...]]:
-    """Return the dataset, and the new notes if the user should see them unasked."""
+) -> tuple[Dataset, bool]:
+    """Return the dataset, and whether the user should see its notes unasked."""
     options = model, variables, ignore, discretise, missing, weights, na, sheet
     if isinstance(cases, Dataset) and all(option is None for option in options):
-        return cases, ()
+        return cases, False
     nodes = nodes_with_states(model)
     table = table_of(cases, list(nodes), sheet)
     try:
@@ -88,7 +89,7 @@ def _prepared(
         dataset = work.run(case_weights(table, weights))
     except CellError as error:
         raise table.fault(error) from None
-    return dataset, work.notes.sentences() if work.notes.urgent else ()
+    return dataset, work.notes.urgent
 
 
 class _Preparation:
@@ -102,6 +103,7 @@ class _Preparation:
         self.missing = Rules(missing, rules.choice("missing", rules.MISSING), table.heading)
         self.na = Rules(na, rules.choice("na", rules.NA), table.heading)
         self.notes = Notes(table.number_of, table.counting)
+        self.notes.urgent = table.in_doubt
         self.rows: Ints | None = None  # those that remain, if any were dropped
         self.weights: Floats | None = None
         self.excess: dict[str, Excess] = {}
@@ -174,11 +176,12 @@ class _Preparation:
         column = self.table.spelt_out(column, node)
         if node is not None:
             states = column.states_of(node, self.table.separator)
-            unknown = [at for at, state in enumerate(states.tolist()) if state < 0]
+            unknown = np.flatnonzero(states < 0).tolist()
             return states, {at: spelt(column.cells[at]).strip() for at in unknown}
         na, insisted = self.na[column.name], column.name in self.na.named
         values = Values(column, self.table.separator, na, insisted=insisted)
-        if values.doubtful and not values.excess():
+        # The choice would be idle for a column that is about to be refused.
+        if values.doubtful and (self.discretise[column.name] == "none" or not values.excess()):
             row, cell = values.first_of(list(values.doubtful))
             cause = f"{cell!r} could be a state or a missing value."
             advice = "Set na to 'missing' or 'state', for all columns or for this one."
@@ -256,5 +259,5 @@ class _Preparation:
         return domain
 
 
-def _filled(column: Column, unknown: Mapping[int, str]) -> Any:
+def _filled(column: Column, unknown: Mapping[int, str]) -> NDArray[np.bool_]:
     return (column.which >= 0) & ~np.isin(column.which, list(unknown))

@@ -10,11 +10,13 @@ import polars as pl
 
 from pondera.base.arrays import Floats
 from pondera.data.columns import Column
+from pondera.data.dataset import counted
 from pondera.data.numerals import is_numeral
 from pondera.data.spelling import CellError, Names
 from pondera.model import Node
 
 MOST_TITLE_ROWS = 100
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\s*:?\s*", re.IGNORECASE)
 _WORTH_PACKING = 2**20  # cells
 
 
@@ -33,23 +35,51 @@ class Sheet:
     name: str | None = None
     sheets: tuple[str, ...] = ()  # all those of the workbook
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # notes that the user should see unasked
+
+    @property
+    def guess(self) -> str:
+        """A sentence on the encoding, if it could only be guessed."""
+        if self.encoding.startswith("utf"):
+            return ""
+        return f"The file was read as {self.encoding}; if letters look wrong, save it as UTF-8."
 
     def doubt(self, text: str) -> str:
         """Return a sentence to add where a wrong guess of the encoding may have spoilt `text`."""
-        if text.isascii() or self.encoding.startswith("utf"):
-            return ""
-        return f" The file was read as {self.encoding}; if letters look wrong, save it as UTF-8."
+        return f" {self.guess}" if self.guess and not text.isascii() else ""
 
     def placed(self, error: CellError) -> CellError:
         """Return an error about a case with the number of its row in the file."""
         row = None if error.row is None else self.rows[error.row]
         return CellError(f"{error}{self.doubt(str(error))}", row, error.column)
 
-    def without_empty_rows(self) -> Self:
-        if self.filled is None or self.filled.all():
+    def only_cases(self) -> Self:
+        """Remove empty rows and repeats of the header, and refuse a last row of totals.
+
+        With no model to check the cells, nothing else would keep these from being counted.
+        """
+        if self.filled is None:
             return self
-        columns = [column.filter(self.filled) for column in self.columns]
-        return replace(self, columns=columns, rows=self.rows.filter(self.filled), filled=None)
+        self._refuse_totals()
+        repeats = self.filled
+        for heading, column in zip(self.header, self.columns, strict=True):
+            if heading and repeats.any():
+                repeats = repeats & column.eq_missing(heading)
+        # In a lone column, a state may well be named like the heading.
+        stays = self.filled & ~repeats if len(self.header) > 1 else self.filled
+        if stays.all():
+            return self
+        note = f"Skipped {counted(len(stays) - int(stays.sum()), 'row')} with no case."
+        columns, rows = [c.filter(stays) for c in self.columns], self.rows.filter(stays)
+        return replace(self, columns=columns, rows=rows, filled=None, notes=(*self.notes, note))
+
+    def _refuse_totals(self) -> None:
+        last = [(c, c[-1]) for c in self.columns if len(c) and (c[-1] or "").strip()]
+        words = [(column, cell) for column, cell in last if not is_numeral(cell)]
+        if len(words) == 1 and _TOTAL.fullmatch(words[0][1]):
+            [(column, cell)] = words
+            if (column == cell).sum() == 1:
+                raise CellError("the row holds totals, and not a case. Remove it.", self.rows[-1])
 
     def spelt_out(self, column: Column, node: Node | None) -> Column:
         """Return the column with names for the states that the file gives by position."""
@@ -71,6 +101,11 @@ def packed(part: pl.DataFrame, kinds: pl.Schema | None = None) -> pl.DataFrame:
         repeats = (c for c in part if c.dtype == pl.String and 4 * c.head(4000).n_unique() < 4000)
         kinds = pl.Schema({c.name: pl.Categorical(pl.Categories.random()) for c in repeats})
     return part.cast(kinds) if kinds else part
+
+
+def transposed(cases: Sequence[Sequence[str]], width: int) -> list[pl.Series]:
+    columns = zip(*cases, strict=True) if cases else [()] * width
+    return [pl.Series(cells, dtype=pl.String) for cells in columns]
 
 
 def node_count(cells: Sequence[str], nodes: Names) -> int:
@@ -105,13 +140,13 @@ def _header_by_shape(rows: Sequence[Sequence[str]], sizes: Sequence[int]) -> int
         for at, row in enumerate(rows)
         if len(row) > last and (2 * sizes[at] > fullest or (sizes[at] and not row[0] and last == 1))
     ]
-    if 2 * _like_cases(rows, wide[0]) > sizes[wide[0]] and not _is_numbering(rows[wide[0]]):
+    if _is_case(rows, wide[0]):
         raise CellError(
             "the row looks like a case. Put a row above the cases, with a name for each column.",
             wide[0] + 1,
         )
     best = wide[0]
-    for at in wide[1:]:
+    for at in wide[1:] if last else ():  # in a lone column, an empty line is only a blank
         if _like_cases(rows, at):
             return best
         if not sizes[at - 1] or sizes[at] > sizes[best] + (not rows[best][0]):
@@ -129,7 +164,13 @@ def _like_cases(rows: Sequence[Sequence[str]], at: int) -> int:
     )
 
 
-def _is_numbering(row: Sequence[str]) -> bool:
-    """Say whether these are the headings that pandas gives to columns with no name."""
-    cells = [cell for cell in row if cell]
-    return len(cells) > 2 and cells == [str(at) for at in range(len(cells))]
+def _is_case(rows: Sequence[Sequence[str]], at: int) -> bool:
+    """Say whether what should be the header is surely not one. Headings may be numbers."""
+    cells = [cell for cell in rows[at] if cell]
+    if len(cells) > 2 and cells == [str(n) for n in range(len(cells))]:  # as pandas names them
+        return False
+    for place, cell in enumerate(rows[at]):
+        below = [row[place] for row in rows[at + 1 :] if place < len(row) and row[place]]
+        if cell and below and {*map(is_numeral, below)} == {not is_numeral(cell)}:
+            return False
+    return _like_cases(rows, at) > max(len(cells) / 2, not is_numeral(cells[0]))

@@ -51,6 +51,7 @@ class Table:
     notes: tuple[str, ...] = ()
     weights: Floats | None = None  # that come with the cases
     _file: Sheet | None = None
+    in_doubt: bool = False  # whether the user should see the notes unasked
 
     def __len__(self) -> int:
         return self._length
@@ -133,7 +134,7 @@ def read_table(source: Any, *, sheet: str | None = None) -> Table:
     """Read a file of cases, or take a frame, to look at its columns before `prepare`.
 
     The file is CSV, TSV, Excel, OpenDocument, Parquet, Elvira's `.dbc` or Hugin's `.dat`.
-    `sheet` names a workbook's sheet, which is otherwise the first that has cells.
+    `sheet` names a workbook's sheet, which is otherwise the first that has cases.
 
     >>> import polars
     >>> read_table(polars.DataFrame({"dose": ["5", "NA", "2,5"]}))
@@ -175,7 +176,12 @@ def _from_dataset(dataset: Dataset) -> Table:
 
 
 def _from_sheet(sheet: Sheet, name: str) -> Table:
-    sheet, notes = sheet.without_empty_rows(), [*sheet.notes]
+    name += f", sheet {sheet.name!r}" if len(sheet.sheets) > 1 else ""
+    try:
+        sheet = sheet.only_cases()
+    except CellError as error:
+        raise error.in_file(name) from None
+    doubts = [*sheet.doubts]
     headings = [(restored(h) if sheet.separator else h).strip() for h in sheet.header]
     if repeated := [heading for heading, n in Counter(headings).items() if heading and n > 1]:
         raise PonderaError(
@@ -184,13 +190,16 @@ def _from_sheet(sheet: Sheet, name: str) -> Table:
         )
     pairs = list(zip(headings, sheet.columns, strict=True))
     if unnamed := [at for at, (h, c) in enumerate(pairs, 1) if not h and c.count()]:
-        notes.append(f"Left out the columns with no name: number {listing(unnamed)}.")
+        doubts.append(f"Left out each column with no name: number {listing(unnamed)}.")
+    notes = tuple(filter(None, (*sheet.notes, sheet.guess, *doubts)))
     columns = {heading: column.alias(heading) for heading, column in pairs if heading}
 
     def code(names: Sequence[str]) -> list[Column]:
         return from_polars([columns[name] for name in names])
 
-    return Table(tuple(columns), len(sheet.rows), code, name, tuple(notes), sheet.weights, sheet)
+    return Table(
+        tuple(columns), len(sheet.rows), code, name, notes, sheet.weights, sheet, bool(doubts)
+    )
 
 
 def _summary(values: Values) -> Summary:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 from typing import Literal, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -82,7 +83,8 @@ class Values:
         if self.words or self.column.cells.dtype == pl.Boolean:
             row, cell = self.first_of(self.words or [0])
             cause = f"{cell!r} is not a number, so the column cannot be discretised."
-            raise CellError(f"{cause} Correct the cell, or leave it blank.", row, self.column.name)
+            advice = "Correct the cell, or discretise with 'none' to make a state of each value."
+            raise CellError(f"{cause} {advice}", row, self.column.name)
         first, second = self._readings
         if len(unsure := np.flatnonzero((first != second) & ~np.isnan(first))):
             row, cell = self.first_of(unsure.tolist())
@@ -112,6 +114,8 @@ class Values:
         if not isinstance(cell, str):
             return spelt(cell)
         name = (restored(cell) if self._separator else cell).strip()
+        if not name.isascii():  # what looks the same is the same
+            name = normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
         if self.is_numeric and "," in name:  # so that a state does not depend on the locale
             first, second = self._readings
             return spelt(float(first[at])) if first[at] == second[at] else name

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from math import inf
 from typing import NamedTuple, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
@@ -101,7 +102,7 @@ def lookalikes(domain: Discrete) -> list[str]:
     """Return states that may be one state typed in two ways, such as `Yes` and `yes`."""
     alike = defaultdict(list)
     for state in domain.states:
-        alike[folded(state).removesuffix(".0")].append(state)
+        alike[folded(normalize("NFKC", state)).removesuffix(".0").removesuffix(".")].append(state)
     return [state for group in alike.values() if len(group) > 1 for state in group]
 
 
