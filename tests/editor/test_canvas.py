@@ -109,7 +109,8 @@ def test_a_result_says_when_it_is_out_of_date_and_its_line_reproduces_it(user, s
     )
     user.type("Horizon", "6")
     expect(user.side).to_contain_text("The options have changed")
-    user.page.get_by_label("Lay out automatically").click()
+    user.title("Medical [0]").click()
+    user.page.keyboard.press("Delete")
     expect(user.side).to_contain_text("The model has changed since this result")
 
 
@@ -136,10 +137,11 @@ def test_cases_side_by_side_and_paused(user, serve):
 def test_the_decision_tree_unfolds_branch_by_branch(user, serve):
     user.visit(serve("decide-test"))
     user.run("Decision tree")
-    user.side.get_by_text("start · worth 9.5032").click()
-    expect(user.side).to_contain_text("Dec:Test = no · worth 9.44")
-    user.side.get_by_text("Dec:Test = yes · best").click()
     expect(user.side).to_contain_text("Test = positive · 0.0968")
+    expect(user.side).not_to_contain_text("8.92")
+    user.side.get_by_text("Dec:Test = no · worth 9.44").click()
+    user.side.get_by_text("Test = not done · 1").click()
+    expect(user.side).to_contain_text("Therapy = yes · worth 8.92")
 
 
 def test_a_cell_and_a_row_become_uncertain(user, serve, folder):
