@@ -37,6 +37,8 @@ FRAMES = {
     "categorical": lambda frame: frame.cast({"word": pl.Categorical}),
     "arrow": lambda frame: frame.to_arrow(),
     "pandas": lambda frame: frame.to_pandas(),
+    "wide integers": lambda frame: frame.cast({"big": pl.Int128}),
+    "pandas on arrow": lambda frame: frame.to_pandas(use_pyarrow_extension_array=True),
     "pandas objects": lambda frame: frame.to_pandas().astype(object),
     "pandas categories": lambda frame: frame.to_pandas().astype("category"),
     "pandas nullable": lambda frame: frame.to_pandas().convert_dtypes(),

@@ -58,6 +58,7 @@ def test_a_file_as_people_save_it_needs_no_model(form):
     [
         ("0,1,2\n1,1,1\n0,1,2\n1,0,0\n", ("0", "1", "2")),
         ("age,2019,2020\n30,1,0\n", ("age", "2019", "2020")),
+        ('T\n"first\nname",b\nx,y\nx,y\n', ("first\nname", "b")),
         ("1,2\nyes,no\n", ("1", "2")),
         ("smoker\n\nnever\nsmoker\nsmoker\n", ("smoker",)),
     ],
@@ -70,6 +71,7 @@ def test_odd_headings_are_still_headings(content, columns):
     ("content", "message"),
     [
         ("yes,1,a\nno,2,a\nyes,3,b\n", "row 1: the row looks like a case"),
+        ("yes,NA,a\nno,2,a\nyes,3,b\n", "row 1: the row looks like a case"),
         ("a,b,a\nx,y,z\n", "two columns are named 'a'"),
         ("a,b\n", "there are no cases"),
         ("a,b\nx,1\ny,2\nTotal,3\n", "row 4: the row holds totals"),

@@ -81,7 +81,8 @@ class Dataset(Result):
 
 def states_named(name: str, states: Sequence[str], codes: NDArray[Any]) -> pl.Series:
     """Return the states at these positions, with null for -1."""
-    return pl.Series(name, [None, *states], pl.Enum(states)).gather(codes.astype(np.int32) + 1)
+    choices = pl.Series([None, *states], dtype=pl.Enum(states))
+    return choices.gather(codes.astype(np.int32) + 1).alias(name)
 
 
 def counted(count: int, noun: str) -> str:

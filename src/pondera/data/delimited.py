@@ -23,6 +23,7 @@ from pondera.data.sheets import (
 from pondera.data.spelling import CellError, Names
 
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas are also decimal marks
+_OPEN_CELL = re.compile(rf'(?:^|[{_SEPARATORS}]) *"(?:[^"]|"")*+$')
 _BLOCK = 2**24
 
 
@@ -40,7 +41,7 @@ def decoded(file: BinaryIO) -> TextIO:
 
 def read_delimited(text: TextIO, nodes: Names) -> Sheet:
     """Return the cells as text. A row of blanks is a case, unless no other case follows it."""
-    lines = [line.removesuffix("\n") for line in islice(text, MOST_TITLE_ROWS)]
+    lines = _first_rows(text)
     cells = {separator: [_cells(line, separator) for line in lines] for separator in _SEPARATORS}
     separator = max(cells, key=lambda separator: _fit(cells[separator], nodes, separator))
     top = header_row(cells[separator], nodes)
@@ -57,6 +58,15 @@ def read_delimited(text: TextIO, nodes: Names) -> Sheet:
     columns = pl.concat([part for part in parts if len(part)] or parts[:1]).get_columns()
     notes = skipped_title(cells[separator], top)
     return Sheet(header, columns, rows, separator, text.encoding, filled, notes=notes)
+
+
+def _first_rows(text: TextIO) -> list[str]:
+    """Join the lines of a wrapped heading, but not those after a lone quote in a title."""
+    rows: list[str] = []
+    for line in islice(text, MOST_TITLE_ROWS):
+        is_open = rows and rows[-1].count('"') % 2 and _OPEN_CELL.search(rows[-1])
+        rows.append(rows.pop() + line if is_open else line)
+    return [row.removesuffix("\n") for row in rows]
 
 
 def _fit(rows: list[list[str]], nodes: Names, separator: str) -> tuple[int, int, bool]:

@@ -12,7 +12,7 @@ from pondera.base.arrays import Floats
 from pondera.data.columns import Column
 from pondera.data.dataset import counted
 from pondera.data.numerals import is_numeral
-from pondera.data.spelling import CellError, Names
+from pondera.data.spelling import UNKNOWN, CellError, Names
 from pondera.model import Node
 
 MOST_TITLE_ROWS = 100
@@ -142,7 +142,7 @@ def _header_by_shape(rows: Sequence[Sequence[str]], sizes: Sequence[int]) -> int
     ]
     if _is_case(rows, wide[0]):
         raise CellError(
-            "the row looks like a case. Put a row above the cases, with a name for each column.",
+            "the row looks like a case. Put a row above the cases, with a name for every column.",
             wide[0] + 1,
         )
     best = wide[0]
@@ -170,7 +170,7 @@ def _is_case(rows: Sequence[Sequence[str]], at: int) -> bool:
     if len(cells) > 2 and cells == [str(n) for n in range(len(cells))]:  # as pandas names them
         return False
     for place, cell in enumerate(rows[at]):
-        below = [row[place] for row in rows[at + 1 :] if place < len(row) and row[place]]
-        if cell and below and {*map(is_numeral, below)} == {not is_numeral(cell)}:
+        below = {row[place].casefold() for row in rows[at + 1 :] if place < len(row)} - UNKNOWN
+        if cell.casefold() not in UNKNOWN and {*map(is_numeral, below)} == {not is_numeral(cell)}:
             return False
     return _like_cases(rows, at) > max(len(cells) / 2, not is_numeral(cells[0]))

@@ -78,7 +78,8 @@ def plain(column: pl.Series) -> pl.Series:
     """Return a column as text, truth values, whole numbers or doubles."""
     if column.dtype == pl.Float32:  # by its shortest spelling, so that 0.1 stays on its edge
         return column.cast(pl.String).cast(pl.Float64)
-    is_plain = column.dtype in (pl.String, pl.Float64, pl.Boolean) or column.dtype.is_integer()
+    is_whole = column.dtype.is_integer() and column.dtype not in (pl.Int128, pl.UInt128)
+    is_plain = is_whole or column.dtype in (pl.String, pl.Float64, pl.Boolean)
     return column if is_plain else as_text(column)
 
 

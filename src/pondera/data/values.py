@@ -39,6 +39,8 @@ class Values:
         self.is_numeric = column.domain is None and column.cells.dtype.is_numeric()
         if column.domain is None and column.cells.dtype == pl.String:
             self._read_text(na, insisted)
+        elif self.is_numeric:  # Arrow tells NaN from null
+            self.unknown = dict.fromkeys(np.flatnonzero(np.isnan(self._readings[0])).tolist(), "")
 
     def _read_text(self, na: str | None, insisted: bool) -> None:
         for at, cell in self._not_plain_numbers():
