@@ -318,3 +318,8 @@ def test_a_dataset_shows_itself_and_survives_conversion():
     for frame in dataset.to_polars(), dataset.to_pandas():
         assert prepare(frame).codes.tolist() == [[1, -1, 0]]
     assert dataset.to_pandas()["<x>"].cat.categories.tolist() == ["low", "high"]
+
+
+def test_a_heading_is_never_taken_for_a_pattern():
+    frame = pl.DataFrame({"^a$": [1.5, None], "*": [True, None], "^b$": ["x", "y"]})
+    assert cases(prepare(frame)) == {"^a$": ["1.5", None], "*": ["true", None], "^b$": ["x", "y"]}

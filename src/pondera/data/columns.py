@@ -133,13 +133,14 @@ def _from_index(distinct: Any) -> pl.Series:
 
 
 def _from_numbers(column: pl.Series) -> Column:
+    name, column = column.name, column.alias("")  # Polars may take a name for a pattern
     column = column.fill_nan(None) if column.dtype == pl.Float64 else column
     cells, filled = _distinct(column.drop_nulls())
     if not column.has_nulls():
-        return Column(column.name, cells, filled)
+        return Column(name, cells, filled)
     which = np.full(len(column), -1, dtype=np.int32)
     which[column.is_not_null().to_numpy()] = filled
-    return Column(column.name, cells, which)
+    return Column(name, cells, which)
 
 
 def _distinct(column: pl.Series) -> tuple[pl.Series, Positions]:
