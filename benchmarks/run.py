@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
+ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory", "em")
 JOBS = (*ON_NETWORKS, "influence", "limid", "dans", "psa", "growth", "mids")
 
 
@@ -30,6 +30,7 @@ def main():
     cap = psutil.virtual_memory().total // 2
     resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     import diagrams
+    import fitting
     import markov
     import processes
     import pyagrum
@@ -54,7 +55,8 @@ def main():
                 raise SystemExit(f"{options.corpus} holds no bif/*.bif.gz files.")
             networks = (Network(file, Path(scratch), options.seed) for file in files)
             chosen = (n for n in networks if not options.only or n.name in options.only)
-            getattr(queries if hasattr(queries, job) else processes, job)(chosen)
+            home = next(module for module in (queries, processes, fitting) if hasattr(module, job))
+            getattr(home, job)(chosen)
 
 
 if __name__ == "__main__":

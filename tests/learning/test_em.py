@@ -104,6 +104,12 @@ def test_the_model_s_numbers_say_which_hidden_state_is_which(leaning):
     assert fitted.table("X") == pytest.approx(np.round(leaning), abs=1e-6)
 
 
+def test_a_node_that_is_never_seen_with_its_children_escapes_it_too():
+    cases = repeated("HXYZ", {"?000": 80, "?111": 20, "0???": 4, "1???": 1})
+    result = pondera.estimate(latent_class(), cases, prior=0)
+    assert result.log_likelihood == pytest.approx(84 * log(0.8) + 21 * log(0.2))
+
+
 def test_a_restart_replaces_a_start_that_stalls():
     cases, options = repeated("XYZ", {"000": 80, "111": 20}), {"prior": 0, "start": "model"}
     stalled = pondera.estimate(latent_class(), cases, **options)

@@ -146,6 +146,12 @@ def test_a_decision_is_conditioned_on(policy):
     assert (result.model["T"], result.model["U"]) == (model["T"], model["U"])
 
 
+def test_a_case_bears_on_nothing_through_a_decision():
+    model = treatment()
+    model.set_table("A", [0.9, 0.1])
+    assert pondera.fit(model, repeated("TB", {"00": 1}))["A"] == model["A"]
+
+
 def test_a_decision_that_matters_must_be_given():
     with pytest.raises(PonderaError, match=r"node 'T': 'B' depends.*row 1 "):
         pondera.fit(treatment(), repeated("ATB", {"000": 1, "0?1": 1}))

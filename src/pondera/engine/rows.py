@@ -18,7 +18,7 @@ from pondera.engine.ordering import elimination_order
 
 Values: TypeAlias = NDArray[np.int16]  # states by position, as (row, column); -1 is blank
 
-_CHUNK = 2**19  # axes of factors, over all its rows. Fixed, so that threads cannot change a sum.
+_CHUNK = 2**17  # axes of factors, over all its rows. Fixed, so that threads cannot change a sum.
 _FEWEST_ROWS = 256
 _ROOM = 4096  # cells, to begin with
 _ADVICE = "Leave fewer nodes hidden or blank, or give the densest nodes fewer parents."
@@ -39,7 +39,8 @@ class Rows:
         search = elimination_order.costing(40 * len(structure.scopes))
         # Without a bound: a row can be easy where the whole network is hopeless.
         self._order = search(*tables, roles, np.ones(len(structure.factors), bool), 0, inf)[0]
-        step = max(_FEWEST_ROWS, _CHUNK // max(len(structure.scopes), 1))
+        work = max(_CHUNK, 4 * structure.first_free)  # each chunk has a copy of the tables
+        step = max(_FEWEST_ROWS, work // max(len(structure.scopes), 1))
         self._spans = [slice(start, start + step) for start in range(0, len(values), step)]
 
     def logs(self, cells: Floats) -> Floats:

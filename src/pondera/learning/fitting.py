@@ -19,16 +19,14 @@ from pondera.learning.numbered import Reading
 from pondera.learning.starts import Starts, from_model
 from pondera.learning.unknowns import Unknowns, is_plain
 from pondera.model import Model, Role
+from pondera.model.graph import reachable
 from pondera.model.names import as_names, finite_number, whole_number
 
 Names = str | Iterable[str]
 Start = Literal["auto", "model"]
 
 
-class Options(Reading, total=False):
-    """How to fit. See `estimate`."""
-
-    prior: float
+class _OtherOptions(Reading, total=False):
     experience: float | Mapping[str, float]
     fixed: Names
     overwrite: Names | bool
@@ -40,10 +38,16 @@ class Options(Reading, total=False):
     max_iterations: int
 
 
-def fit(model: Model, cases: Any, **options: Unpack[Options]) -> Model:
+class Options(_OtherOptions, total=False):
+    """How to fit. See `estimate`."""
+
+    prior: float
+
+
+def fit(model: Model, cases: Any, *, prior: float = 0.5, **options: Unpack[_OtherOptions]) -> Model:
     """Return a new model whose probabilities are fitted to a frame or a file of cases.
 
-    It takes the options of `estimate`, such as `prior=0.5`. It warns if EM stopped before it
+    It takes the options of `estimate`. It warns if EM stopped before it
     converged, and of nodes that it left alone so as to keep their form or their parameters.
 
     >>> import pondera, polars
@@ -52,7 +56,7 @@ def fit(model: Model, cases: Any, **options: Unpack[Options]) -> Model:
     >>> fit(model, polars.DataFrame({"Coin": ["heads"] * 3})).column("Coin")  # 3.5 and 0.5 of 4
     {'heads': 0.875, 'tails': 0.125}
     """
-    result = estimate(model, cases, **options)
+    result = estimate(model, cases, prior=prior, **options)
     for caution in result.cautions:
         warnings.warn(caution, PonderaWarning, stacklevel=2)
     return result.model
@@ -148,7 +152,13 @@ def _choose(
     formed = [name for name in chance if name not in kept and not is_plain(model[name])]
     guarded = [name for name in formed if name not in replaced]
     unseen = [name for name in chance if name not in seen]
-    reached = model.ancestors(*(n for n in chance if n in seen)) if unseen else set()
+    # A decision is conditioned on, unless its policy has to stand in for its column.
+    links = {
+        n.name: n.parents
+        for n in model
+        if n.role is Role.CHANCE or (n.is_imposed and n.name not in seen)
+    }
+    reached = reachable(seen if unseen else (), lambda name: links.get(name, ()))
     hidden, silent = [n for n in unseen if n in reached], [n for n in unseen if n not in reached]
     kept.update(guarded, set(silent).difference(model.problems_by_node() if silent else ()))
     remarks = {

@@ -10,7 +10,8 @@ from pondera.base.errors import ModelError, PonderaError
 from pondera.data.dataset import Dataset
 from pondera.data.table import table_of
 from pondera.learning.numbered import Numbered, Reading, read
-from pondera.model import Kind, Model, Role
+from pondera.model import Kind, Model, Node, Role
+from pondera.model.relations import Table, Tree
 
 
 def matched(model: Model, cases: Any, **reading: Unpack[Reading]) -> Numbered:
@@ -42,14 +43,19 @@ def require_static(model: Model) -> None:
             "their numbers. Fit a network of one cycle, and copy its tables."
         )
     for node in model if model.kind is Kind.DAN else ():
-        table = getattr(node.relation, "values", None) if node.role is Role.CHANCE else None
-        is_absent = table is not None and (table == 0).all(axis=-1).any()
-        if is_absent or any(link.allows for link in node.conditions):
+        if _may_be_absent(model, node) or any(link.allows for link in node.conditions):
             raise ModelError.at(
                 node.name,
                 "it is restricted or may not exist, so a blank cell could mean two things. "
                 "Use a network without restrictions, with a state such as 'not done'.",
             )
+
+
+def _may_be_absent(model: Model, node: Node) -> bool:
+    if node.role is not Role.CHANCE or not isinstance(node.relation, Table | Tree):
+        return False
+    table = node.relation.values if isinstance(node.relation, Table) else model.table(node.name)
+    return bool((table == 0).all(axis=-1).any())
 
 
 def weights_of(data: Dataset) -> Floats:

@@ -1,6 +1,6 @@
 """Cases that remember which rows they were, so that a message can name one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypedDict
 
 import numpy as np
@@ -35,7 +35,7 @@ class Numbered(Dataset):
         if rows is None and isinstance(data, Numbered):
             return data
         rows = np.arange(len(data)) if rows is None else rows
-        return cls(**vars(data), rows=rows, file=file)
+        return cls(**{f.name: getattr(data, f.name) for f in fields(Dataset)}, rows=rows, file=file)
 
     def take(self, rows: Ints) -> Self:
         return replace(super().take(rows), rows=self.rows[rows])

@@ -39,11 +39,16 @@ class Starts:
         for block, cells in zip(unknowns.blocks, unknowns.split(self._first), strict=True):
             names = [axis.name for axis in block.axes]
             hidden = {name: at for at, name in enumerate(names[:-1]) if name not in seen}
+            counted = None
+            if not hidden and block.name in seen and block.name not in unknowns.gates:
+                counted = np.round(table_counts(data, names), 6)  # whatever the order of the rows
+                if not counted.any():  # never seen together, which hides them as well
+                    hidden, counted = {name: at for at, name in enumerate(names[:-1])}, None
             telling = {name for name, at in hidden.items() if np.ptp(cells, axis=at).any()}
             latent |= hidden.keys()
             told_apart |= telling
-            if not hidden and block.name in seen and block.name not in unknowns.gates:
-                cells[...] = np.round(table_counts(data, names), 6) + 0.5  # whatever their order
+            if counted is not None:
+                cells[...] = counted + 0.5
                 self._shares.append(0.0)
             else:
                 self._shares.append(1.0 if hidden and not telling else _SHAKE)

@@ -183,7 +183,7 @@ def _result(data: Numbered, target: str | None, folds: Ints | None, scores: _Sco
             data.domains[target].states, logs, actual[labelled], weights[labelled]
         )
         if blank := len(data) - len(labelled):
-            notes.append(f"rows that leave {target!r} blank count only in likelihood: {blank:,}.")
+            notes.append(f"only the likelihood covers rows that leave {target!r} blank: {blank:,}.")
         if unanswered := int(is_unanswered.sum()):
             notes.append(
                 f"rows that are impossible whatever {target!r} is were given even chances: "

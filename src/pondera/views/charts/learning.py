@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pondera.base.text import amount
 from pondera.learning.estimates import Estimate
 from pondera.learning.likelihood import sentences
 from pondera.learning.performance import Validation
@@ -21,10 +22,10 @@ def trace(result: Estimate) -> Chart:
     for at, steps in enumerate(result.traces[:MOST_SERIES]):
         name = f"other start {at}" if at else "best start"
         style: Spec = look(at).curve() | {"zorder": -at, "showlegend": len(result.traces) > 1}
-        panel.add(name, range(len(steps)), steps, **style)
+        panel.add(name, range(len(steps)), steps, remark=f"ends at {amount(steps[-1])}", **style)
     longest = max(map(len, result.traces))
     panel.x |= {"zeroline": False} | ({"dtick": 1} if longest < 12 else {})
-    notes = [_in_a_line(result), *sentences((*result.notes, *result.cautions))]
+    notes = [_in_a_line(result), *sentences(result.cautions)]
     if len(result.traces) > MOST_SERIES:
         notes.append(f"Showing {MOST_SERIES} of {len(result.traces)} starts.")
     return Chart("The objective of fitting, step by step", [panel], notes)
@@ -41,7 +42,7 @@ def roc(result: Validation) -> Chart:
             style = look(at).curve() | {"mode": "lines"}
             panel.add(state, x[kept], y[kept], remark=f"AUC {curve.area:.3f}", **style)
     notes = ["Each state is told from all the others by its probability.", cut]
-    return Chart(f"ROC curve for {result.target}", [panel], [*notes, *_basis(result)])
+    return Chart(f"ROC curve for {result.target}", [panel], [*notes, _basis(result)])
 
 
 def calibration(result: Validation) -> Chart:
@@ -54,7 +55,7 @@ def calibration(result: Validation) -> Chart:
         style["hovertext"] = [f"{literal(state)}: {cases:,.10g} cases" for cases in bins.cases]
         panel.add(state, bins.forecast, bins.observed, **style)
     notes = ["Forecasts are put in ten bins of equal width. A larger mark holds more cases.", cut]
-    return Chart(f"Calibration for {result.target}", [panel], [*notes, *_basis(result)])
+    return Chart(f"Calibration for {result.target}", [panel], [*notes, _basis(result)])
 
 
 def confusion(result: Validation) -> Chart:
@@ -72,7 +73,7 @@ def confusion(result: Validation) -> Chart:
     for (y, x), cell in np.ndenumerate(counts) if len(counts) <= _MOST_STATES_WITH_NUMBERS else ():
         font = {"color": "white" if shares[y, x] > 0.65 else INK}
         panel.label(f"{round(cell, 2):,.10g}", x, y, font=font)
-    notes = ["A cell is shaded by its share of its row.", *_basis(result)]
+    notes = ["A cell is shaded by its share of its row.", _basis(result)]
     return Chart(f"Confusion matrix for {result.target}", [panel], notes)
 
 
@@ -92,8 +93,8 @@ def _states_shown(result: Validation) -> tuple[list[int], str]:
     return [int(totals.argmin()) if present is None else present], ""
 
 
-def _basis(result: Validation) -> list[str]:
-    return [f"{result.title}. {_in_a_line(result)}", *sentences(result.notes)]
+def _basis(result: Validation) -> str:
+    return f"{result.title}. {_in_a_line(result)}"
 
 
 def _in_a_line(result: Estimate | Validation) -> str:
