@@ -82,7 +82,7 @@ def test_a_monotone_pattern_reaches_its_closed_form():
     assert result.model.table("A")[:, None] * result.model.table("B") == pytest.approx(
         joint, abs=1e-6
     )
-    assert result.iterations < 40  # plain EM takes over 70
+    assert result.iterations < 30  # plain EM takes 54
 
 
 @pytest.mark.parametrize("seed", range(5))
