@@ -40,6 +40,7 @@ from pondera.model.relations import Family, Function, Relation, Renaming, Table
 from pondera.model.timing import split
 
 MOST_CELLS = 5_000_000
+_SLICE_WIDTH, _ROW_HEIGHT, _STAGGER = 340.0, 90.0, 110.0
 
 
 class Expansion:
@@ -90,7 +91,7 @@ class Expansion:
         source, case = self.unrolling.model, self.findings(evidence)
         return Model(
             source.name,
-            self._in_succession().values(),
+            _by_slice(self._in_succession().values(), self.unrolling.instances),
             kind=Kind.INFLUENCE_DIAGRAM,
             parameters=source.parameters.values(),
             criteria=[replace(criterion, discount=0.0) for criterion in source.criteria.values()],
@@ -208,6 +209,20 @@ class Expansion:
             everything,
             1,
         )
+
+
+def _by_slice(nodes: Iterable[Node], instances: Mapping[str, Instance]) -> list[Node]:
+    """Give each slice a column and each variable a row, with what is timeless on the left."""
+    placed, rows = [], dict[tuple[str, bool], int]()
+    for node in nodes:
+        # A node that was added, to weigh another or to hold its number, goes under that one.
+        owner = node.name if node.name in instances else next(iter(node.parents), "")
+        variable, time = split(owner)
+        row = rows.setdefault((variable, owner == node.name), len(rows))
+        # Staggered, or the links within a slice would lie on one line.
+        x = _SLICE_WIDTH * (0 if time is None else time + 1) + _STAGGER * (row % 2)
+        placed.append(replace(node, position=(x, _ROW_HEIGHT * row)))
+    return placed
 
 
 def _successions(unrolling: Unrolling, latest: Mapping[str, int]) -> Iterable[tuple[str, str]]:

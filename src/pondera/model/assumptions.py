@@ -8,6 +8,7 @@ from pondera.base.errors import PonderaError, listing
 from pondera.model import rules
 from pondera.model.contents import Contents, require_known
 from pondera.model.criterion import Criterion, discounted
+from pondera.model.expressions import Expression, Use
 from pondera.model.kind import Kind
 from pondera.model.node import Node, Role
 from pondera.model.parameter import Parameter
@@ -30,6 +31,30 @@ class Assumptions(Contents):
             require_known(name, self._parameters, "parameter")
         known = self._parameters
         self._set_parameters([replace(known[n], value=cast("float", v)) for n, v in values.items()])
+
+    def rename_parameter(self, old: str, new: str) -> None:
+        """Give a parameter another name, also in every cell and expression that uses it."""
+
+        def follow(term: Expression) -> Expression:
+            return (
+                Use(new, term.component)
+                if isinstance(term, Use) and term.parameter == old
+                else term
+            )
+
+        require_known(old, self._parameters, "parameter")
+        if new != old and new in self._parameters:
+            raise PonderaError(f"parameter {new!r} already exists. Choose another name.")
+        renamed = [parameter.renamed(old, new) for parameter in self._parameters.values()]
+        users = [
+            replace(n, relation=n.relation.rewritten(follow))
+            for n in self._users(old)
+            if n.relation
+        ]
+        with self.atomic():
+            self._parameters = {parameter.name: parameter for parameter in renamed}
+            self._draws = {parameter.name: parameter.as_draw for parameter in renamed}
+            self._commit(users)
 
     def remove_parameter(self, name: str) -> None:
         require_known(name, self._parameters, "parameter")

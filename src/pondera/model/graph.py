@@ -48,9 +48,9 @@ def connected(
     return from_child | from_parent
 
 
-def parents_first(names: Iterable[str], parents: Neighbours[str]) -> list[str]:
+def parents_first(names: Iterable[_Vertex], parents: Neighbours[_Vertex]) -> list[_Vertex]:
     """Order the nodes as given, but each after its parents. A cycle is a `ModelError`."""
-    order: dict[str, None] = {}
+    order: dict[_Vertex, None] = {}
     for start in names:
         if all(map(order.__contains__, parents(start))):  # as in most models, so skip the walk
             order[start] = None
@@ -64,9 +64,9 @@ def parents_first(names: Iterable[str], parents: Neighbours[str]) -> list[str]:
             elif parent in path:
                 upstream = list(path)
                 cycle = [parent, *reversed(upstream[upstream.index(parent) :])]
-                raise ModelError.at(
-                    name, f"the links {' -> '.join(cycle)} form a cycle. Remove or reverse one."
-                )
+                links = " -> ".join(map(str, cycle))
+                cause = f"the links {links} form a cycle. Remove or reverse one."
+                raise ModelError.at(str(name), cause)
             else:
                 path[parent] = iter(parents(parent))
     return list(order)

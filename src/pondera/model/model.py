@@ -63,6 +63,10 @@ class Model(Assumptions):
     0.6198
     """
 
+    # Whether an edit that takes away a parent or a state makes up the numbers that rested on it,
+    # by averaging or rescaling. If not, it leaves them blank and the node unfinished.
+    may_guess = True
+
     # Adding and removing nodes
 
     def add_chance(
@@ -161,8 +165,14 @@ class Model(Assumptions):
             self._commit([self[name] for name in moved])
 
     def describe(self, name: str, **description: Unpack[Description]) -> None:
-        """Set a node's position, comment, unit, precision, criterion or properties."""
-        self._commit([_described(self[name], description)])
+        """Set a node's position, comment, unit, precision, criterion or properties.
+
+        In a Markov model, a unit and a precision go to all the slices of the variable.
+        """
+        shared: Any = {k: v for k, v in description.items() if k in ("unit", "precision")}
+        others = [n for n in self._slices(name) if n != name] if shared else []
+        own = _described(self[name], description)
+        self._commit([own, *(_described(self[other], shared) for other in others)])
 
     # Links
 
@@ -331,7 +341,9 @@ class Model(Assumptions):
         links = (node.link_from(p.name).within(p.states, node.states) for p in family.parents)
         return replace(
             node,
-            relation=node.relation.fitted(family) if node.relation else None,
+            relation=node.relation.fitted(family._replace(may_guess=self.may_guess))
+            if node.relation
+            else None,
             conditions=frozenset(link for link in links if not link.is_plain),
         )
 

@@ -1,7 +1,7 @@
 """Named numbers that any relation may use."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -148,6 +148,20 @@ class Parameter:
                 f"parameter {self.name!r} is {_in_words(own)}, and its {distribution.family} "
                 f"distribution draws {_in_words(drawn)}. Change one to match the other."
             )
+
+    def renamed(self, old: str, new: str) -> "Parameter":
+        """Follow a new name, which may be its own or that of one whose complement it is."""
+
+        def follow(argument: Any) -> Any:
+            if isinstance(argument, tuple):
+                return tuple(map(follow, argument))
+            is_use = isinstance(argument, str) and argument.partition("[")[0].strip() == old
+            return argument.replace(old, new, 1) if is_use else argument
+
+        law = self.distribution
+        if law and self.is_complement:
+            law = Distribution(law.family, [(key, follow(value)) for key, value in law.arguments])
+        return replace(self, name=new if self.name == old else self.name, distribution=law)
 
     @property
     def is_complement(self) -> bool:

@@ -10,6 +10,7 @@ from pondera.base.text import exact
 from pondera.model.domain import as_number
 
 _WRITTEN = re.compile(r"\s*([\[(])([^,]*),([^,]*)([\])])\s*")
+_TYPESET = {ord("∞"): "inf", ord("\N{MINUS SIGN}"): "-"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,7 @@ class Span:
 
     @classmethod
     def parse(cls, text: object) -> Self:
-        match = _WRITTEN.fullmatch(text) if isinstance(text, str) else None
+        match = _WRITTEN.fullmatch(text.translate(_TYPESET)) if isinstance(text, str) else None
         low, high = (as_number(match[2]), as_number(match[3])) if match else (None, None)
         if match is None or low is None or high is None:
             raise PonderaError(

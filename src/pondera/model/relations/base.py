@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -33,6 +33,7 @@ class Family(NamedTuple):
     may_not_exist: bool = False  # whether a column of zeros is allowed, and means that
     numbers: frozenset[str] = frozenset()  # the node's parents that are numeric chance nodes
     base: Draws | None = None  # the parameters' own values, where `draws` stands in for them
+    may_guess: bool = True  # whether `fitted` may average or rescale, or must leave cells blank
 
     @property
     def is_utility(self) -> bool:
@@ -172,6 +173,10 @@ class Relation(Recipe):
         return self
 
     def renamed(self, renaming: Renaming) -> Self:
+        return self
+
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Self:
+        """Return the relation with `change` made to each term of its expressions."""
         return self
 
     def require_finished(self, family: Family) -> None:

@@ -1,6 +1,6 @@
 """A number as an expression over its parents and the model's parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -116,7 +116,10 @@ class Function(Computed):
                 raise PonderaError(self._refusal(cause))
             return Parent(name, states)
 
-        return type(self)(self.expression.rewritten(follow))
+        return self.rewritten(follow)
+
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Self:
+        return type(self)(self.expression.rewritten(change))
 
     def _refusal(self, cause: str) -> str:
         return f"the function {self.expression} {cause}. Change the function first."

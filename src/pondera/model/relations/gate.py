@@ -8,7 +8,7 @@ with its parents and no probability is ever the difference of two others.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import product
@@ -32,7 +32,7 @@ from pondera.model.relations.base import (
     Renaming,
 )
 from pondera.model.relations.plain import whole_shape
-from pondera.model.relations.table import Table
+from pondera.model.relations.table import Table, blank_table
 
 
 class Law(StrEnum):
@@ -83,6 +83,10 @@ class Gate(Relation):
         effects = tuple(effect.renamed(renaming) for effect in self.effects)
         return replace(self, effects=effects, leak=self.leak.renamed(renaming))
 
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Self:
+        effects = tuple(effect.rewritten(change) for effect in self.effects)
+        return replace(self, effects=effects, leak=self.leak.rewritten(change))
+
     def bound(self, family: Family) -> Self:
         require_gate_fits(family, self.law, self.grades, self.parents)
         *effects, leak = (table.bound(part) for table, part in self._parts(family))
@@ -94,14 +98,21 @@ class Gate(Relation):
         grades = tuple(dict.fromkeys(s for s in (*self.grades, *states) if s in states))
         graded = with_grades(family.node, grades)
         known = dict(zip(self.parents, self.effects, strict=True))
+        alone = Family(graded, (), family.draws, may_guess=family.may_guess)
         effects = tuple(
-            known[parent.name].fitted(Family(graded, (parent,), family.draws))
+            known[parent.name].fitted(alone._replace(parents=(parent,)))
             if parent.name in known
             else no_effect(self.law, graded, parent.axis)
             for parent in family.parents
         )
-        leak = self.leak.fitted(Family(graded, (), family.draws))
+        leak = self.leak.fitted(alone)
+        lost = (effect for name, effect in known.items() if name not in family.node.parents)
+        if not family.may_guess and any(map(self._acts, lost)):
+            leak = blank_table(alone)  # which must now stand for the lost cause too
         return replace(self, effects=effects, leak=leak)
+
+    def _acts(self, effect: Table) -> bool:
+        return bool((effect.values[:, self.law.neutral(len(self.grades))] != 1).any())
 
     def require_finished(self, family: Family) -> None:
         for table, part in self._parts(family):

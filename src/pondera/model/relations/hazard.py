@@ -102,6 +102,9 @@ class Hazard(Computed):
         clock = self.clock and renaming.name(self.clock)
         return self._with(lambda f: f.renamed(renaming), clock, event, owner)
 
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Self:
+        return self._with(lambda f: f.rewritten(change), self.clock, self.event, self.owner)
+
     def column(self, family: Family, point: Point) -> Column:
         chance = self._chance(family)
         cells = [Apply("-", (_ONE, chance)), chance]

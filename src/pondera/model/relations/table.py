@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any, Self
 
@@ -125,11 +125,17 @@ class Table(Relation):
         def follow(term: Expression) -> Expression:
             return Parent(renaming.name(term.parent)) if isinstance(term, Parent) else term
 
-        formulas = None if self.formulas is None else self.formulas.copy()
-        for at, formula in self.formula_cells():
-            if formulas is not None and not isinstance(formula, Rest):
-                formulas[at] = formula.rewritten(follow)
+        formulas = self.rewritten(follow).formulas
         return type(self)([renaming.axis(axis) for axis in self.axes], self.values, formulas)
+
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Self:
+        if self.formulas is None:
+            return self
+        formulas = self.formulas.copy()
+        for at, formula in self.formula_cells():
+            if not isinstance(formula, Rest):
+                formulas[at] = formula.rewritten(change)
+        return type(self)(self.axes, self.values, formulas)
 
     def column(self, family: Family, point: Point) -> Column:
         at = tuple([point[a.name] for a in (self.axes if family.is_numeric else self.axes[:-1])])
@@ -206,7 +212,7 @@ class Table(Relation):
         numbers = np.ma.masked_invalid(self._evaluated(family)[0])
         if family.may_not_exist:  # averaged only over the states in which the node exists
             numbers[(numbers == 0).filled(False).all(axis=-1)] = np.ma.masked
-        means = np.ma.filled(numbers.mean(axis=at), np.nan)
+        means = np.ma.filled(numbers.mean(axis=at), np.nan) if family.may_guess else np.nan
         cells = self.values if self.formulas is None else self.cells()
         same = np.asarray((cells == cells.take([0], axis=at)).all(axis=at))
         if not family.is_numeric:
@@ -214,6 +220,7 @@ class Table(Relation):
         formulas = self.formulas
         if formulas is not None:
             formulas = np.where(same, formulas.take(0, axis=at), np.array(None))
+        if formulas is not None and family.may_guess:
             # By the column that they become: its cells in each state of the parent.
             height = 1 if family.is_numeric else cells.shape[-1]
             groups = np.moveaxis(cells, at, 0).reshape(cells.shape[at], -1, height).swapaxes(0, 1)
@@ -235,7 +242,8 @@ class Table(Relation):
         lost = numbers[..., [state not in new.states for state in old.states]].sum(axis=-1)
         changed = np.asarray(lost > 0)[..., None]
         left = kept.sum(axis=-1, keepdims=True)
-        shared = np.divide(kept, left, out=np.full_like(kept, np.nan), where=left > 0)
+        is_shared = (left > 0) & family.may_guess
+        shared = np.divide(kept, left, out=np.full_like(kept, np.nan), where=is_shared)
         values = np.where(changed, shared, _relaid(self.values, self.axes, axes, 0.0))
         values[np.isnan(numbers).all(axis=-1) & (self.formulas is None)] = np.nan
         formulas = self._over(axes).formulas
@@ -243,7 +251,7 @@ class Table(Relation):
             formulas = np.where(changed, np.array(None), formulas)
             places = [old.states.index(s) if s in old.states else None for s in new.states]
             columns = self.cells().reshape(-1, len(old.states)).tolist()
-            is_empty = (left == 0).flat
+            is_empty = ((left == 0) | (not family.may_guess)).flat
             for column, cells, share, empty in zip(
                 formulas.reshape(-1, len(places)), columns, lost.flat, is_empty, strict=True
             ):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from math import inf, isinf, nan, nextafter
@@ -162,6 +162,13 @@ class Tree(Computed):
             return Branch(when, then, branch.label)
 
         return type(self)(renaming.name(self.on), [follow(branch) for branch in self.branches])
+
+    def rewritten(self, change: Callable[[Expression], Expression]) -> Self:
+        branches = [
+            b if isinstance(b.then, Reference) else replace(b, then=b.then.rewritten(change))
+            for b in self.branches
+        ]
+        return type(self)(self.on, branches)
 
     def column(self, family: Family, point: Point) -> Column:
         return self._column_of(self, family, point)
