@@ -49,7 +49,9 @@ def located(element: Element) -> Iterator[None]:
 
 
 def unsupported(element: Element, what: str, advice: str) -> Fault:
-    return Fault(element, f"Pondera cannot read {what} yet. {advice}")
+    """The file does not open, so `advice` can only be followed elsewhere."""
+    remedy = f"In the program that wrote the file, {advice[0].lower()}{advice[1:]}"
+    return Fault(element, f"Pondera cannot read {what} yet. {remedy}")
 
 
 # Reading
