@@ -79,7 +79,7 @@ def test_every_chart_and_notebook_view_says_what_it_rests_on():
         figure, page = plot(result), html.fromstring(result._repr_html_())
         assert figure.layout.title.text
         assert all(axis_titles(figure))
-        assert page.xpath("//table | //pre")
+        assert page.xpath("//table")
         for line in [*result.basis.lines, *["200 draws, seed 7"] * hasattr(result, "seed")]:
             assert line in words(figure)
             assert page.text_content().count(line) == 1

@@ -155,7 +155,12 @@ def test_headings_are_in_words_but_a_parameter_keeps_its_name():
 
 def test_a_long_table_is_shown_as_it_prints_and_not_by_its_first_rows():
     curves = pondera.psa(pondera.example("hiv"), 100, seed=1).acceptability(range(0, 20_001, 200))
-    assert page(curves).find("pre").text.splitlines()[21].split()[0] == "20000"
+    assert rows(curves)[21][0] == "20000"
+
+
+def test_a_strategy_says_what_it_does_in_its_own_row():
+    named = [row[0] for row in rows(pondera.cea(pondera.example("screening"))) if "#" in row[0]]
+    assert {"if " in cell for cell in named} == {True}
 
 
 def test_conditional_strategies_are_spelt_out():

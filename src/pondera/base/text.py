@@ -54,11 +54,22 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+class Columns(str):
+    """Cells that are lined up for a terminal, and kept for a view that can draw a table."""
+
+    rows: Sequence[Sequence[str]]
+    align: str
+
+
 def columns(rows: Sequence[Sequence[str]], align: str) -> str:
-    """Line up cells. `align` holds '<' or '>' for each column."""
+    """Line up cells, as `Columns`. `align` holds '<' or '>' for each column."""
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(_padded, row, widths, align)).rstrip() for row in cells)
+    lined = Columns(
+        "\n".join("  ".join(map(_padded, row, widths, align)).rstrip() for row in cells)
+    )
+    lined.rows, lined.align = rows, align
+    return lined
 
 
 def _padded(cell: str, width: int, align: str) -> str:

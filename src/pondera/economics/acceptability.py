@@ -73,7 +73,7 @@ class Acceptability(Sampled):
         frontier = {"best_on_average": best, "frontier": self.frontier.tolist()}
         return self._priced({"wtp": self.wtp.tolist(), **frontier, "strategies": strategies})
 
-    def _parts(self) -> list[str]:
+    def sections(self) -> list[str]:
         tables = [self._at_one_price()] if len(self.wtp) == 1 else self._curves()
         return [*tables, "\n".join(self.basis.legend(np.unique(self.best).tolist()))]
 

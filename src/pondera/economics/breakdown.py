@@ -39,15 +39,18 @@ class Breakdown(Result):
     def to_dict(self) -> dict[str, Any]:
         return {**self.basis.about, "cost": self.cost, "effect": self.effect}
 
-    def __str__(self) -> str:
+    def sections(self) -> list[str]:
+        """Return all that is printed below what the result rests on."""
         rows = [["", *self.basis.names]]
         for side in _SIDES:
             parts = list(getattr(self, side).values())
             rows.append([self.basis.heading(side), *(text.amount(sum(p.values())) for p in parts)])
             rows += [[f"  {name}", *(text.amount(p[name]) for p in parts)] for name in parts[0]]
         table = text.columns(rows, "<" + ">" * len(self.basis.names))
-        blocks = [self.basis.lines, [table], self.basis.legend()]
-        return "\n\n".join("\n".join(block) for block in blocks if block)
+        return [table, "\n".join(self.basis.legend())]
+
+    def __str__(self) -> str:
+        return "\n\n".join(filter(None, ["\n".join(self.basis.lines), *self.sections()]))
 
     def _side(self, column: int) -> dict[str, dict[str, float]]:
         problem = self.basis.strategies[0].problem

@@ -74,7 +74,7 @@ class Estimates(Sampled):
         tables = [self._table(side, spread) for side, spread in self._sides().items()]
         return [*tables, self._icers()] if self.basis.is_priced else tables
 
-    def _parts(self) -> list[str]:
+    def sections(self) -> list[str]:
         return [*starmap(text.columns, self.tables()), "\n".join(self.basis.legend())]
 
     def _table(self, side: str, spread: Spread) -> _Table:

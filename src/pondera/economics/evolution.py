@@ -224,15 +224,17 @@ class Evolution(Result):
             "strategies": strategies,
         }
 
-    def __str__(self) -> str:
+    def tables(self) -> list[tuple[str, str]]:
+        """Return the tables for display, each with its strategy unless one holds them all."""
         names, values, totals = self.basis.names, self.values, self.totals
-        if self.has_states:
-            tables = [
-                f"{text.printable(name)}\n{self._table(self.columns, values[at], totals[at])}"
-                for at, name in enumerate(names)
-            ]
-        else:
-            tables = [self._table(names, values[..., 0].T, totals[:, 0])]
+        if not self.has_states:
+            return [("", self._table(names, values[..., 0].T, totals[:, 0]))]
+        return [
+            (n, self._table(self.columns, values[at], totals[at])) for at, n in enumerate(names)
+        ]
+
+    def __str__(self) -> str:
+        tables = [f"{text.printable(name)}\n{one}" if name else one for name, one in self.tables()]
         head = "\n".join([text.printable(self.title), *self.basis.lines])
         return "\n\n".join(filter(None, [head, *tables, "\n".join(self.basis.legend())]))
 

@@ -82,7 +82,7 @@ class PerfectInformation(_Information):
     def _figures(self) -> dict[str, Any]:
         return self._frame() | self.to_columns()
 
-    def _parts(self) -> list[str]:
+    def sections(self) -> list[str]:
         prices, note = shown_prices(len(self.wtp))
         rows = [["wtp", *self._headings("EVPI")]]
         rows += [[text.amount(self.wtp[at]), *self._cells(at)] for at in prices]
@@ -119,7 +119,7 @@ class PartialInformation(_Information):
         ]
         return self._frame() | {"evpi": self.evpi.tolist(), "groups": groups}
 
-    def _parts(self) -> list[str]:
+    def sections(self) -> list[str]:
         return self._at_one_price() if len(self.wtp) == 1 else self._curves()
 
     def _at_one_price(self) -> list[str]:

@@ -39,14 +39,14 @@ class Sampled(Result):
         return {**self.basis.about, **run, **self._figures()}
 
     def __str__(self) -> str:
-        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self._parts()]))
+        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self.sections()]))
 
     @abstractmethod
     def _figures(self) -> dict[str, Any]:
         """Return the result's own part of `to_dict`."""
 
     @abstractmethod
-    def _parts(self) -> list[str]:
+    def sections(self) -> list[str]:
         """Return the tables and notes that are printed below the summary."""
 
     def _priced(self, columns: dict[str, Any]) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class Sampled(Result):
 def shown_prices(count: int) -> tuple[range, str]:
     """Return which of many prices to print, and a note if that leaves some out."""
     shown = range(0, count, ceil(count / _MOST_PRICES_SHOWN))
-    note = f"Showing {len(shown)} of {count} prices. The result's table holds them all."
+    note = f"Showing {len(shown)} of {count} prices. An exported table has every price."
     return shown, note * (len(shown) < count)
 
 

@@ -138,5 +138,5 @@ class Simulation(Sampled):
     def _figures(self) -> dict[str, Any]:
         return {"drawn": list(self.parameters), **self.estimates()._figures()}
 
-    def _parts(self) -> list[str]:
-        return self.estimates()._parts()
+    def sections(self) -> list[str]:
+        return self.estimates().sections()

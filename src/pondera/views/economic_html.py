@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import starmap
+from textwrap import dedent
 from typing import Any, TypeAlias
 
 from pondera.economics.breakdown import Breakdown
@@ -29,14 +30,25 @@ _HEADINGS = {
     "icer": "ICER",
 }
 _IN_NOTES = ("lowest", "highest", "notes")  # of a tornado, whose notes go below its table
-_Economic: TypeAlias = Analysis | Breakdown | Evolution | Sampled
+_Economic: TypeAlias = Analysis | Breakdown | Sampled
 
 
 def _cea_parts(result: CostEffectiveness) -> Iterator[str]:
     yield from map(html.aside, result.summary())
-    yield html.grid(*result.table(), len(result.strategies), "strategies")
+    headings, rows = result.table()
+    steps = (dedent("\n".join(result.basis.legend([at])[1:])).splitlines() for at in result.shown())
+    named = (
+        [html.explained(str(row[0]), own), *row[1:]] for row, own in zip(rows, steps, strict=True)
+    )
+    yield html.grid(headings, named, len(result.strategies), "strategies")
     yield from map(html.heading, result.verdict())
-    yield _legend(result.basis.legend(result.shown()))
+
+
+def _evolution_parts(result: Evolution) -> Iterator[str]:
+    yield from map(html.aside, [result.title, *result.basis.lines])
+    for name, table in result.tables():
+        yield html.heading(name) * bool(name) + html.section(table)
+    yield _legend(result.basis.legend())
 
 
 def _parts(result: _Economic) -> Iterator[str]:
@@ -44,10 +56,9 @@ def _parts(result: _Economic) -> Iterator[str]:
     result = result.estimates() if isinstance(result, Simulation) else result
     basis, columns = result.basis, _short_table(result)
     summary = result.summary() if isinstance(result, Analysis | Sampled) else basis.lines
-    summary = [result.title, *summary] if isinstance(result, Evolution) else summary
     yield from map(html.aside, summary)
     if not columns:
-        yield html.as_printed(str(result).replace("\n".join(summary), "", 1).strip("\n"))
+        yield from map(html.section, result.sections())
         return
     if isinstance(result, Estimates):
         yield html.panels(starmap(html.aligned, result.tables()))
@@ -75,8 +86,7 @@ def _readable(result: _Economic, columns: dict[str, list[Any]]) -> str:
 
 
 def _short_table(result: _Economic) -> dict[str, list[Any]]:
-    is_vast = isinstance(result, Grid) and result.cost.size > html.MOST_ROWS
-    if is_vast or isinstance(result, Evolution):  # whose totals are only in its print
+    if isinstance(result, Grid) and result.cost.size > html.MOST_ROWS:
         return {}
     columns = result.to_columns()
     return columns if max(map(len, columns.values())) <= html.MOST_ROWS else {}
@@ -88,5 +98,6 @@ def _legend(lines: Sequence[str]) -> str:
 
 VIEWS: dict[type, Callable[[Any], Iterator[str]]] = {
     CostEffectiveness: _cea_parts,
-    **dict.fromkeys((Analysis, Breakdown, Evolution, Sampled), _parts),
+    Evolution: _evolution_parts,
+    **dict.fromkeys((Analysis, Breakdown, Sampled), _parts),
 }

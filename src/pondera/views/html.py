@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pondera.base.text import amount
+from pondera.base.text import Columns, amount
 from pondera.views.lettering import markup
 from pondera.views.style import BAR_COLOUR, FONT
 
@@ -31,11 +31,19 @@ def indented(lines: Iterable[str]) -> Cell:
     return Cell("".join(f'<div style="white-space:pre">{markup(text)}</div>' for text in lines))
 
 
-def as_printed(text: str) -> str:
-    """Keep the columns of a text that was laid out for a terminal."""
-    style = "margin:0;padding:3px 10px;white-space:pre;font:12px/1.5 monospace;background:none"
-    lines = "\n".join(map(markup, text.splitlines()))
-    return f'<pre style="{style};max-height:600px;overflow:auto">{lines}</pre>'
+def explained(title: str, lines: Iterable[str]) -> Cell:
+    """Return some words, with smaller ones below that spell them out."""
+    style = "white-space:pre-wrap;width:max-content;max-width:19em;font-size:.88em;opacity:.75"
+    below = "".join(f'<div style="{style}">{markup(text)}</div>' for text in lines)
+    return Cell(words(title).html + below)
+
+
+def section(printed: str) -> str:
+    """Return a part of what a result prints: a table as a table, and else its lines."""
+    if isinstance(printed, Columns):
+        whole = aligned(printed.rows, printed.align)
+        return f'<div style="max-height:600px;overflow:auto">{whole}</div>'
+    return "".join(line(text, "opacity:.75;white-space:pre-wrap") for text in printed.splitlines())
 
 
 def bar(share: float) -> Cell:

@@ -53,9 +53,12 @@ class Analysis(Result):
         compared = {"strategies": list(self.basis.names), "is_complete": self.basis.is_complete}
         return {**self.basis.about, **compared, "wtp": self.wtp, **self._data()}
 
+    def sections(self) -> list[str]:
+        """Return all that is printed below the summary."""
+        return [*self._body(), "\n".join(self.legend())]
+
     def __str__(self) -> str:
-        parts = ["\n".join(self.summary()), *self._body(), "\n".join(self.legend())]
-        return "\n\n".join(filter(None, parts))
+        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self.sections()]))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

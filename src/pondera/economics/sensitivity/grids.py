@@ -161,7 +161,7 @@ class OneWay(Grid):
             shown = (text.amount(values[point, at]) for values in figures.values())
             rows.append([value, names[at], *shown, "best" if best[point] == at else ""])
         table = text.columns(rows, "><" + ">" * len(figures) + "<")
-        return [table + text.omitted(self.cost.size + 1 - len(rows))]
+        return [table, text.omitted(self.cost.size + 1 - len(rows)).lstrip()]
 
 
 class TwoWay(Grid):
