@@ -83,6 +83,30 @@ def test_an_impossible_finding_is_not_kept(user, serve, folder):
     assert pondera.load(folder / "copy.toml").cases == {"case 1": {"A": "yes"}}
 
 
+def test_a_deletion_makes_up_no_numbers_and_closing_offers_to_save(user, serve, folder):
+    user.visit(serve("disease-test"))
+    user.page.keyboard.press("Control+f")
+    expect(user.dialog.get_by_role("combobox")).to_be_focused()
+    user.page.keyboard.type("Disease\n")
+    expect(user.dialog).to_have_count(0)
+    expect(user.side.get_by_label("Name")).to_have_value("Disease")
+    user.context_menu("Disease", "Delete")
+    expect(user.page.locator(".q-notification")).to_contain_text("Test")
+    expect(user.node("Test").locator(".pd-flag")).to_be_visible()
+    user.select("Test")
+    user.press("Add a state")
+    user.page.keyboard.type("unclear\n")  # whose letters are also shortcuts
+    expect(user.side.get_by_label("State 3")).to_have_value("unclear")
+    expect(user.side.get_by_label("State 3")).not_to_be_focused()
+    user.press("Close disease-test")
+    user.press("Save", user.dialog)
+    expect(user.dialog.get_by_label("File")).to_be_focused()
+    user.page.keyboard.type("kept\n")
+    expect(user.page.locator(".start")).to_be_visible()
+    saved = pondera.load(folder / "kept.toml")
+    assert (saved["Test"].states[-1], [*saved.problems_by_node()]) == ("unclear", ["Test"])
+
+
 def test_a_problem_leads_to_its_node(user, serve):
     user.visit(serve("disease-test"))
     user.add("chance", "Fever", (850, 600))
@@ -121,17 +145,21 @@ def test_cases_side_by_side_and_paused(user, serve):
     expect(user.node("Test")).to_contain_text("observed: positive")
     user.press("New case from this one")
     expect(user.page.locator(".cases")).to_contain_text("case 2")
-    user.state("Test", "(2) negative").click()
-    expect(user.node("Test")).to_contain_text("(2) observed: negative")
+    user.state("Test", "(b) negative").click()
+    expect(user.node("Test")).to_contain_text("(b) observed: negative")
     with user.page.expect_download() as download:
         user.menu("File", "Export the picture as .svg")
     assert all(figure in download.value.path().read_text() for figure in ("0.6198", "0.9779"))
     user.press("Cases and how they are shown")
     user.choose("Decimals", "6", user.page)
-    expect(user.state("Disease", "(1) present")).to_contain_text(f"{0.06 / 0.0968:.6f}")
-    expect(user.state("Disease", "(2) present")).to_contain_text(f"{0.02 / 0.9032:.6f}")
+    expect(user.state("Disease", "(a) present")).to_contain_text(f"{0.06 / 0.0968:.6f}")
+    expect(user.state("Disease", "(b) present")).to_contain_text(f"{0.02 / 0.9032:.6f}")
     user.page.get_by_text("Pause updating").click()
-    expect(user.page.locator("#canvas .pd-state")).to_have_count(0)
+    expect(user.node("Disease").locator(".pd-number")).to_have_text(["?", "?"])
+    user.page.keyboard.press("Escape")
+    expect(user.page.locator(".q-menu")).to_have_count(0)
+    user.state("Disease", "present").click()
+    expect(user.node("Disease")).to_contain_text("observed: present")
 
 
 def test_the_decision_tree_unfolds_branch_by_branch(user, serve):
@@ -147,23 +175,33 @@ def test_the_decision_tree_unfolds_branch_by_branch(user, serve):
 def test_a_cell_and_a_row_become_uncertain(user, serve, folder):
     user.visit(serve("decide-test"))
     user.open("Test")
-    for row, typed in (2, {"alpha": "4", "beta": "96"}), (3, {"Cases behind the row": "40"}):
-        user.cell(row, 2).click()
+    for row, column, before, typed in (
+        (2, 2, {}, {"alpha": "5", "beta": "96"}),
+        (2, 1, {"alpha": "5"}, {"alpha": "4"}),  # the rest leads to its parameter
+        (3, 2, {}, {"not done": "-", "negative": "10", "positive": "31"}),
+        (3, 2, {"not done": "0", "positive": "31"}, {"positive": "30"}),
+    ):
+        user.cell(row, column).click()
         user.press("Make the current cell or row uncertain")
         expect(user.dialog).to_have_count(2)
-        if row == 3:
+        if row == 3 and not before:
             user.choose("Uncertain", "The whole row, as a Dirichlet", user.dialog.last)
+        for label, text in before.items():
+            expect(user.dialog.last.get_by_label(label, exact=True)).to_have_value(text)
         for label, text in typed.items():
-            user.type(label, text, user.dialog.last)
-        user.press("Set")
+            user.dialog.last.get_by_label(label, exact=True).fill(text)
+        user.page.keyboard.press("Enter")
         expect(user.dialog).to_have_count(1)
+    expect(user.dialog.locator('[row-id="3"] [col-id="sum"]')).to_have_text("1")
     expect(user.cell(2, 1)).to_have_text("rest")
     user.apply()
     user.save("m.toml")
     saved = pondera.load(folder / "m.toml")
     assert saved.table("Test") == pytest.approx(pondera.example("decide-test").table("Test"))
-    assert saved.parameters["p"].distribution == pondera.Distribution("beta", alpha=4, beta=96)
-    assert saved.parameters["p_2"].distribution == pondera.Distribution("dirichlet", alpha=[10, 30])
+    assert {name: one.distribution for name, one in saved.parameters.items()} == {
+        "test_positive_yes_absent": pondera.Distribution("beta", alpha=4, beta=96),
+        "test_yes_present": pondera.Distribution("dirichlet", alpha=[10, 30]),
+    }
 
 
 def test_a_base_value_that_leaves_its_distribution_is_pointed_out(user, serve):
@@ -176,6 +214,11 @@ def test_a_base_value_that_leaves_its_distribution_is_pointed_out(user, serve):
         user.page.keyboard.press("Enter")
         expect(cell).to_have_text(shown)
     expect(user.side.locator(".warning")).to_contain_text("relative_risk")
+    name = user.side.locator('[row-id="relative_risk"] [col-id="name"]')
+    name.dblclick()
+    name.locator("input").fill("ratio")
+    user.page.keyboard.press("Enter")
+    expect(user.side.locator(".warning")).to_contain_text("'ratio'")
 
 
 def test_a_gate_is_filled_in_cause_by_cause(user, serve):
@@ -201,8 +244,7 @@ def test_double_clicks_and_modifier_keys(user, serve):
     user.visit(serve("disease-test"))
     user.page.locator(".tool-chance").click()
     user.page.mouse.dblclick(850, 600)
-    expect(user.side.get_by_label("Name")).to_be_focused()
-    user.page.keyboard.type("Fever\n")
+    user.page.keyboard.type("Fever\n")  # before its box has come
     expect(user.node("Fever")).to_be_visible()
     user.title("Test").click(modifiers=["Control"])
     expect(user.side).to_contain_text("2 nodes")

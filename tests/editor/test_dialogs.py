@@ -23,6 +23,7 @@ def test_a_hazard_and_an_expression(user, serve, folder):
     user.type("Expression", "60 + wrong", user.dialog)
     expect(user.dialog.locator(".q-field--error")).to_contain_text("wrong")
     user.type("Expression", "60 + 5", user.dialog)
+    expect(user.dialog.locator(".q-field--error")).to_have_count(0)  # which moves the buttons
     user.apply()
     user.save("done.toml")
     saved = pondera.load(folder / "done.toml")

@@ -94,6 +94,9 @@ def test_one_simulation_has_all_its_views(user, serve, folder):
     assert worth.total[50] == pytest.approx(12.5 * 180, rel=0.05)
     expect(user.side).to_contain_text(f"{worth.total[50]:.5g}")
     assert repr(float(worth.total[50])) in downloaded(user, "Download the table")
+    user.type("Largest willingness to pay", "30,000")
+    expect(user.side).to_contain_text("two readings")
+    expect(user.side.locator(".chart")).to_have_count(0)
     view(user, "EVPPI")
     user.type("Willingness to pay", "100")
     partial = rerun(user, bet(), ".evppi(wtp=100, patients=100, years=2, discount=0.25)")
@@ -101,6 +104,8 @@ def test_one_simulation_has_all_its_views(user, serve, folder):
     expect(user.side.get_by_role("columnheader", name="population EVPPI")).to_be_visible()
 
     analyse(user, "Threshold")
+    expect(user.side.get_by_label("Willingness to pay")).to_have_value("100")
+    user.side.get_by_label("Willingness to pay").clear()
     user.press("Run")
     expect(user.side).to_contain_text("Give a willingness to pay, to weigh effect against cost.")
     user.type("Willingness to pay", "200")
@@ -113,6 +118,10 @@ def test_one_simulation_has_all_its_views(user, serve, folder):
     user.press("Run")
     assert rerun(user, bet(), "between=(0, 0.5), wtp=300)").net_benefit[-1, 1] == 100
     expect(user.side.get_by_role("row").last).to_have_text(re.compile(r"0\.5yes500\.5100yes"))
+    analyse(user, "Probabilistic sensitivity")  # as it was left, at the latest price
+    rerun(user, bet(), ".evppi(wtp=300, patients=100, years=2, discount=0.25)")
+    user.press("Query")
+    expect(user.page.locator(".cases").get_by_label("Willingness to pay")).to_have_value("300")
 
 
 def test_the_tree_opens_along_the_best_strategy_and_only_a_real_edit_outdates_it(user, serve):

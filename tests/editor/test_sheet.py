@@ -2,7 +2,7 @@ import pytest
 
 import pondera
 from pondera.editor.sheet import Sheet
-from pondera.editor.typed import distribution_in, distribution_text, number_in
+from pondera.editor.typed import count, distribution_in, distribution_text, number_in
 
 
 def sheet_of(row):
@@ -77,7 +77,7 @@ def test_spellings_of_an_amount(text):
     assert number_in(f"-{text}") == -1234567.5
 
 
-@pytest.mark.parametrize("text", ["1,500", "€1.500", "1.500 €", "-$1,500"])
+@pytest.mark.parametrize("text", ["1,500", "€1.500", "1.500 €", "1,500 $"])
 def test_an_amount_with_two_readings_is_refused(text):
     with pytest.raises(pondera.PonderaError, match="two readings"):
         number_in(text)
@@ -100,6 +100,44 @@ def test_a_pasted_table_is_turned_only_where_just_its_columns_sum_to_one(pasted,
     sheet = Sheet(pondera.example("disease-test").family("Test"), None)
     sheet.enter(0, 0, pasted)
     assert sheet.cells == expected
+
+
+@pytest.mark.parametrize(
+    ("pasted", "expected"),
+    [
+        ("£5,034\n-$1,500", ["5034", "-1500"]),
+        ("5,034\n7119.5", ["5034", "7119.5"]),
+        ("5,034\n1,000,000", ["5034", "1000000"]),
+        ("5,034\n£1,500", ["5034", "1500"]),
+        ("5,034\n0,5", ["5.034", "0.5"]),
+        ("5.034\n1.200,5", ["5034", "1200.5"]),
+    ],
+)
+def test_a_currency_or_another_cell_settles_a_reading(pasted, expected):
+    sheet = Sheet(pondera.example("decide-test").family("Cost of test"), None)
+    sheet.enter(0, 0, pasted)
+    assert [row[0] for row in sheet.cells] == expected
+
+
+@pytest.mark.parametrize(
+    ("cells", "total"),
+    [
+        (["p", "rest"], "1"),
+        (["p", "0.2"], "⚠ 0.7"),
+        (["3*p", "rest"], "⚠ negative"),
+        (["q", "0"], ""),
+    ],
+)
+def test_a_row_of_parameters_has_its_sum_at_base_values(cells, total):
+    sheet = sheet_of([0.5, 0.5])
+    sheet.cells = [cells]
+    assert sheet.total(0) == total
+
+
+def test_two_counts_are_not_read_as_one_with_decimals():
+    assert [count(text, "a count") for text in ("1312", " ", "-", "0.5")] == [1312, 0, 0, 0.5]
+    with pytest.raises(pondera.PonderaError, match="one number"):
+        count("1312,437", "the total")
 
 
 def test_counts_make_a_dirichlet_row():

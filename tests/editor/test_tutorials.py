@@ -64,6 +64,11 @@ def test_hiv_tutorial(user, serve, folder):
         branches = user.dialog.locator(".branch")
         expect(branches).to_have_count(2)
         user.type("Label", "alone", branches.nth(0))
+        if name == "Cost [0]":  # a change of mind loses nothing
+            user.choose("Branch on", "State [0]", user.dialog)
+            expect(branches).to_have_count(4)
+            user.choose("Branch on", "Therapy", user.dialog)
+            expect(branches.first.get_by_label("Label")).to_have_value("alone")
         user.choose("Form", "Tree", branches.nth(1))
         expect(user.dialog.get_by_text("Branch on")).to_have_count(2)
         user.choose("Branch on", time, branches.nth(1))

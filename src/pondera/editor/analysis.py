@@ -2,17 +2,17 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from nicegui import background_tasks, ui
+from nicegui import background_tasks, context, ui
 
 from pondera.base.errors import PonderaError
 from pondera.base.progress import Advance, reported_to
 from pondera.economics.doubts import doubts
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, button, sentence
+from pondera.editor.controls import Field, box, button, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.outputs import Output, Show
 from pondera.model import PRE_RESOLUTION, Model
@@ -101,7 +101,8 @@ class Analysis:
     """A Run button. `plan` reads the options, and returns the call and how to show its result.
 
     A change that leaves the chain's first call as it is, such as another view of a simulation,
-    takes effect by itself and repeats none of that call's work.
+    takes effect by itself and repeats none of that call's work. The desk keeps that result for
+    when the panel is opened again.
     """
 
     def __init__(self, desk: Desk, plan: Callable[[], Plan]) -> None:
@@ -109,17 +110,26 @@ class Analysis:
         self._kept: _Kept | None = None
         self._asked: Plan | None = None
         self._run: _Run | None = None  # while there is one
-        with box("line"):
+        self._panel = context.slot.parent
+        with box("run"):
             self._start = button("Run", self._go, is_main=True)
-            with box("line grow") as self._progress:
-                ui.spinner()
-                self._status = ui.label().classes("muted grow")
-                button("Cancel", self._cancel)
-        self.views = box("stack")  # for the controls that choose what is shown of a run
+            self.views = box("unboxed")  # for the controls that choose what is shown of a run
+        with box("line") as self._progress:
+            ui.spinner()
+            self._status = ui.label().classes("muted grow")
+            button("Cancel", self._cancel)
         self._fault, self._age = ui.label().classes("warning"), ui.label().classes("warning")
         self._body = box("stack result")
         self._set_run(None)
+        ui.timer(0, self._recall, once=True)  # by when the panel has added its views
         ui.timer(0.2, self._keep_up)
+
+    def _recall(self) -> None:
+        if self._run is None and self._asked is None:
+            with suppress(PonderaError):
+                call, _ = self._plan()
+                self._kept = self._desk.results.get(call.first.name)
+                self._kept = self._kept if self._is_kept(call) else None
 
     async def _go(self) -> None:
         def work(call: Call, outputs: Sequence[Output]) -> tuple[_Kept, list[Show]]:
@@ -133,7 +143,7 @@ class Analysis:
         self._asked = None
         model, run = self._desk.model, _Run(lambda: self._body.is_deleted)
         self._set_run(run)
-        self._body.clear()
+        self._body.clear().classes(remove="stale")
         self._fault.set_text("")
         self._age.set_text("")
         try:
@@ -150,7 +160,7 @@ class Analysis:
             if run.is_wanted:
                 self._set_run(None)
         if run.is_wanted:
-            self._kept = found
+            self._kept = self._desk.results[call.first.name] = found
             with self._body:
                 for show in shows:
                     show()
@@ -179,7 +189,8 @@ class Analysis:
         if self._run:
             self._status.set_text(self._run.status)
         elif self._kept:
-            self._age.set_text(self._review())
+            self._age.set_text(age := self._review())
+            self._body.classes(**{"add" if age else "remove": "stale"})
 
     def _review(self) -> str:
         """Return why the result is out of date, if it is. Show another view of it, if asked."""
@@ -188,10 +199,14 @@ class Analysis:
         try:
             plan = self._plan()
         except PonderaError as error:
+            self._asked = None
+            self._body.clear()  # or it would pass for the result of what was refused
             return "" if self._fault.text == sentence(error) else sentence(error)
         if not self._is_kept(plan[0]):
             return "The options have changed since this result. Run it again."
         if plan != self._asked:
+            if any(isinstance(e, Field) and e.is_half_typed for e in self._panel.descendants()):
+                return "Press Enter to use what you have typed."
             self._asked = plan
             background_tasks.create(self._go())
         return ""

@@ -12,8 +12,8 @@ from pondera.editor.controls import box, explained, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.query import Query, unasked
 from pondera.model import Finding, Model
-from pondera.views.canvas import Stretch, parts_of, stretch_for
-from pondera.views.scene import Scene
+from pondera.views.canvas import Stretch, parts_of, stretch_for, swatch
+from pondera.views.scene import Scene, flagged
 
 
 class Canvas:
@@ -27,7 +27,7 @@ class Canvas:
         self._spread_for: object = None
         self._ready: tuple[Model, Query, Scene] | None = None
         self.element = box("canvas").props("id=canvas")
-        self._caption = ui.label().classes("caption")
+        self._caption = box("caption")
         ui.on("gesture", lambda event: self._gesture(**event.args))
         desk.listeners.append(self.refresh)
         desk.bring_into_view = lambda name: self.call("reveal", name)
@@ -73,8 +73,17 @@ class Canvas:
                 gone = [key for key in self._parts if key not in parts]
                 self.call("show", changed, gone, self._stretch)
                 self._parts, self._shown = parts, (model, query)
-                self._caption.classes(remove="busy").set_text("\n".join(self._scene.captions))
+                self._fill_caption()
             self.call("select", desk.nodes, desk.link)
+
+    def _fill_caption(self) -> None:
+        is_legend = any(card.cases for card in self._scene.cards)
+        with self._caption.classes(remove="busy").clear():
+            for number, words in enumerate(self._scene.captions, 1):
+                with box("line end"):
+                    ui.label(words)
+                    if is_legend:
+                        ui.html(swatch(number), sanitize=False)
 
     def _picture(self, model: Model, query: Query | None) -> tuple[Scene, dict[str, str]]:
         try:
@@ -83,9 +92,10 @@ class Canvas:
             scene = unasked(model)._replace(captions=[sentence(error)])
         # Not after every finding, or the nodes would jump about under the pointer.
         most_bars = max((len(card.bars) for card in scene.cards), default=0)
-        if (basis := query and (most_bars, query.digits)) != self._spread_for:
+        if (basis := query and (most_bars, query.digits, query.is_paused)) != self._spread_for:
             self._stretch, self._spread_for = stretch_for(scene) if most_bars else (1, 1), basis
-        return scene, parts_of(scene, self._stretch)
+        problems = model.derived(Model.problems_by_node)
+        return scene, parts_of(flagged(scene, problems), self._stretch)
 
     def _answered(self, model: Model, query: Query) -> Scene:
         ready, self._ready = self._ready, None

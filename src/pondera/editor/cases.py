@@ -1,15 +1,16 @@
 """The box above the canvas that chooses the case, and how its answer is shown."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from nicegui import ui
 
 from pondera.editor import files
-from pondera.editor.controls import box, choice, explained, field, icon_button
+from pondera.editor.controls import box, choice, explained, icon_button
 from pondera.editor.desk import Desk
+from pondera.editor.options import Price
 from pondera.editor.query import FIRST_CASE
-from pondera.editor.typed import number
 from pondera.formats.cases import add_cases, encoded_cases
 from pondera.model import Model, rearranging
 from pondera.model.findings import PRE_RESOLUTION
@@ -25,21 +26,16 @@ def picker(desk: Desk) -> str:
     return files.picker(load)
 
 
-def show(desk: Desk, pick_file: str) -> None:
+def show(desk: Desk, pick_file: str) -> Callable[[], None]:
+    """Add the controls, and return what keeps the willingness to pay up with the panels'."""
+
     def add() -> None:
         name = rearranging.free_name("case", {"case", *names})
         if desk.edit(partial(_copy_case, desk.case, name)):
             desk.ask(case=name, is_comparing=len(names) < MOST_CASES)
 
-    def set_price(text: str) -> bool:
-        with explained():
-            desk.ask(wtp=number(text, "a willingness to pay") if text.strip() else None)
-            return True
-        return False
-
     names = desk.query.cases(desk.model)
-    if desk.model.criteria:
-        field("Willingness to pay", desk.query.wtp, set_price)
+    price = Price(desk, reverts=True)
     choice("Findings of", names, desk.query.case, lambda name: desk.ask(case=name))
     icon_button("add", "New case from this one", add)
     icon_button("o_backspace", "Clear this case", partial(_clear, desk, [desk.query.case]))
@@ -51,6 +47,7 @@ def show(desk: Desk, pick_file: str) -> None:
         ui.menu_item("Download the cases", partial(_download, desk))
         ui.menu_item("Load cases from a file…").on("click", js_handler=pick_file)
         ui.menu_item("Clear all cases", lambda: _clear(desk, names))
+    return price.follow
 
 
 def _copy_case(source: str, name: str, model: Model) -> None:

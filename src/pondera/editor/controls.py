@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from nicegui import context, ui
@@ -17,7 +18,13 @@ def explained() -> Iterator[None]:
         yield
     except PonderaError as error:
         with client:
-            ui.notify(sentence(error), type="warning", multi_line=True, position="top")
+            tell(sentence(error), is_warning=True)
+
+
+def tell(text: str, *, is_warning: bool = False) -> None:
+    """Show a notice clear of the bars, for as long as it takes to read."""
+    kind: Any = "warning" if is_warning else None
+    ui.notify(text, type=kind, position="bottom", timeout=4000 + 50 * len(text))
 
 
 def sentence(error: object) -> str:
@@ -39,27 +46,41 @@ def icon_button(icon: str, label: str, action: Callable[[], Any] | None) -> ui.b
 class Field(ui.input):
     """A text box. If `commit` refuses what was typed, the last good text comes back."""
 
-    def __init__(self, label: str, commit: Callable[[str], bool] | None) -> None:
+    def __init__(self, label: str, text: str, commit: Callable[[str], bool] | None) -> None:
         def change(event: Any) -> None:
-            if commit and commit(event.args):
+            if commit is None or commit(event.args):
                 self._good = event.args
             else:
                 self.value = self._good
 
-        super().__init__(label)
-        self._good = ""
+        # Text that was set later would go in a message of its own, and undo the first keys typed.
+        super().__init__(label, value=text)
+        self._good = text
         self.props("dense outlined spellcheck=false")
+        self.on("change", change)
         if commit:
-            self.on("change", change)
+            self.classes("commits")
+
+    @property
+    def is_half_typed(self) -> bool:
+        """Whether it has been typed in since Enter was pressed or the cursor left it."""
+        return bool(self.value != self._good)
+
+    def take_cursor(self, ending: str = "") -> None:
+        """Have typing replace its text, all but `ending`, as soon as it is on the page."""
+        handler = f"(event) => pondera.takeKeys(event.target, {len(ending)})"
+        self.props("autofocus").on("focus.once", js_handler=handler)
 
     def set_text(self, value: object) -> None:
-        self.value = self._good = "" if value is None else str(value)
+        self.value = self._good = _as_text(value)
 
 
 def field(label: str, value: object, commit: Callable[[str], bool] | None = None) -> Field:
-    made = Field(label, commit)
-    made.set_text(value)
-    return made
+    return Field(label, _as_text(value), commit)
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else str(value)
 
 
 def choice(
@@ -91,11 +112,14 @@ def dialog(title: str, classes: str = "") -> Iterator[ui.dialog]:
         yield made
 
 
-def confirm(question: str, verb: str, action: Callable[[], Any]) -> None:
-    def agree() -> None:
+def confirm(question: str, answers: Mapping[str, Callable[[], Any]]) -> None:
+    """Ask a question. The last of the answers is the main one, and Cancel is always offered."""
+
+    def agree(verb: str) -> None:
         asked.close()
-        action()
+        answers[verb]()
 
     with dialog(question) as asked, box("line end"):
         button("Cancel", asked.close)
-        button(verb, agree, is_main=True)
+        for verb in answers:
+            button(verb, partial(agree, verb), is_main=verb == [*answers][-1])

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from pondera.editor.controls import explained
+from nicegui import context
+
+from pondera.base.errors import listing
+from pondera.editor.controls import explained, tell
 from pondera.editor.document import Document, Edit
 from pondera.editor.query import Query
 from pondera.editor.workspace import Workspace
@@ -20,7 +23,8 @@ class Desk:
         self.query = Query()
         self.unapplied: tuple[Model, str] | None = None  # source text, and the model it came from
         self.is_typing = False  # a box made this change, and building it again would lose the focus
-        self.is_naming = False
+        self.wanted_box = ""  # the label of the box that this change gives the cursor
+        self.results: dict[str, Any] = {}  # the last of each analysis, by its function
         self.listeners: list[Callable[[], None]] = []
         self.watchers: list[Callable[[], None]] = []  # listeners that go when the panel closes
         self.bring_into_view: Callable[[str], None] = lambda _: None
@@ -43,9 +47,13 @@ class Desk:
         return self.model.cases.get(self.case, {})
 
     def edit(self, edit: Edit) -> bool:
-        """Make an edit, or say why it is refused."""
+        """Make an edit and say which nodes it leaves unfinished, or say why it is refused."""
+        before, known, client = self.model, self.problems, context.client
         with explained():
             self.document.edit(edit)
+            if undone := [name for name in self.problems if name in before and name not in known]:
+                with client:  # the control that was used may be gone by now
+                    tell(f"Numbers are now missing in {listing(undone)}.")
             return True
         return False
 
@@ -62,11 +70,15 @@ class Desk:
 
     def start_naming(self) -> None:
         """Put the cursor in the selected node's name."""
-        self.is_naming = True
+        self.focus("Name")
+
+    def focus(self, label: str) -> None:
+        """Put the cursor in one of the selected node's boxes."""
+        self.wanted_box = label
         try:
             self.changed()
         finally:
-            self.is_naming = False
+            self.wanted_box = ""
 
     def ask(self, **changes: Any) -> None:
         self.query = self.query._replace(**changes)

@@ -37,6 +37,10 @@ def _states(subject: Inspected) -> None:
     def change(how: Any) -> None:
         desk.edit(lambda model: model.set_states(subject.name, how(subject.node.states)))
 
+    def add() -> None:
+        change(lambda states: (*states, rearranging.free_name("state", states)))
+        desk.focus(f"State {len(subject.node.states)}")
+
     def relabel(states: tuple[str, ...]) -> None:
         desk.edit(lambda model: rearranging.relabel(model, subject.name, states))
 
@@ -48,15 +52,16 @@ def _states(subject: Inspected) -> None:
     edges = node.domain.edges if isinstance(node.domain, Intervals) else ()
     for at, state in enumerate(node.states):
         with box("line"):
-            field(f"State {at + 1}", state, partial(rename, at))
+            made = field(f"State {at + 1}", state, partial(rename, at))
+            if made.label == desk.wanted_box:
+                made.take_cursor()
             if not edges:
                 up = partial(change, partial(raised, at))
                 icon_button("arrow_upward", "Move the state up", up).set_enabled(at > 0)
                 icon_button("close", "Remove the state", partial(change, partial(without, at)))
     if not edges:
         with box("line"):
-            more = partial(change, lambda states: (*states, rearranging.free_name("state", states)))
-            button("Add a state", more)
+            button("Add a state", add).on("click", js_handler="() => pondera.holdKeys()")
             with button("Standard…", None), ui.menu():
                 for states in STANDARD:
                     ui.menu_item(", ".join(states), partial(relabel, states))

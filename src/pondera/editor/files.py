@@ -1,12 +1,13 @@
 """Saving, downloading and closing a document, and noticing that its file has changed."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from nicegui import events, ui
 
 from pondera.base.errors import PonderaError
-from pondera.editor.controls import box, button, confirm, dialog, explained, field
+from pondera.editor.controls import box, button, confirm, dialog, explained, field, tell
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document, WouldOverwrite
 from pondera.editor.folder import ENDINGS
@@ -21,37 +22,47 @@ def address_of(document: Document) -> str:
     return f"/model/{document.key}"
 
 
-def save(desk: Desk) -> None:
-    if desk.document.path is None:
-        save_as(desk)
+def save(document: Document, then: Callable[[], None] | None = None) -> None:
+    """`then` follows once the file is written, which may be after some questions, or never."""
+    if document.path is None:
+        save_as(document, then)
     else:
-        _write(desk, desk.document.path)
+        _write(document, document.path, then)
 
 
-def save_as(desk: Desk) -> None:
+def save_as(document: Document, then: Callable[[], None] | None = None) -> None:
     def agree() -> None:
         typed = name.value.strip()
-        if typed and _write(desk, typed if typed.lower().endswith(ENDINGS) else f"{typed}.toml"):
+        whole = typed if typed.lower().endswith(ENDINGS) else f"{typed}.toml"
+        if typed and _write(document, whole, then):
             window.close()
 
-    document = desk.document
     start = document.folder.label(document.path) if document.path else f"{document.title}.toml"
     with dialog("Save as") as window:
-        name = field("File", start).props("autofocus").on("keydown.enter", agree)
+        name = field("File", start).on("keydown.enter", agree)
+        name.take_cursor(max((e for e in ENDINGS if start.endswith(e)), key=len, default=""))
         ui.label(f"In {document.folder.root}, as {', '.join(FORMATS)}").classes("muted")
         with box("line end"):
             button("Cancel", window.close)
             button("Save", agree, is_main=True)
 
 
-def _write(desk: Desk, name: str | Path, *, overwrite: bool = False) -> bool:
+def _write(
+    document: Document,
+    name: str | Path,
+    then: Callable[[], None] | None,
+    *,
+    overwrite: bool = False,
+) -> bool:
     with explained():
         try:
-            _remark(desk.document.save(name, overwrite=overwrite))
+            _remark(document.save(name, overwrite=overwrite))
         except WouldOverwrite as error:
-            confirm(
-                f"{error} Overwrite it?", "Overwrite", lambda: _write(desk, name, overwrite=True)
-            )
+            again = partial(_write, document, name, then, overwrite=True)
+            confirm(f"{error} Overwrite it?", {"Overwrite": again})
+        else:
+            if then:
+                then()
         return True
     return False
 
@@ -73,7 +84,7 @@ def export_picture(desk: Desk) -> None:
 
 def _remark(text: str) -> None:
     if text:
-        ui.notify(text, multi_line=True, close_button="Close", timeout=0)
+        tell(text)
 
 
 def close(workspace: Workspace, document: Document, then: str) -> None:
@@ -82,7 +93,9 @@ def close(workspace: Workspace, document: Document, then: str) -> None:
         ui.navigate.to(then)
 
     if document.is_unsaved:
-        confirm(f"Discard the unsaved changes to {document.title}?", "Discard", agree)
+        answers: dict[str, Callable[[], None]]
+        answers = {"Discard": agree, "Save": partial(save, document, agree)}
+        confirm(f"Save the changes to {document.title}?", answers)
     else:
         agree()
 
@@ -131,7 +144,7 @@ def watch(desk: Desk) -> None:
     with box("warning line") as banner:
         ui.label("The file has changed on disk, or is gone.").classes("grow")
         button("Load it", reload)
-        button("Save mine as…", lambda: save_as(desk))
+        button("Save mine as…", lambda: save_as(document))
     look()
     ui.timer(1, look)
     desk.listeners.append(look)

@@ -47,8 +47,8 @@ def _name(subject: Inspected) -> None:
         return False
 
     name = field("Name", subject.name, rename)
-    if subject.desk.is_naming:
-        name.props("autofocus").on("focus.once", js_handler="(event) => event.target.select()")
+    if subject.desk.wanted_box == "Name":
+        name.take_cursor()
     time = field("Slice", split(subject.name)[1], set_slice).classes("short")
     time.set_visibility(subject.desk.model.kind is Kind.MID)
 

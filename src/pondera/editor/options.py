@@ -1,12 +1,17 @@
-"""The boxes in which an analysis gets its options. Each is made with the means to read it."""
+"""The boxes in which an analysis gets its options. Each is made with the means to read it.
+
+The page remembers what a box holds by its label, so panels share the options that they both have.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from nicegui import ui
+from nicegui import app, ui
 
+from pondera.base.errors import PonderaError
 from pondera.base.text import exact
-from pondera.editor.controls import box, choice, field
+from pondera.editor.controls import Field, box, choice, explained, field
 from pondera.editor.desk import Desk
 from pondera.editor.properties import COUNTINGS
 from pondera.editor.typed import number
@@ -28,13 +33,58 @@ def percent_box(label: str) -> Read:
     return lambda: _share(made)
 
 
-def wtp_box(desk: Desk, label: str = "Willingness to pay") -> Read:
-    """Add a box that is there while the model has criteria to weigh."""
+def flag_box(label: str) -> ui.checkbox:
+    made = ui.checkbox(label, value=_recalled(label, False)).props("dense size=sm")
+    _remember(label, made)
+    return made
 
+
+def choice_box(
+    label: str, options: Sequence[str] | Mapping[str, str], usual: str | None = None
+) -> ui.select:
+    """Add a choice. With no `usual` option it may be left blank."""
+    last = _recalled(label, usual)
+    made = choice(label, options, last if last in options else usual, clearable=usual is None)
+    _remember(label, made)
+    return made
+
+
+class Price:
+    """A box for the page's one willingness to pay. It is there while there are criteria to weigh.
+
+    Text that is refused `reverts`, or else stays for the reader of the box to refuse.
+    """
+
+    def __init__(self, desk: Desk, *, reverts: bool) -> None:
+        self._desk, self._reverts, self._seen = desk, reverts, desk.query.wtp
+        self.box = _fitted(field("Willingness to pay", self._seen, self._share))
+        self.follow()
+
+    def follow(self) -> None:
+        self.box.set_visibility(bool(self._desk.model.criteria))
+        if self._seen != (price := self._desk.query.wtp):
+            self._seen = price
+            self.box.set_text(price)
+
+    def _share(self, text: str) -> bool:
+        with explained() if self._reverts else suppress(PonderaError):
+            self._seen = number(text, "a willingness to pay") if text.strip() else None
+            self._desk.ask(wtp=self._seen)
+            return True
+        return not self._reverts
+
+
+def wtp_box(desk: Desk) -> Read:
+    price = Price(desk, reverts=False)
+    desk.watchers.append(price.follow)
+    return lambda: _number(price.box) if price.box.visible else None
+
+
+def largest_wtp_box(desk: Desk) -> Read:
     def follow() -> None:
         made.set_visibility(bool(desk.model.criteria))
 
-    made = _box(label)
+    made = _box("Largest willingness to pay")
     desk.watchers.append(follow)
     follow()
     return lambda: _number(made) if made.visible else None
@@ -49,9 +99,11 @@ def name_box(
         known = list(names(desk.model))
         usual = known[0] if known and is_needed else None
         if known != made.options:
-            made.set_options(known, value=made.value if made.value in known else usual)
+            last = _recalled(label, None)
+            made.set_options(known, value=last if last in known else usual)
 
     made = choice(label, [], None, clearable=not is_needed)
+    _remember(label, made)
     desk.watchers.append(follow)
     follow()
     return made
@@ -62,7 +114,8 @@ def view_tabs(titles: Mapping[str, str]) -> ui.tabs:
     with ui.tabs().props("dense no-caps align=left").classes("views") as tabs:
         for key, title in titles.items():
             ui.tab(key, title)
-    tabs.value = next(iter(titles))
+    tabs.value = _recalled(name := " ".join(titles), next(iter(titles)))
+    _remember(name, tabs)
     return tabs
 
 
@@ -84,6 +137,9 @@ class Conditions:
         self._case.on_value_change(self._follow)
         desk.watchers.append(self._follow)
         self._follow()
+        folded = [*self._rates.values(), *self._initial.values(), *self._imposed.values()]
+        # What was set in another panel must not act unseen.
+        fold.value = any(made.value for made in folded) or self._case.value != PRE_RESOLUTION
 
     def __call__(self) -> dict[str, Any]:
         """Return the library's options for what has been filled in."""
@@ -125,14 +181,14 @@ class Conditions:
         is_timed = model.kind is Kind.MID
         with self._first.clear():
             self._horizon = _box("Horizon").props("suffix=cycles") if is_timed else None
-            self._counting = _optional("Counting", COUNTINGS) if is_timed else None
+            self._counting = choice_box("Counting", COUNTINGS) if is_timed else None
         if self._counting:
             self._counting.on_value_change(self._follow)
         with self._rest.clear():
             rated = model.criteria if is_timed else ()
             self._rates = {n: _box(f"Discount of {n}").props("suffix=%") for n in rated}
             self._initial = {name: _box(f"Initial {split(name)[0]}") for name in starts}
-            self._imposed = {n: _optional(f"Impose {n}", own) for n, own in decisions.items()}
+            self._imposed = {n: choice_box(f"Impose {n}", own) for n, own in decisions.items()}
 
 
 def _cases(model: Model) -> list[str]:
@@ -158,12 +214,23 @@ def _decisions(model: Model) -> dict[str, Sequence[str]]:
     }
 
 
-def _box(label: str, value: float | None = None) -> ui.input:
-    return field(label, value).style(f"--letters: {len(label)}")  # to be as wide as its label
+def _box(label: str, value: float | None = None) -> Field:
+    made = _fitted(field(label, _recalled(label, value)))
+    _remember(label, made)
+    return made
 
 
-def _optional(label: str, options: Sequence[str] | Mapping[str, str]) -> ui.select:
-    return choice(label, options, None, clearable=True)
+def _fitted(made: Field) -> Field:
+    return made.style(f"--letters: {len(made.label or '')}")  # to be as wide as its label
+
+
+def _recalled(label: str, usual: Any) -> Any:
+    return app.storage.client.get(label, usual)
+
+
+def _remember(label: str, made: ui.input | ui.select | ui.checkbox | ui.tabs) -> None:
+    memory = app.storage.client
+    made.on_value_change(lambda event: memory.update({label: event.value}))
 
 
 def _hint(made: ui.input | ui.select, own: object) -> None:

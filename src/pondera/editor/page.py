@@ -24,6 +24,10 @@ _TOOLS = {
     "numeric": ("tag", "Numeric node"),
     "link": ("trending_flat", "Link (L)"),
 }
+# Enter on an option that is highlighted chooses that one.
+_TYPED = """(event) => {
+  if (!document.querySelector(".q-menu .q-manual-focusable--focused")) emit(event.target.value);
+}"""
 
 
 def show(workspace: Workspace, document: Document) -> None:
@@ -66,7 +70,7 @@ class _Page:
         desk = self._desk
         with button("File", None), ui.menu():
             ui.menu_item("New or open…", lambda: ui.navigate.to("/"))
-            ui.menu_item("Save as…", partial(files.save_as, desk))
+            ui.menu_item("Save as…", partial(files.save_as, desk.document))
             for ending in FORMATS:
                 ui.menu_item(f"Download as {ending}", partial(files.download, desk, ending))
             ui.menu_item("Export the picture as .svg", partial(files.export_picture, desk))
@@ -74,7 +78,7 @@ class _Page:
         for title in panels.MENUS:
             with button(title, None):
                 self._menus[title] = ui.menu()
-        icon_button("o_save", "Save", partial(files.save, desk))
+        icon_button("o_save", "Save", partial(files.save, desk.document))
         self._undo = icon_button("undo", "Undo", desk.document.undo)
         self._redo = icon_button("redo", "Redo", desk.document.redo)
         icon_button("search", "Find a node", self._find)
@@ -108,9 +112,17 @@ class _Page:
             window.close()
             self._desk.reveal(name)
 
+        def go_to_typed(typed: str) -> None:
+            text = typed.strip().casefold()
+            same = [name for name in names if name.casefold() == text]
+            holding = [name for name in names if text in name.casefold()]
+            if found := [typed] if typed in names else same or (holding * (len(holding) == 1)):
+                go(found[0])
+
         with dialog("Find a node") as window:
             names = [node.name for node in self._desk.model]
-            choice("Name", names, None, go, with_input=True).props("autofocus")
+            chooser = choice("Name", names, None, go, with_input=True).props("autofocus")
+            chooser.on("keydown.enter", lambda event: go_to_typed(event.args), js_handler=_TYPED)
 
     def _refresh(self) -> None:
         desk, model = self._desk, self._desk.model
@@ -131,6 +143,7 @@ class _Page:
             if self._shown.get(part.__name__) != basis:
                 self._shown[part.__name__] = basis
                 part()
+        self._follow_price()
 
     def _fill_tabs(self) -> None:
         workspace, current = self._desk.workspace, self._desk.document
@@ -138,7 +151,8 @@ class _Page:
         with self._tabs.clear():
             for document in workspace.documents.values():
                 then = "/" if document is current else files.address_of(current)
-                with box("tab line current" if document is current else "tab line"):
+                with box("tab line current" if document is current else "tab line") as tab:
+                    tab.props["title"] = document.title  # which a crowded bar cuts short
                     ui.link(document.title + " •" * document.is_unsaved, files.address_of(document))
                     closing = partial(files.close, workspace, document, then)
                     icon_button("close", f"Close {document.title}", closing).props("size=sm")
@@ -153,7 +167,7 @@ class _Page:
 
     def _fill_cases(self) -> None:
         with self._cases.clear():
-            cases.show(self._desk, self._case_picker)
+            self._follow_price = cases.show(self._desk, self._case_picker)
 
     def _fill_context(self) -> None:
         desk = self._desk
@@ -167,5 +181,8 @@ class _Page:
         desk = self._desk  # whose selection follows the node through a rename
         ui.menu_item(forms.title_for(node), lambda: forms.show(desk, desk.nodes[0]))
         ui.menu_item("Rename", desk.start_naming)
+        for panel in panels.every():
+            if desk.model.kind in panel.kinds and (label := panel.for_node(node)):
+                ui.menu_item(label, partial(self._side.open, panel))
         if node.name in desk.findings:
             ui.menu_item("Clear the finding", lambda: self._canvas.observe(desk.nodes[0], None))

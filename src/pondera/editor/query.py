@@ -10,7 +10,7 @@ from pondera.editor.calls import Call
 from pondera.inference.posterior import Posterior
 from pondera.model import Kind, Model
 from pondera.model.findings import PRE_RESOLUTION
-from pondera.views.scene import Scene, findings_alone, scene_of, side_by_side
+from pondera.views.scene import Scene, findings_alone, scene_of, side_by_side, with_empty_bars
 from pondera.views.style import MOST_CASES
 
 FIRST_CASE = "case 1"
@@ -30,13 +30,7 @@ class Query(NamedTuple):
         return names if names != before else [*names, FIRST_CASE]
 
     def scene(self, model: Model) -> Scene:
-        if self.is_paused:
-            return findings_alone(model, self.case)._replace(captions=["Updating is paused."])
-        names = self.cases(model) if self.is_comparing else [self.case]
-        if len(names) > MOST_CASES:
-            raise PonderaError(f"at most {MOST_CASES} cases can be compared. Clear some.")
-        scenes = {name: scene_of(one) for name, one in self._answers(model, names).items()}
-        scene = side_by_side(scenes) if names[1:] else scenes[self.case]
+        scene = self._paused(model) if self.is_paused else self._updated(model)
         cards = [
             replace(card, bars=(), cases=())
             if card.node.name in self.contracted
@@ -53,6 +47,17 @@ class Query(NamedTuple):
             return Call("infer", (found,) if found else ())
         solve = Call("solve", (), {"wtp": self.wtp if model.criteria else None})
         return solve.then("infer", found) if found and case != PRE_RESOLUTION else solve
+
+    def _paused(self, model: Model) -> Scene:
+        scene = with_empty_bars(findings_alone(model, self.case))
+        return scene._replace(captions=["Updating is paused."])
+
+    def _updated(self, model: Model) -> Scene:
+        names = self.cases(model) if self.is_comparing else [self.case]
+        if len(names) > MOST_CASES:
+            raise PonderaError(f"at most {MOST_CASES} cases can be compared. Clear some.")
+        scenes = {name: scene_of(one) for name, one in self._answers(model, names).items()}
+        return side_by_side(scenes) if names[1:] else scenes[self.case]
 
     def _answers(self, model: Model, cases: Sequence[str]) -> dict[str, Posterior | Solution]:
         calls = {name: self.call(model, name) for name in cases}

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import product
+from math import fsum
 from typing import cast
 
 import numpy as np
 
 from pondera.base.errors import PonderaError
 from pondera.base.text import exact
-from pondera.editor.typed import number_in
+from pondera.editor.typed import decimal_mark_of, number_in
+from pondera.model import formula
+from pondera.model.expressions import Expression
 from pondera.model.parameter import Distribution, Parameter
 from pondera.model.relations import Family, Table
 from pondera.model.relations.cells import table_of
@@ -17,6 +20,7 @@ from pondera.model.relations.plain import whole_shape
 
 MOST_CELLS = 200_000
 _ROUNDING = 0.005  # by which the printed columns of a table may miss 1
+_NOISE = 1e-9
 
 Define = Callable[[Parameter], None]
 
@@ -44,7 +48,8 @@ class Sheet:
         if "\t" not in text and "\n" not in text:
             self.cells[row][column] = text  # if it is refused, it stays to be put right
         lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-        block = [[_tidied(cell) for cell in line.split("\t")] for line in lines]
+        mark = decimal_mark_of(cell for line in lines for cell in line.split("\t"))
+        block = [[_tidied(cell, mark) for cell in line.split("\t")] for line in lines]
         if (row, column) == (0, 0) and self._is_transposed(block):
             block = [list(line) for line in zip(*block, strict=True)]
         height, width = len(block), max(map(len, block))
@@ -75,6 +80,14 @@ class Sheet:
                 sheet.cells[at] = list(first)
         return sheet
 
+    def use_in(self, row: int, column: int) -> formula.Use | None:
+        """Return the parameter, or the component of one, that is all that a cell holds."""
+        try:
+            held = formula.parse(self.cells[row][column])
+        except PonderaError:
+            return None
+        return held if isinstance(held, formula.Use) else None
+
     def doubt_cell(
         self, row: int, column: int, name: str, law: Distribution, define: Define
     ) -> None:
@@ -101,12 +114,17 @@ class Sheet:
             if len(counts) != len(cells) or min(counts) < 0 or not any(counts):
                 raise PonderaError(f"give {len(cells)} counts, none of them negative, or a total.")
             shares = [count / sum(counts) for count in counts]
-        elif _sum(cells) == 1:
-            shares = [float(cell) for cell in cells]
+        elif counts <= 0:
+            raise PonderaError("give a total above 0.")
+        elif (shares := self._at_base(row)) and abs(sum(shares) - 1) < _NOISE:
             counts = [round(counts * share, 12) for share in shares]
         else:
             raise PonderaError("give each state's count, or first fill the row to a sum of 1.")
-        possible = [at for at, share in enumerate(shares) if share]  # the others stay impossible
+        # Components keep their places, for other cells may use them. Other zeros stay impossible.
+        uses = {at: self.use_in(row, at) for at in range(len(cells))}
+        own = {u.component or 0: at for at, u in uses.items() if u and u.parameter == name}
+        possible = [own[component] for component in sorted(own)]
+        possible += [at for at, share in enumerate(shares) if share and at not in possible]
         law = Distribution("dirichlet", alpha=[counts[at] for at in possible])
         define(Parameter(name, tuple(shares[at] for at in possible), distribution=law))
         cells[:] = ["0"] * len(cells)
@@ -114,18 +132,39 @@ class Sheet:
             cells[at] = f"{name}[{component}]"
 
     def total(self, row: int) -> str:
-        """Return the sum of a row of plain numbers, with a sign if it is wrong."""
-        total = _sum(self.cells[row])
-        if total is None:
+        """Return the sum of a row at base values, with a sign if it is wrong."""
+        values = [] if self.family.is_numeric else self._at_base(row)
+        if not values:
             return ""
+        if min(values) < -_NOISE:
+            return "⚠ negative"
+        total = fsum(values)
         if total == 0 and self.family.may_not_exist:
             return "does not exist"
-        return text if (text := f"{float(total):.10g}") == "1" else f"⚠ {text}"
+        return text if (text := f"{total:.10g}") == "1" else f"⚠ {text}"
 
     def table(self) -> Table:
         rows = [[_value(cell) for cell in row] for row in self.cells]
         cells = [row[0] for row in rows] if self.family.is_numeric else rows
         return table_of(self.family, dict(zip(self.given, cells, strict=True)))
+
+    def _at_base(self, row: int) -> list[float]:
+        """Return a row's numbers, or nothing if one of them cannot be worked out yet."""
+        if not all(self.cells[row]):
+            return []
+        try:
+            typed = [number_in(cell) for cell in self.cells[row]]
+            pairs = zip(self.cells[row], typed, strict=True)
+            cells = formula.without_rests([formula.parse(c) if n is None else n for c, n in pairs])
+            if any(isinstance(cell, Expression) and cell.parents for cell in cells):
+                return []
+            draws = self.family.draws
+            return [
+                float(formula.values_of(c, draws)[0]) if isinstance(c, Expression) else c
+                for c in cells
+            ]
+        except PonderaError:
+            return []
 
     def _complete(self, row: int) -> None:
         """Give the complement to the blank cell, or else to the last one that was not typed."""
@@ -169,8 +208,8 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _tidied(text: str) -> str:
-    value = number_in(text)
+def _tidied(text: str, decimal_mark: str) -> str:
+    value = number_in(text, decimal_mark)
     return text.strip() if value is None else exact(value)
 
 

@@ -45,7 +45,7 @@ class Side:
             self._fill_details()
 
     def _refresh(self) -> None:
-        if self._is_on_panel and self._desk.is_naming:
+        if self._is_on_panel and self._desk.wanted_box:
             self._turn(to_panel=False)
         elif not self._is_on_panel and not self._desk.is_typing:
             self._fill_details()

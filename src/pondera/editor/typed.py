@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from math import isinf
 
@@ -17,30 +18,56 @@ _GROUPED = (
 )
 _NUMBER = re.compile(rf"([+-]?(?:{_DIGITS})(?:[eE][+-]?\d{{1,3}})?)\s*(%?)", re.ASCII)
 _MONEY = re.compile(r"([+-]?) ?(?:[$£€¥] ?(.+)|(.+?) ?[$£€¥])")
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_THOUSANDS_OF_MONEY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_POINT_MONEY = re.compile(r"[+-]? ?[$£¥]")  # written by those whose decimal mark is a point
+_IN_DOUBT = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 
 
-def number_in(text: str) -> float | None:
+def number_in(text: str, decimal_mark: str = "") -> float | None:
     """Return the number that a text is, or None if it is something else.
 
-    >>> number_in("0,25"), number_in(" 7.5 %"), number_in("£ 1,500.50"), number_in("2 * p")
-    (0.25, 0.075, 1500.5, None)
+    "1,500" has two readings, unless `decimal_mark` or a currency before it settles which.
+
+    >>> number_in("0,25"), number_in(" 7.5 %"), number_in("£1,500"), number_in("2 * p")
+    (0.25, 0.075, 1500.0, None)
     """
     text = " ".join(text.replace("\N{MINUS SIGN}", "-").split())
+    if _POINT_MONEY.match(text) and "," in text:
+        decimal_mark = decimal_mark or "."
     if money := _MONEY.fullmatch(text):
         text = money[1] + (money[2] or money[3])
     found = _NUMBER.fullmatch(_ungrouped(text))
     if found is None:
         return None
     digits, percent = found.groups()
-    if (_THOUSANDS_OF_MONEY if money else _THOUSANDS).fullmatch(text.removesuffix("%").strip()):
-        readings = f"{re.sub('[.,]', '', digits)} or {digits.replace(',', '.')}"
-        raise PonderaError(f"{text} has two readings. Write {readings}.")
+    if doubt := _IN_DOUBT.fullmatch(text.removesuffix("%").strip()):
+        whole = digits.replace(doubt[1], "")
+        if decimal_mark:
+            digits = digits if doubt[1] == decimal_mark else whole
+        elif money or doubt[1] == ",":
+            readings = f"{whole} or {digits.replace(',', '.')}"
+            raise PonderaError(f"{text} has two readings. Write {readings}.")
     value = float(Decimal(digits.replace(",", ".")) / (100 if percent else 1))
     if isinf(value):
         raise PonderaError(f"{digits:.30} is too large. Give a number below 1e308.")
     return value
+
+
+def decimal_mark_of(texts: Iterable[str]) -> str:
+    """Return the decimal mark that some numbers show, or nothing if they show none or both.
+
+    >>> decimal_mark_of(["5,034", "7.5"]), decimal_mark_of(["0,5"]), decimal_mark_of(["5,034"])
+    ('.', ',', '')
+    """
+    shown = set()
+    for text in texts:
+        signs = re.findall("[.,]", text)
+        if not signs or (value := number_in(text, ".")) is None:
+            continue
+        if value == number_in(text, ","):  # then its last sign is the mark, unless that repeats
+            shown.add(signs[-1] if signs.count(signs[-1]) == 1 else ".,".replace(signs[-1], ""))
+        elif _POINT_MONEY.match(text.strip()) and signs == [","]:
+            shown.add(".")
+    return shown.pop() if len(shown) == 1 else ""
 
 
 def _ungrouped(text: str) -> str:
@@ -71,6 +98,15 @@ def edges_in(text: str) -> list[float]:
     """
     parts = [part.strip().replace("∞", "inf") for part in text.split(";") if part.strip()]
     return [float(p) if p in ("inf", "+inf", "-inf") else number(p, "an edge") for p in parts]
+
+
+def count(text: str, what: str) -> float:
+    """Return a number of cases, where a blank or a dash is none."""
+    if text.strip() in ("", "-", "\N{EN DASH}", "\N{EM DASH}"):
+        return 0
+    if "," in _ungrouped(text.strip()):  # more likely two counts than a fraction of a case
+        raise PonderaError(f"{what} must be one number, with no comma, and not {text!r}.")
+    return number(text, what)
 
 
 def as_expression(text: str) -> str:

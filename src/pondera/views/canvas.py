@@ -8,6 +8,7 @@ from pondera.views.layout import Point, Size
 from pondera.views.layout.stored import exactly_at, least_stretch
 from pondera.views.network import Arrangement, link_svg, links_of, room_for
 from pondera.views.scene import Scene
+from pondera.views.shapes import rect
 
 Stretch = tuple[float, float]  # of the positions, across and down
 
@@ -40,6 +41,12 @@ def parts_of(scene: Scene, stretch: Stretch) -> dict[str, str]:
     for link in layout.routes:
         parts[_key(*(cards[end].node.name for end in link))] = link_svg(scene, layout, link)
     return parts
+
+
+def swatch(case: int) -> str:
+    """Return a piece of bar in the colour of one of the cases that are side by side."""
+    bar = rect("pd-bar", 0j, Size(20, 8), 2)
+    return f'<svg class="pd-auto" width="20" height="8"><g class="pd-case-{case}">{bar}</g></svg>'
 
 
 def _centres(scene: Scene, stretch: Stretch) -> dict[int, Point]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, fsum
+from math import ceil, fsum, isnan
 from typing import Literal, NamedTuple
 
 from pondera.base.text import probability
@@ -23,7 +23,7 @@ _ROUNDING, _POINT = 17.5, 13.0  # of a chance node's corners, and of a utility's
 
 class Bar(NamedTuple):
     label: str
-    share: float
+    share: float  # NaN while it is not known
 
 
 class Mark(NamedTuple):
@@ -47,6 +47,11 @@ def bars_of(distribution: Mapping[str, float], most: int = MOST_ROWS) -> list[Ba
     return [*(bar for bar in bars if bar not in rest), others]
 
 
+def case_tag(number: int) -> str:
+    """Return a letter, since cases often have numbers in their names."""
+    return f"({chr(ord('a') + number - 1)})"
+
+
 def shortened(states: Sequence[str]) -> list[str]:
     return told_apart(states, _LABEL_ROOM, SMALL_SIZE)
 
@@ -62,6 +67,7 @@ class Card:
     nature: str = ""  # what its shape does not say
     digits: int = 4
     cases: Sequence[int] = ()  # where several are compared, the number of each bar's case
+    problem: str = ""  # why it is unfinished, where that is to be flagged
 
     @cached_property
     def size(self) -> Size:
@@ -97,7 +103,7 @@ class Card:
         return (
             f'<g class="{kinds}" data-node="{markup(self.node.name)}" '
             f'transform="translate({centre.real:.1f} {centre.imag:.1f})">'
-            f"{tooltip(self.node.name)}{self._shape()}{''.join(self._rows())}</g>"
+            f"{tooltip(self.node.name)}{self._shape()}{''.join(self._rows())}{self._flag()}</g>"
         )
 
     @cached_property
@@ -117,14 +123,27 @@ class Card:
         states = list(dict.fromkeys(bar.label for bar in self.bars))
         short = dict(zip(states, shortened(states), strict=True))
         labels = [short[bar.label] for bar in self.bars]
-        return [f"({n}) {label}" for n, label in zip(self.cases, labels, strict=False)] or labels
+        return [
+            f"{case_tag(n)} {label}" for n, label in zip(self.cases, labels, strict=False)
+        ] or labels
 
     @cached_property
     def _columns(self) -> tuple[float, float]:
         """The room taken by the states on the left, and by the numbers on the right."""
         labels = max(width(label, SMALL_SIZE) for label in self._labels)
-        numbers = max(width(probability(bar.share, self.digits), SMALL_SIZE) for bar in self.bars)
+        numbers = max(width(self._number(bar), SMALL_SIZE) for bar in self.bars)
         return labels + _COLUMN_GAP, numbers + _COLUMN_GAP
+
+    def _number(self, bar: Bar) -> str:
+        return "?" if isnan(bar.share) else probability(bar.share, self.digits)
+
+    def _flag(self) -> str:
+        if not self.problem:
+            return ""
+        at = complex(self.size.width / 2 - 6, 5 - self.size.height / 2)
+        disc = rect("pd-disc", at - (8 + 8j), Size(16, 16), 8)
+        sign = text("!", at + 4j, "pd-mark", "middle")
+        return f'<g class="pd-flag">{tooltip(self.problem)}{disc}{sign}</g>'
 
     def _shape(self) -> str:
         x, y = self.size.width / 2, self.size.height / 2
@@ -158,10 +177,11 @@ class Card:
     def _bar(self, bar: Bar, label: str, y: float, kinds: str) -> str:
         edge, (labels, numbers) = self.size.width / 2 - _PAD_X, self._columns
         corner, length = complex(labels - edge, y - 7), 2 * edge - labels - numbers
+        filled = 0 if isnan(bar.share) else length * bar.share
         whole = tooltip(bar.label) if label != bar.label else ""
         return (
             f'<g class="{kinds}">{whole}{text(label, complex(-edge, y), "pd-muted")}'
             f"{rect('pd-track', corner, Size(length, 6), 2)}"
-            f"{rect('pd-bar', corner, Size(length * bar.share, 6), 2)}"
-            f"{text(probability(bar.share, self.digits), complex(edge, y), 'pd-number', 'end')}</g>"
+            f"{rect('pd-bar', corner, Size(filled, 6), 2)}"
+            f"{text(self._number(bar), complex(edge, y), 'pd-number', 'end')}</g>"
         )

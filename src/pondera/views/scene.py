@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import nan
 from typing import Literal, NamedTuple
 
 from pondera.base.errors import TooLarge
@@ -16,7 +17,7 @@ from pondera.model.findings import PRE_RESOLUTION
 from pondera.model.relations import Product, Sum
 from pondera.views import slices
 from pondera.views.briefs import in_brief
-from pondera.views.cards import Card, Mark, bars_of
+from pondera.views.cards import Card, Mark, bars_of, case_tag
 
 
 class Scene(NamedTuple):
@@ -46,10 +47,24 @@ def findings_alone(model: Model, case: str) -> Scene:
     return Scene(model, _cards(model, marks, {}, {}), _timing(model))
 
 
+def with_empty_bars(scene: Scene) -> Scene:
+    """List each node's states, with no probabilities."""
+    cards = [replace(c, bars=bars_of(dict.fromkeys(c.node.states, nan))) for c in scene.cards]
+    return scene._replace(cards=cards)
+
+
+def flagged(scene: Scene, problems: Mapping[str, str]) -> Scene:
+    """Put a flag on each node that has a problem."""
+    cards = [replace(c, problem=p) if (p := problems.get(c.node.name)) else c for c in scene.cards]
+    return scene._replace(cards=cards)
+
+
 def side_by_side(scenes: Mapping[str, Scene]) -> Scene:
-    """Put the scenes of several cases of one model into one, each under its number."""
+    """Put the scenes of several cases of one model into one, each under its letter."""
     numbered = list(enumerate(scenes.items(), 1))
-    captions = [" · ".join([f"({n}) {name}", *scene.captions]) for n, (name, scene) in numbered]
+    captions = [
+        " · ".join([f"{case_tag(n)} {name}", *scene.captions]) for n, (name, scene) in numbered
+    ]
     cards = zip(*(scene.cards for scene in scenes.values()), strict=True)
     return Scene(next(iter(scenes.values())).model, [*map(_merged, cards)], captions)
 
@@ -59,8 +74,8 @@ def _merged(cards: Sequence[Card]) -> Card:
     place = {state: at for at, state in enumerate(cards[0].node.states)}
     bars = [(n, bar) for n, card in numbered for bar in card.bars]
     bars.sort(key=lambda pair: place.get(pair[1].label, len(place)))
-    lines = [f"({n}) {card.mark.text}" for n, card in numbered if card.mark]
-    lines += [f"({n}) {line}" for n, card in numbered for line in card.lines]
+    lines = [f"{case_tag(n)} {card.mark.text}" for n, card in numbered if card.mark]
+    lines += [f"{case_tag(n)} {line}" for n, card in numbered for line in card.lines]
     return replace(
         cards[0], mark=None, lines=lines, bars=[b for _, b in bars], cases=[n for n, _ in bars]
     )

@@ -71,6 +71,8 @@ _PICTURE = {
     ".pd-later .pd-shape": "stroke:$observed-edge;stroke-width:2.4;stroke-dasharray:2 2.5",
     ".pd-later .pd-bar,.pd-later .pd-mark": "fill:$observed-edge",
     **{f".pd-case-{n} .pd-bar": f"fill:$case-{n}" for n in range(2, MOST_CASES + 1)},
+    ".pd-flag .pd-disc": "fill:$observed-edge",
+    ".pd-flag .pd-mark": "fill:$paper",
     ".pd-nature": "fill:$muted;font-style:italic",
     ".pd-sign": "fill:$paper;stroke:$ink;stroke-width:1.4;stroke-linejoin:round",
     ".pd-pupil": "fill:$ink",

@@ -38,13 +38,13 @@ def title_for(node: Node) -> str:
 
 def show(desk: Desk, name: str) -> None:
     def define(parameter: Parameter) -> None:
-        if parameter.name in draws:
-            raise PonderaError(f"parameter {parameter.name!r} already exists. Choose another name.")
-        fresh.append(parameter)
+        parameters[parameter.name] = fresh[parameter.name] = parameter
         draws[parameter.name] = parameter.as_draw
 
     def edit(model: Model) -> None:
-        for parameter in fresh:
+        if fresh:
+            model.set_relation(name, None)  # whose old cells may not suit the new values
+        for parameter in fresh.values():
             model.set_parameter(
                 parameter.name, parameter.value, distribution=parameter.distribution
             )
@@ -54,15 +54,20 @@ def show(desk: Desk, name: str) -> None:
         try:
             desk.document.edit(edit)
         except PonderaError as error:
+            is_pointing = "\n" in str(error)
+            fault.classes(**{"add" if is_pointing else "remove": "pointing"})
             fault.set_text(sentence(error))
         else:
             window.close()
 
-    fresh: list[Parameter] = []
+    fresh: dict[str, Parameter] = {}
+    parameters = dict(desk.model.parameters)
     with explained():
         family = desk.model.family(name)
         draws = dict(family.draws)  # which every form shares
-        slot = Slot(Place(family._replace(draws=draws), FORMS, define), family.node.relation)
+        slot = Slot(
+            Place(family._replace(draws=draws), FORMS, define, parameters), family.node.relation
+        )
         with dialog(name, "wide") as window:
             window.props("no-esc-dismiss")  # Escape cancels the typing in a cell
             with box("stack relation"):

@@ -1,7 +1,7 @@
 """A form edits one kind of relation. Nothing reaches the model until the dialog is applied."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from nicegui import ui
@@ -16,7 +16,8 @@ class Place(NamedTuple):
 
     family: Family
     forms: tuple[type["Form"], ...]
-    define: Callable[[Parameter], None]  # adds a parameter, when the dialog is applied
+    define: Callable[[Parameter], None]  # sets a parameter, when the dialog is applied
+    parameters: Mapping[str, Parameter] = {}  # with those that the dialog has set
     is_leaf: bool = False
     reachable: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - the states that those branches leave
 

@@ -30,6 +30,7 @@ class TreeForm(Form):
     def __init__(self, place: Place, relation: Any) -> None:
         super().__init__(place, relation)
         self._parents = {parent.name: parent for parent in self.family.parents}
+        self._by_parent: dict[str, list[_Twig]] = {}  # kept for a change of mind
         if isinstance(relation, Tree):
             self._on = relation.on
             self._twigs = [self._twig(b.when, b.then, b.label) for b in relation.branches]
@@ -55,7 +56,7 @@ class TreeForm(Form):
             return False
 
         def fill() -> None:
-            choice("Branch on", list(self._parents), self._on, partial(again, self._branch_on))
+            choice("Branch on", list(self._parents), self._on, partial(again, self._switch_to))
             for twig in self._twigs:
                 with box("branch stack"):
                     with box("line") as line:
@@ -86,6 +87,13 @@ class TreeForm(Form):
         return _Twig(
             when, Slot(self.place._replace(is_leaf=True, reachable=reachable), then), label
         )
+
+    def _switch_to(self, name: str) -> None:
+        self._by_parent[self._on] = self._twigs
+        if name in self._by_parent:
+            self._on, self._twigs = name, self._by_parent[name]
+        else:
+            self._branch_on(name)
 
     def _branch_on(self, name: str) -> None:
         self._on = name

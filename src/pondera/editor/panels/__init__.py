@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 
 from pondera.editor.desk import Desk
-from pondera.model import Kind
+from pondera.model import Kind, Node
 
 MENUS = ("Model", "Analyse")
 WITH_DECISIONS = frozenset(Kind) - {Kind.BAYESIAN_NETWORK}
@@ -20,6 +20,7 @@ class Panel:
     kinds: Collection[Kind] = frozenset(Kind)
     menu: str = "Analyse"
     is_broad: bool = True
+    for_node: Callable[[Node], str] = lambda _: ""  # its label in a node's context menu, if any
 
 
 @cache

@@ -1,15 +1,13 @@
 """A variable of a Markov model, cycle by cycle."""
 
-from nicegui import ui
-
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, name_box
+from pondera.editor.options import Conditions, flag_box, name_box
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import Panel
-from pondera.model import Kind, Model
+from pondera.model import Kind, Model, Node
 from pondera.model.timing import split
 
 _FLAGS = ("Cumulative", "Discounted")
@@ -30,10 +28,16 @@ def show(desk: Desk) -> None:
     selected = list(desk.nodes)
     with box("options"):
         variable = name_box(desk, "Variable", variables)
+        if any(_offer(desk.model[name]) for name in selected):
+            variable.value = variable.options[0]  # the selection outranks the last choice
         with box("stack flags"):
-            cumulative, discounted = (ui.checkbox(t).props("dense size=sm") for t in _FLAGS)
+            cumulative, discounted = map(flag_box, _FLAGS)
         conditions = Conditions(desk)
     Analysis(desk, plan)
 
 
-PANEL = Panel("Temporal evolution", show, {Kind.MID})
+def _offer(node: Node) -> str:
+    return "" if split(node.name)[1] is None else "Temporal evolution"
+
+
+PANEL = Panel("Temporal evolution", show, {Kind.MID}, for_node=_offer)

@@ -16,12 +16,16 @@ from pondera.editor.typed import distribution_in, distribution_text, number, num
 from pondera.model import Model, Parameter
 
 _COLUMNS = {  # with their headings and least widths
-    "value": ("Base value", 130),
-    "distribution": ("Distribution", 200),
-    "range": ("Low; high", 100),
-    "unit": ("Unit", 70),
+    "name": ("Name", 170),
+    "value": ("Base value", 140),
+    "distribution": ("Distribution", 210),
+    "range": ("Low; high", 90),
+    "unit": ("Unit", 60),
     "source": ("Source", 130),
 }
+# Six digits of a long fraction are shown, and all of them are edited.
+_SHORT = r"""({ value }) =>
+  value?.replace(/\d+\.\d{7,}(?!\d|e)/g, (digits) => +(+digits).toPrecision(6))"""
 
 
 def show(desk: Desk) -> None:
@@ -36,11 +40,11 @@ def show(desk: Desk) -> None:
 
     async def remove() -> None:
         for row in await grid.get_selected_rows():
-            desk.edit(partial(Model.remove_parameter, name=row["name"]))
+            desk.edit(partial(Model.remove_parameter, name=row["id"]))
 
     def enter(event: Any) -> None:
         row, key = event.args["data"], event.args["colId"]
-        desk.edit(lambda model: _set_part(model, row["name"], key, row[key] or ""))
+        desk.edit(lambda model: _set_part(model, row["id"], key, row[key] or ""))
         fill()  # which also takes back what was refused
 
     def fill() -> None:
@@ -57,8 +61,8 @@ def show(desk: Desk) -> None:
         **PLAIN_GRID,
         "columnDefs": _columns(),
         "rowData": _rows(desk.model),
-        "defaultColDef": PLAIN_COLUMN,
-        ":getRowId": "row => row.data.name",
+        "defaultColDef": PLAIN_COLUMN | {":valueFormatter": _SHORT},
+        ":getRowId": "row => row.data.id",
         "rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True},
     }
     grid = ui.aggrid(options, auto_size_columns=False).classes("tall")
@@ -67,12 +71,11 @@ def show(desk: Desk) -> None:
 
 
 def _columns() -> list[dict[str, Any]]:
-    own = [
+    return [
         {"field": key, "tooltipField": key, "headerName": title, "editable": True}
         | {"minWidth": width, "flex": width, "wrapText": True, "autoHeight": True}
         for key, (title, width) in _COLUMNS.items()
     ]
-    return [{"field": "name", "headerName": "Name", "pinned": "left", "width": 130}, *own]
 
 
 def _rows(model: Model) -> list[dict[str, str]]:
@@ -82,6 +85,7 @@ def _rows(model: Model) -> list[dict[str, str]]:
 def _row(parameter: Parameter) -> dict[str, str]:
     values = parameter.value if isinstance(parameter.value, tuple) else [parameter.value]
     return {
+        "id": parameter.name,
         "name": parameter.name,
         "value": "; ".join(map(exact, values)),
         "distribution": distribution_text(parameter.distribution),
@@ -92,6 +96,9 @@ def _row(parameter: Parameter) -> dict[str, str]:
 
 
 def _set_part(model: Model, name: str, key: str, text: str) -> None:
+    if key == "name":
+        model.rename_parameter(name, text.strip())
+        return
     parts: dict[str, Any] = {"value": model.parameters[name].value, key: text}
     if key == "value":
         parts[key] = numbers(text, "a value")

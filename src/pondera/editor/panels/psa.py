@@ -10,7 +10,14 @@ from pondera.editor.analysis import Analysis, Plan, show_doubts
 from pondera.editor.calls import Call
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, number_box, percent_box, view_tabs, wtp_box
+from pondera.editor.options import (
+    Conditions,
+    largest_wtp_box,
+    number_box,
+    percent_box,
+    view_tabs,
+    wtp_box,
+)
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
 
@@ -47,7 +54,7 @@ def show(desk: Desk) -> None:
         view = view_tabs(_PLANES | _VIEWS if desk.model.criteria else _VIEWS)
         with box("options"):
             with only_in("acceptability", "evpi"):
-                largest = wtp_box(desk, "Largest willingness to pay")
+                largest = largest_wtp_box(desk)
             with only_in("evppi"):
                 wtp = wtp_box(desk)
             with only_in("evpi", "evppi"):

@@ -15,6 +15,7 @@ def show(desk: Desk) -> None:
 
     def remember() -> None:
         desk.unapplied = None if text.value == shown else (basis, text.value)
+        text.classes(**{"add" if desk.unapplied else "remove": "unapplied"})
 
     def follow() -> None:
         """Keep up with the model, unless that would lose what has been typed."""
@@ -24,7 +25,8 @@ def show(desk: Desk) -> None:
     def revert() -> None:
         nonlocal basis, shown
         basis, shown = desk.model, native.write(desk.model).text
-        text.value, desk.unapplied = shown, None
+        text.value = shown
+        remember()
         fault.set_text("")
 
     def apply() -> None:
@@ -45,6 +47,7 @@ def show(desk: Desk) -> None:
     text = ui.codemirror(
         typed or shown, language="TOML", theme="githubLight", on_change=remember
     ).classes("source")
+    remember()
     desk.watchers.append(follow)
 
 

@@ -10,7 +10,7 @@ from pondera.editor.desk import Desk
 from pondera.editor.options import Conditions, view_tabs, wtp_box
 from pondera.editor.outputs import Show, picture, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
-from pondera.model import Kind, Role
+from pondera.model import Kind, Node, Role
 from pondera.views.decision_html import policies_html
 
 _VIEWS = {"policies": "Policies", "picture": "Picture"}
@@ -48,4 +48,8 @@ def _picture(solution: Solution) -> Show:
     return picture(solution.strategy, "strategy")
 
 
-PANEL = Panel("Best strategy", show, WITH_DECISIONS)
+def _offer(node: Node) -> str:
+    return "Best policy" if node.role is Role.DECISION else ""
+
+
+PANEL = Panel("Best strategy", show, WITH_DECISIONS, for_node=_offer)

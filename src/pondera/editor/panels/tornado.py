@@ -4,9 +4,9 @@ from functools import partial
 
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, choice
+from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, percent_box, wtp_box
+from pondera.editor.options import Conditions, choice_box, percent_box, wtp_box
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
 
@@ -21,7 +21,7 @@ def show(analysis: str, desk: Desk) -> None:
         return Call(analysis, (), options | conditions()), [chart, table]
 
     with box("options"):
-        outcome = choice("Outcome", _OUTCOMES, "net_benefit") if desk.model.criteria else None
+        outcome = choice_box("Outcome", _OUTCOMES, "net_benefit") if desk.model.criteria else None
         wtp, spread = wtp_box(desk), percent_box("Spread, if no range")
         conditions = Conditions(desk)
     Analysis(desk, plan)

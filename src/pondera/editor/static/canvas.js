@@ -5,12 +5,14 @@ const pondera = (() => {
   const TOOL_KEYS = { v: "select", c: "chance", d: "decision", u: "utility", l: "link" };
   const SHORTCUTS = { z: "undo", Z: "redo", y: "redo", c: "copy", x: "cut", v: "paste", a: "select_all" };
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-  const SLOP = 4, MARGIN = 70;
+  const SLOP = 4, MARGIN = 70, PATIENCE = 20000;
   const parts = new Map(), nodes = new Map();
   const view = { x: 0, y: 0, scale: 1 };
   let host, world, links, cards, band, handle, drag, hovered;
   let chosen = new Set(), stretch = [1, 1], tool = "select", isPanning = false, mustFit = true;
   let firstClick = "";  // what the first click of a possible pair did
+  let held = null, holding;  // keys typed for a box that is still on its way
+  let unsent = null;  // the box whose text the server has not been asked to keep
 
   const send = (verb, ...values) => emitEvent("gesture", { verb, values });
   const centre = (name) => {
@@ -204,6 +206,38 @@ const pondera = (() => {
     return event.button ? undefined : moving(event, name, stateAt(node, event));
   }
 
+  function holdKeys() {
+    held ??= [];
+    clearTimeout(holding);
+    holding = setTimeout(() => (held = null), PATIENCE);
+  }
+
+  function hold(event) {
+    if (event.key === "Escape") held = null;
+    if (!held || event.ctrlKey || event.metaKey) return;
+    held.push(event.key);
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  async function takeKeys(box, lettersKept) {
+    box.setSelectionRange(0, box.value.length - lettersKept);
+    // One key to a turn, so that the box has taken in each before the next, or Enter.
+    while (held) {
+      await new Promise((resume) => setTimeout(resume));
+      const key = held?.shift();
+      if (key === undefined) held = null;
+      else if (key === "Enter" || key === "Tab") (held = null), box.blur();
+      else if (key === "Backspace") document.execCommand("delete");
+      else if ([...key].length === 1) document.execCommand("insertText", false, key);
+    }
+  }
+
+  function rename() {
+    holdKeys();
+    send("rename");
+  }
+
   function press(event) {
     if (event.target.closest("input, textarea, [role=dialog], .q-menu, .q-select, .cm-editor")) return;
     const key = event.key.toLowerCase(), isCommand = event.ctrlKey || event.metaKey;
@@ -216,7 +250,7 @@ const pondera = (() => {
       else return;
     } else if (key === "delete" || key === "backspace") send("delete");
     else if (key === "escape") use("select"), choose([]);
-    else if (key === "f2") send("rename");
+    else if (key === "f2" && chosen.size === 1) rename();
     else if (key === "f") fit();
     else if (key === " " && !event.target.closest("button")) isPanning = true;
     else if (TOOL_KEYS[key]) use(TOOL_KEYS[key]);
@@ -240,7 +274,7 @@ const pondera = (() => {
     const down = (event) => {
       // The second click of a pair must not undo what the first did.
       if (event.detail > 1 && firstClick) {
-        if (firstClick === "add") send("rename");
+        if (firstClick === "add") rename();
         return event.preventDefault();
       }
       firstClick = "";
@@ -289,9 +323,13 @@ const pondera = (() => {
         document.querySelector('[aria-label="Save"]').click();
       } else press(event);
     });
+    addEventListener("keydown", hold, true);
+    addEventListener("pointerdown", () => (held = null), true);
+    addEventListener("input", ({ target }) => (unsent = target.closest(".commits")), true);
+    addEventListener("change", () => (unsent = null), true);
     addEventListener("keyup", ({ key }) => (isPanning &&= key !== " "));
     addEventListener("beforeunload", (event) => {
-      if (document.querySelector(".relation")) event.preventDefault(); // numbers not yet applied
+      if (unsent?.isConnected || document.querySelector(".relation, .unapplied")) event.preventDefault();
     });
     let width = host.clientWidth;
     new ResizeObserver(() => {
@@ -301,5 +339,5 @@ const pondera = (() => {
   }
 
   const reveal = (name) => lookAt(centre(name).x, centre(name).y, Math.max(view.scale, 0.9));
-  return { attach, show, select, use, fit, zoom, reveal, fitNext: () => (mustFit = true) };
+  return { attach, show, select, use, fit, zoom, reveal, holdKeys, takeKeys, fitNext: () => (mustFit = true) };
 })();
