@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from pondera.base.errors import PonderaError as PonderaError
     from pondera.base.errors import PonderaWarning as PonderaWarning
     from pondera.base.errors import TooLarge as TooLarge
+    from pondera.data.preparation import prepare as prepare
+    from pondera.data.table import read_table as read_table
     from pondera.decisions.markov import expand as expand
     from pondera.decisions.ranking import rank_information as rank_information
     from pondera.decisions.solve import solve as solve
@@ -34,9 +36,13 @@ if TYPE_CHECKING:
     from pondera.inference.posterior import infer as infer
     from pondera.inference.predict import predict as predict
     from pondera.inference.sample import sample as sample
+    from pondera.learning.bootstrap import link_strengths as link_strengths
+    from pondera.learning.comparison import compare as compare
     from pondera.learning.fitting import estimate as estimate
     from pondera.learning.fitting import fit as fit
+    from pondera.learning.learner import Learner as Learner
     from pondera.learning.likelihood import log_likelihood as log_likelihood
+    from pondera.learning.structure import learn as learn
     from pondera.learning.validation import cross_validate as cross_validate
     from pondera.learning.validation import validate as validate
     from pondera.model import Criterion as Criterion
@@ -63,6 +69,8 @@ if TYPE_CHECKING:
 # Imported on first use, so that a short command loads only what it needs.
 _EXPORTS = {
     "base.errors": ("ImpossibleEvidence", "PonderaError", "PonderaWarning", "TooLarge"),
+    "data.preparation": ("prepare",),
+    "data.table": ("read_table",),
     "decisions.markov": ("expand",),
     "decisions.ranking": ("rank_information",),
     "decisions.solve": ("solve",),
@@ -82,6 +90,10 @@ _EXPORTS = {
     "inference.posterior": ("infer",),
     "inference.predict": ("predict",),
     "inference.sample": ("sample",),
+    "learning.bootstrap": ("link_strengths",),
+    "learning.comparison": ("compare",),
+    "learning.learner": ("Learner",),
+    "learning.structure": ("learn",),
     "learning.fitting": ("estimate", "fit"),
     "learning.likelihood": ("log_likelihood",),
     "learning.validation": ("cross_validate", "validate"),

@@ -1,13 +1,24 @@
 """Cases arranged so that many tables can be counted quickly."""
 
-from collections.abc import Sequence
-from math import prod
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate, chain
+from math import fsum, inf, lgamma, prod
 
 import numpy as np
 
 from pondera.base import memory
 from pondera.base.arrays import Floats
-from pondera.data.dataset import Dataset
+from pondera.data.dataset import Cells, Dataset
+from pondera.engine.jit import Kernel
+from pondera.learning import kernels
+
+Job = tuple[Sequence[int], Sequence[int]]  # some variables, and candidates to cross with them
+
+MOST_CELLS = 2**18  # of a table that is scored or tested
+_MOST_TABULATED = 2**15
+_MOST_STATES_WITH_BITS = 32  # on average; the bits then take twice the memory of the codes
+_NO_BITS = np.empty((0, 0), np.uint64)
 
 
 def table_counts(data: Dataset, names: Sequence[str]) -> Floats:
@@ -24,3 +35,80 @@ def table_counts(data: Dataset, names: Sequence[str]) -> Floats:
     if codes.size and codes.min() < 0:
         index[codes.min(axis=0) < 0] = cells
     return np.bincount(index, data.weights, cells + 1)[:cells].astype(np.float64).reshape(shape)
+
+
+class Counter:
+    """Numbers the variables in the order of their names, so that no column order can matter."""
+
+    def __init__(self, data: Dataset) -> None:
+        rows = {name: at for at, name in enumerate(data.domains)}
+        self.names = sorted(rows)
+        self.sizes = [len(data.domains[name].states) for name in self.names]
+        self.total = float(len(data)) if data.weights is None else fsum(data.weights)
+        self._counts = _arranged(data, [rows[name] for name in self.names], self.sizes)
+        self._room = kernels.room_for(self._counts, MOST_CELLS)
+        self._effort = 2.0 * (len(data) + 500)  # microseconds for a table, if interpreted
+
+    def cells(self, variables: Iterable[int]) -> int:
+        return prod(map(self.sizes.__getitem__, variables))
+
+    def measure(self, jobs: Sequence[Job], kind: int) -> Floats:
+        """Return a statistic for each candidate of each job. See `kernels.measure`."""
+        lists = [*chain.from_iterable(jobs)]
+        ends = np.fromiter(accumulate(map(len, lists)), np.int64, len(lists))
+        flat = np.fromiter(chain.from_iterable(lists), np.int64)
+        out = np.empty(sum(map(len, lists[1::2])))
+        self._run(kernels.measure, out, flat, ends, kind)
+        return out
+
+    def toggle(self, family: list[int], most: int, kind: int, amount: float, out: Floats) -> None:
+        """Score a family and its neighbours. See `kernels.toggle`."""
+        self._run(kernels.toggle, out, np.array(family, np.int64), most, kind, amount)
+
+    def _run(self, kernel: Kernel[..., None], out: Floats, *arguments: object) -> None:
+        run, counts = kernel.costing(len(out) * self._effort), self._counts
+        if run is kernel.interpreted:  # for which a word is slower than its cases
+            counts = counts._replace(bits=_NO_BITS)
+        run(counts, self._room, *arguments, out)
+
+
+def _arranged(data: Dataset, rows: list[int], sizes: list[int]) -> kernels.Counts:
+    codes, weights, scale = np.ascontiguousarray(data.codes), np.empty(0), 1.0
+    if data.weights is not None and data.weights.min() == data.weights.max():
+        scale = float(data.weights[0])
+    elif data.weights is not None:
+        order = data.weights.argsort()  # so that no sum depends on the order of the rows
+        codes, weights = codes.take(order, axis=1), data.weights[order]
+    is_whole = codes.min(axis=1)[rows] >= 0
+    return kernels.Counts(
+        codes,
+        np.array(rows, np.int64),
+        weights,
+        scale,
+        np.array([*sizes, 1], np.int64),
+        np.array([*(sizes - is_whole), 0], np.int64),
+        np.array([0, *accumulate(sizes)], np.int64),
+        _NO_BITS if len(weights) else _bits(codes, rows, sizes),
+        *_logarithms(),
+    )
+
+
+@cache
+def _logarithms() -> tuple[Floats, Floats]:
+    whole = np.arange(_MOST_TABULATED, dtype=np.float64)
+    gammas = np.array([inf, *map(lgamma, (whole[1:] / 2).tolist())])
+    return whole * np.log(np.maximum(whole, 1)), gammas
+
+
+def _bits(codes: Cells, rows: list[int], sizes: list[int]) -> kernels.Words:
+    cases = codes.shape[1]
+    words = -(-cases // (64 * kernels.BLOCK)) * kernels.BLOCK
+    if sum(sizes) > _MOST_STATES_WITH_BITS * len(sizes):
+        return _NO_BITS
+    bits = np.zeros((sum(sizes) + 1, 8 * words), np.uint8)
+    used = bits[:, : -(-cases // 8)]
+    for row, size, end in zip(rows, sizes, accumulate(sizes), strict=True):
+        states = np.arange(size, dtype=np.int16)[:, None]
+        used[end - size : end] = np.packbits(codes[row] == states, axis=1)
+    used[-1] = np.packbits(np.ones(cases, bool))
+    return bits.view(np.uint64)

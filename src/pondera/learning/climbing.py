@@ -1,0 +1,111 @@
+"""Hill climbing: add, remove or reverse the link that gains most.
+
+A tabu walk and restarts follow Koller and Friedman (2009), section 18.4.3.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from heapq import heapify, heappop, heapreplace
+from math import inf
+from random import Random
+
+from pondera.base import progress
+from pondera.learning.graphs import members
+from pondera.learning.moves import CYCLE, REQUIRED, Move, Offer, Stepper
+from pondera.learning.scores import NOISE, Scorer
+
+_REVERSAL = -1  # in place of a rank among a family's gains
+
+
+class HillClimb(Stepper):
+    def __init__(self, scorer: Scorer) -> None:
+        super().__init__(scorer.constraints)
+        self.scorer = scorer
+
+    @property
+    def phase(self) -> str:
+        return "search"
+
+    def offers(self) -> Iterator[Offer]:
+        families = [*map(self.scorer.family, range(len(self.parents)), self.parents)]
+        heap = [(*own.ranked[0], child, 0) for child, own in enumerate(families)]
+        heap += [
+            (
+                -(own.gains.item(parent) + families[parent].gains.item(child)),
+                parent,
+                child,
+                _REVERSAL,
+            )
+            for child, own in enumerate(families)
+            for parent in own.members
+        ]
+        heapify(heap)
+        while heap and heap[0][0] < inf:
+            loss, source, target, rank = heap[0]
+            if rank == _REVERSAL:
+                verb = "reverse"
+                heappop(heap)
+            else:
+                verb = "remove" if self.parents[target] >> source & 1 else "add"
+                # The child itself ranks at infinity, so there is always a next.
+                heapreplace(heap, (*families[target].ranked[rank + 1], target, rank + 1))
+            yield Offer(Move(verb, source, target), -loss, -loss > NOISE)
+
+    def obstacle(self, move: Move) -> str:
+        verb, source, target, _ = move
+        if verb == "add" and self.parents[source] >> target & 1:
+            return CYCLE
+        if verb == "remove":
+            return REQUIRED if self.constraints.joined[target] >> source & 1 else ""
+        ends = (source, target) if verb == "add" else (target, source)
+        if self.scorer.family(ends[1], self.parents[ends[1]]).gains[ends[0]] == -inf:
+            return "its target's table would be too large for these cases"
+        return self.cannot_point(*ends)
+
+    def apply(self, move: Move) -> None:
+        self.parents[move.target] ^= 1 << move.source
+        if move.verb == "reverse":
+            self.parents[move.source] |= 1 << move.target
+
+    def complete_phase(self) -> None:
+        self.climb(0)
+
+    def finish(self) -> None:
+        self.climb(0)
+
+    def climb(self, tabu: int) -> None:
+        """Go to a summit, and walk on until `tabu` steps in a row have found no higher one."""
+        recent: deque[set[int]] = deque(maxlen=tabu)
+        best, below, idle = self.save(), 0.0, 0
+        with progress.task("Climbing") as advance:
+            while offer := self._next(recent, below, may_fall=idle < tabu):
+                self.apply(offer.move)
+                below, idle = below - offer.value, idle + 1
+                if below < -NOISE:
+                    best, below, idle = self.save(), 0.0, 0
+                else:
+                    recent.append({offer.move.source, offer.move.target})
+                advance(1)
+        self.restore(best)
+
+    def restart(self, tabu: int, random: Random) -> None:
+        """Remove or reverse some links at random, climb again, and keep the higher summit."""
+        before = self.save()
+        links = [(parent, child) for child, mask in enumerate(before) for parent in members(mask)]
+        for link in random.sample(links, min(len(links), 2 + len(links) // 3)):
+            move = Move(random.choice(["remove", "reverse"]), *link)
+            if not self.obstacle(move):
+                self.apply(move)
+        self.climb(tabu)
+        if self.scorer.total(self.parents) < self.scorer.total(before) + NOISE:
+            self.restore(before)
+
+    def _next(self, recent: deque[set[int]], below: float, *, may_fall: bool) -> Offer | None:
+        for offer in self.offers():
+            move, is_record = offer.move, offer.value > below + NOISE
+            if not (is_record or may_fall):
+                break
+            is_tabu = not is_record and {move.source, move.target} in recent
+            if not (is_tabu or move in self.blocked or self.obstacle(move)):
+                return offer
+        return None

@@ -1,0 +1,113 @@
+"""How well some parents explain a variable, remembered for each family that a search meets.
+
+The scores are those of Koller and Friedman (2009), "Probabilistic Graphical Models", chapter 18.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
+from math import log
+from operator import or_
+from typing import NamedTuple
+
+import numpy as np
+
+from pondera.base.arrays import Floats
+from pondera.base.errors import PonderaError, listing
+from pondera.learning.constraints import Constraints
+from pondera.learning.counting import MOST_CELLS, Counter
+from pondera.learning.graphs import Pattern, members
+from pondera.learning.kernels import DIRICHLET, EQUIVALENT, LIKELIHOOD
+
+NOISE = 1e-5  # a smaller gain is rounding
+
+_DIGITS = 6  # of a gain, so that equal gains tie, and the names then decide
+_CELLS_ALWAYS_ALLOWED, _CELLS_PER_CASE = 4096, 2
+_MOST_GAINS_KEPT = 2**24
+
+
+class Score(NamedTuple):
+    kind: int
+    amount: float  # see `kernels.toggle`
+    link_cost: float = 0.0
+
+
+def _sparse(log_cases: float, log_variables: float) -> Score:
+    """Charge less than BIC for a parameter, so that colliders show, and more for a link."""
+    return Score(LIKELIHOOD, max(1.0, log_cases / 8), (log_cases + log_variables) / 2)
+
+
+# Each from the cases, and the prior count of a cell or of a table if one is given.
+SCORES: dict[str, Callable[[Counter, float | None], Score]] = {
+    "sparse": lambda cases, _: _sparse(log(max(cases.total, 1)), log(len(cases.names))),
+    "bd": lambda _, alpha: Score(DIRICHLET, alpha or 0.5),
+    "k2": lambda _, __: Score(DIRICHLET, 1.0),
+    "bdeu": lambda _, alpha: Score(EQUIVALENT, alpha or 1.0),
+    "bic": lambda cases, _: Score(LIKELIHOOD, log(max(cases.total, 1)) / 2),
+    "mdl": lambda cases, _: SCORES["bic"](cases, None),
+    "aic": lambda _, __: Score(LIKELIHOOD, 1.0),
+    "entropy": lambda _, __: Score(LIKELIHOOD, 0.0),
+}
+
+
+class Family:
+    """A variable's `score` with these parents, and the gain from adding or removing each other."""
+
+    def __init__(self, parents: list[int], score: float, gains: Floats) -> None:
+        self.members, self.score, self.gains = parents, score, gains
+
+    @cached_property
+    def ranked(self) -> list[tuple[float, int]]:
+        """The loss from each variable, with that variable, the best first."""
+        order = (losses := -self.gains).argsort(kind="stable")
+        return list(zip(losses[order].tolist(), order.tolist(), strict=True))
+
+
+class Scorer:
+    def __init__(self, cases: Counter, score: Score, constraints: Constraints) -> None:
+        self.cases, self.constraints, self._score = cases, constraints, score
+        self._known: list[dict[int, Family]] = [{} for _ in cases.names]
+        self._open = np.zeros((len(cases.names), len(cases.names) + 1))  # see `kernels.toggle`
+        self._room = _MOST_GAINS_KEPT // (len(cases.names) + 100)
+        # A table with far more cells than cases says nothing, and is slow to score.
+        self._most = int(min(MOST_CELLS, max(_CELLS_ALWAYS_ALLOWED, _CELLS_PER_CASE * cases.total)))
+
+    def near(self, parents: Sequence[int]) -> "Scorer":
+        """Return a quicker scorer, which adds only what is within two links in this graph."""
+        nearer = Scorer(self.cases, self._score, self.constraints)
+        linked = Pattern.of(parents).neighbours
+        nearer._open = np.full_like(self._open, -np.inf)
+        for child, mask in enumerate(linked):
+            close = reduce(or_, (linked[other] for other in members(mask)), mask)
+            nearer._open[child, [*members(close), -1]] = 0.0
+        return nearer
+
+    def family(self, child: int, parents: int) -> Family:
+        return self._known[child].get(parents) or self._scored(child, parents)
+
+    def can_score(self, child: int, parents: int) -> bool:
+        return self.cases.cells(members(parents | 1 << child)) <= MOST_CELLS
+
+    def total(self, parents: Sequence[int]) -> float:
+        return sum(self.family(child, mask).score for child, mask in enumerate(parents))
+
+    def _scored(self, child: int, parents: int) -> Family:
+        cases, (kind, amount, link_cost) = self.cases, self._score
+        present = members(parents)
+        if cases.cells(family := [*present, child]) > MOST_CELLS:
+            names = listing(cases.names[parent] for parent in present)
+            raise PonderaError(
+                f"the table of {cases.names[child]!r} given {names} would have over "
+                f"{MOST_CELLS:,} cells, which is too many to score. Give it fewer parents."
+            )
+        scores = self._open[child].copy()
+        cases.toggle(family, self._most, kind, amount, scores)
+        own = float(scores[-1])
+        gains = scores[:-1] - (own + link_cost)
+        for parent in present:
+            gains[parent] += 2 * link_cost
+        self._room -= 1
+        if self._room < 0:
+            self._known, self._room = [{} for _ in cases.names], sum(map(len, self._known))
+        found = Family(present, own - link_cost * len(present), gains.round(_DIGITS))
+        self._known[child][parents] = found
+        return found

@@ -1,0 +1,141 @@
+"""A network's links from cases."""
+
+from dataclasses import replace
+from random import Random
+from typing import Any, Unpack
+
+import numpy as np
+
+from pondera.base import progress
+from pondera.data.dataset import Dataset
+from pondera.learning.classifiers import naive_bayes, tree_augmented
+from pondera.learning.climbing import HillClimb
+from pondera.learning.counting import Counter
+from pondera.learning.em import completed, refined
+from pondera.learning.fitting import fit
+from pondera.learning.graphs import Pattern, members
+from pondera.learning.independence import TESTS, Tester
+from pondera.learning.ordering import search_orders
+from pondera.learning.pc import PC
+from pondera.learning.scores import SCORES, Scorer
+from pondera.learning.settings import Options, Settings, read
+from pondera.model import Model, Node, Role
+
+_ROUNDS_OF_EM, _STEPS_OF_EM = 8, 2
+_CASES_DRAWN, _MOST_COMPLETIONS = 50_000, 20  # the fewer the cases, the more draws for each
+
+
+def learn(cases: Any, **options: Unpack[Options]) -> Model:
+    """Return a Bayesian network, with its links and numbers, learned from a frame or a file.
+
+    `method` is "order" (the default, and the most accurate), "hc" for hill climbing with `tabu`
+    and `restarts`, "pc" with its `test`, `significance` and `max_given`, or for a `target`
+    "naive" or "tan". The first two take a `score`: "sparse", "bic" (or "mdl"), "aic", "k2",
+    "entropy", or "bd" and "bdeu" with their `alpha`. They fill blanks by structural EM.
+
+    `required` and `forbidden` list links as pairs of names, `tiers` lists groups of variables
+    that no link may run against, and `max_parents` limits each node. A `model` gives states and
+    positions, and with `start` its links, of which `allow` says whether to "add", "remove" and
+    "reverse". `prior` is that of `fit`. The other options are those of `prepare`.
+
+    >>> import pondera
+    >>> cases = pondera.sample(pondera.example("disease-test"), 1000, seed=1)
+    >>> [(link.source, link.target) for link in learn(cases, tiers=["Disease", "Test"]).links]
+    [('Disease', 'Test')]
+    """
+    data, settings = read(cases, options)
+    return fit(network(data, structure(data, settings), settings), data, prior=settings.prior)
+
+
+def structure(data: Dataset, settings: Settings) -> list[int]:
+    """Return each variable's parents. The variables are numbered in the order of their names."""
+    if settings.method == "pc":
+        pc = pc_stepper(data, settings)
+        pc.finish()
+        return pc.parents
+    if settings.target is not None:
+        target = settings.constraints(sorted(data.domains)).number(settings.target)
+        is_naive = settings.method == "naive"
+        return (
+            naive_bayes(len(data.domains), target)
+            if is_naive
+            else tree_augmented(Counter(data), target)
+        )
+    return _searched(climber(filled(data, settings), settings), settings)
+
+
+def network(data: Dataset, parents: list[int], settings: Settings) -> Model:
+    """Return a network of these links, without numbers."""
+    names, known = sorted(data.domains), settings.model or Model()
+    links = {n: tuple(names[p] for p in members(m)) for n, m in zip(names, parents, strict=True)}
+
+    def node(name: str) -> Node:
+        plain = Node(name, Role.CHANCE, data.domains[name], links[name])
+        if name not in known:
+            return plain
+        own = known[name]
+        return replace(plain, position=own.position, comment=own.comment, unit=own.unit)
+
+    return Model(nodes=map(node, data.domains))
+
+
+def pc_stepper(data: Dataset, settings: Settings) -> PC:
+    cases = Counter(data)
+    most_given = len(cases.names) if settings.max_given is None else settings.max_given
+    tester = Tester(cases, TESTS[settings.test])
+    return PC(tester, settings.constraints(cases.names), settings.significance, most_given)
+
+
+def climber(data: Dataset, settings: Settings) -> HillClimb:
+    """Return a hill climb on cases that have no blanks."""
+    cases = Counter(data)
+    score = SCORES[settings.score](cases, settings.alpha)
+    return HillClimb(Scorer(cases, score, settings.constraints(cases.names)))
+
+
+def filled(data: Dataset, settings: Settings) -> Dataset:
+    """Return the cases with their blanks drawn from a network that structural EM finds for them.
+
+    Follows Friedman (1997), ICML 14:125-133, with expected counts estimated from exact draws.
+    """
+    if data.codes.min() >= 0:
+        return data
+    quick = replace(settings, restarts=0)
+    parents, drawn = [0] * len(data.domains), data
+    with progress.task("Structural EM", _ROUNDS_OF_EM) as advance:
+        for turn in range(_ROUNDS_OF_EM):
+            model = fit(network(data, parents, settings), drawn)
+            drawn = _completions(refined(model, data, _STEPS_OF_EM), data, settings.seed + turn)
+            if turn == _ROUNDS_OF_EM - 1:
+                break
+            before, parents = parents, _searched(climber(drawn, quick), quick)
+            if turn and Pattern.of(parents) == Pattern.of(before):
+                break
+            advance(1)
+    return drawn
+
+
+def _completions(model: Model, data: Dataset, seed: int) -> Dataset:
+    """Return several draws of each case, which together weigh what it did."""
+    copies = max(1, min(_MOST_COMPLETIONS, _CASES_DRAWN // len(data)))
+    many = completed(model, data.take(np.tile(np.arange(len(data)), copies)), seed)
+    weights = np.ones(len(many)) if many.weights is None else many.weights
+    return replace(many, weights=weights / copies)
+
+
+def _searched(climb: HillClimb, settings: Settings) -> list[int]:
+    random = Random(settings.seed)
+    if settings.method == "hc":
+        climb.climb(settings.tabu)
+        for _ in range(settings.restarts):
+            climb.restart(settings.tabu, random)
+        return climb.parents
+    if settings.score == "sparse":  # BIC's small families make a better first graph
+        cases, constraints = climb.scorer.cases, climb.constraints
+        first = HillClimb(Scorer(cases, SCORES["bic"](cases, None), constraints))
+        first.climb(0)
+        climb.restore(first.parents)
+    else:
+        climb.climb(0)
+    search_orders(climb, settings.restarts, random)
+    return climb.parents
