@@ -63,7 +63,7 @@ class Counter:
 
     def toggle(self, family: list[int], most: int, kind: int, amount: float, out: Floats) -> None:
         """Score a family and its neighbours. See `kernels.toggle`."""
-        self._run(kernels.toggle, out, np.array(family, np.int64), most, kind, amount)
+        self._run(kernels.toggle, out, np.array(family, np.int64), most, kind, float(amount))
 
     def _run(self, kernel: Kernel[..., None], out: Floats, *arguments: object) -> None:
         run, counts = kernel.costing(len(out) * self._effort), self._counts

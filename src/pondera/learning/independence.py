@@ -23,7 +23,7 @@ Separations = dict[tuple[int, int], tuple[float, Given]]  # by pair, the lower v
 _Job = tuple[Given, list[int]]  # a conditioning set and one variable, and the others to test
 
 
-class Tester:
+class Independence:
     """The degrees of freedom are nominal. A case is left out of a test that it has a blank in."""
 
     def __init__(self, cases: Counter, kind: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from pondera.learning.constraints import Constraints
 from pondera.learning.graphs import members, transposed
-from pondera.learning.independence import Separations, Tester
+from pondera.learning.independence import Independence, Separations
 from pondera.learning.moves import Move, Offer
 from pondera.learning.orienting import Orienting
 
@@ -22,7 +22,7 @@ class PC(Orienting):
     """A phase, or a size of conditioning set, ends when it has nothing left that can be done."""
 
     def __init__(
-        self, tester: Tester, constraints: Constraints, significance: float, most_given: int
+        self, tester: Independence, constraints: Constraints, significance: float, most_given: int
     ) -> None:
         super().__init__(constraints)
         self._tester, self._significance, self._most_given = tester, significance, most_given

@@ -14,7 +14,7 @@ from pondera.learning.counting import Counter
 from pondera.learning.em import completed, refined
 from pondera.learning.fitting import fit
 from pondera.learning.graphs import Pattern, members
-from pondera.learning.independence import TESTS, Tester
+from pondera.learning.independence import TESTS, Independence
 from pondera.learning.ordering import search_orders
 from pondera.learning.pc import PC
 from pondera.learning.scores import SCORES, Scorer
@@ -82,7 +82,7 @@ def network(data: Dataset, parents: list[int], settings: Settings) -> Model:
 def pc_stepper(data: Dataset, settings: Settings) -> PC:
     cases = Counter(data)
     most_given = len(cases.names) if settings.max_given is None else settings.max_given
-    tester = Tester(cases, TESTS[settings.test])
+    tester = Independence(cases, TESTS[settings.test])
     return PC(tester, settings.constraints(cases.names), settings.significance, most_given)
 
 
