@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory", "em")
+ON_NETWORKS = ("warm", "changing", "first", "predict", "sample", "start", "memory")
+ON_NETWORKS += ("em", "search", "accuracy", "million")
 JOBS = (*ON_NETWORKS, "influence", "limid", "dans", "psa", "growth", "mids")
 
 
@@ -35,6 +36,7 @@ def main():
     import processes
     import pyagrum
     import queries
+    import structures
     from harness import Network
 
     import pondera
@@ -55,7 +57,7 @@ def main():
                 raise SystemExit(f"{options.corpus} holds no bif/*.bif.gz files.")
             networks = (Network(file, Path(scratch), options.seed) for file in files)
             chosen = (n for n in networks if not options.only or n.name in options.only)
-            home = next(module for module in (queries, processes, fitting) if hasattr(module, job))
+            home = next(m for m in (queries, processes, fitting, structures) if hasattr(m, job))
             getattr(home, job)(chosen)
 
 

@@ -4,13 +4,13 @@ A tabu walk and restarts follow Koller and Friedman (2009), section 18.4.3.
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heapreplace
 from math import inf
 from random import Random
 
 from pondera.base import progress
-from pondera.learning.graphs import members
+from pondera.learning.graphs import Reach, members
 from pondera.learning.moves import CYCLE, REQUIRED, Move, Offer, Stepper
 from pondera.learning.scores import NOISE, Scorer
 
@@ -26,18 +26,23 @@ class HillClimb(Stepper):
     def phase(self) -> str:
         return "search"
 
-    def offers(self) -> Iterator[Offer]:
+    def offers(self, barred: Sequence[int] = ()) -> Iterator[Offer]:
+        """`barred` holds, for each variable, others that are not to be offered as its parents."""
         families = [*map(self.scorer.family, range(len(self.parents)), self.parents)]
-        heap = [(*own.ranked[0], child, 0) for child, own in enumerate(families)]
+        barred = barred or [0] * len(families)
+
+        def entry(child: int, rank: int) -> tuple[float, int, int, int]:
+            ranked, skipped = families[child].ranked, barred[child]
+            loss, source = ranked[rank]
+            while skipped >> source & 1 and loss < inf:  # as the child's own loss is
+                loss, source = ranked[rank := rank + 1]
+            return loss, source, child, rank
+
+        heap = [entry(child, 0) for child in range(len(families))]
         heap += [
-            (
-                -(own.gains.item(parent) + families[parent].gains.item(child)),
-                parent,
-                child,
-                _REVERSAL,
-            )
+            (-(gain + families[parent].gains.item(child)), parent, child, _REVERSAL)
             for child, own in enumerate(families)
-            for parent in own.members
+            for parent, gain in own.removals
         ]
         heapify(heap)
         while heap and heap[0][0] < inf:
@@ -47,8 +52,7 @@ class HillClimb(Stepper):
                 heappop(heap)
             else:
                 verb = "remove" if self.parents[target] >> source & 1 else "add"
-                # The child itself ranks at infinity, so there is always a next.
-                heapreplace(heap, (*families[target].ranked[rank + 1], target, rank + 1))
+                heapreplace(heap, entry(target, rank + 1))
             yield Offer(Move(verb, source, target), -loss, -loss > NOISE)
 
     def obstacle(self, move: Move) -> str:
@@ -77,14 +81,19 @@ class HillClimb(Stepper):
         """Go to a summit, and walk on until `tabu` steps in a row have found no higher one."""
         recent: deque[set[int]] = deque(maxlen=tabu)
         best, below, idle = self.save(), 0.0, 0
+        reach = Reach(self.parents)
         with progress.task("Climbing") as advance:
-            while offer := self._next(recent, below, may_fall=idle < tabu):
+            while offer := self._next(reach, recent, below, may_fall=idle < tabu):
+                verb, source, target, _ = offer.move
                 self.apply(offer.move)
+                (reach.add if verb == "add" else reach.remove)(source, target)
+                if verb == "reverse":
+                    reach.add(target, source)
                 below, idle = below - offer.value, idle + 1
                 if below < -NOISE:
                     best, below, idle = self.save(), 0.0, 0
                 else:
-                    recent.append({offer.move.source, offer.move.target})
+                    recent.append({source, target})
                 advance(1)
         self.restore(best)
 
@@ -100,8 +109,11 @@ class HillClimb(Stepper):
         if self.scorer.total(self.parents) < self.scorer.total(before) + NOISE:
             self.restore(before)
 
-    def _next(self, recent: deque[set[int]], below: float, *, may_fall: bool) -> Offer | None:
-        for offer in self.offers():
+    def _next(
+        self, reach: Reach, recent: deque[set[int]], below: float, *, may_fall: bool
+    ) -> Offer | None:
+        # Most of the best offers would close a cycle, and are passed over without a search.
+        for offer in self.offers(reach.below):
             move, is_record = offer.move, offer.value > below + NOISE
             if not (is_record or may_fall):
                 break

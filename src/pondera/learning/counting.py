@@ -1,7 +1,7 @@
 """Cases arranged so that many tables can be counted quickly."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, chain
 from math import fsum, inf, lgamma, prod
 
@@ -10,12 +10,14 @@ import numpy as np
 from pondera.base import memory
 from pondera.base.arrays import Floats
 from pondera.data.dataset import Cells, Dataset
+from pondera.engine import threads
 from pondera.engine.jit import Kernel
 from pondera.learning import kernels
 
 Job = tuple[Sequence[int], Sequence[int]]  # some variables, and candidates to cross with them
 
 MOST_CELLS = 2**18  # of a table that is scored or tested
+_WORTH_THREADS = 2e7  # microseconds if interpreted, which is about a millisecond compiled
 _MOST_TABULATED = 2**15
 _MOST_STATES_WITH_BITS = 32  # on average; the bits then take twice the memory of the codes
 _NO_BITS = np.empty((0, 0), np.uint64)
@@ -54,22 +56,33 @@ class Counter:
 
     def measure(self, jobs: Sequence[Job], kind: int) -> Floats:
         """Return a statistic for each candidate of each job. See `kernels.measure`."""
-        lists = [*chain.from_iterable(jobs)]
-        ends = np.fromiter(accumulate(map(len, lists)), np.int64, len(lists))
-        flat = np.fromiter(chain.from_iterable(lists), np.int64)
-        out = np.empty(sum(map(len, lists[1::2])))
-        self._run(kernels.measure, out, flat, ends, kind)
+        out = np.empty(sum(len(candidates) for _, candidates in jobs))
+        is_long = len(out) * self._effort > _WORTH_THREADS
+        shares, calls, done = min(len(jobs), threads.available()) if is_long else 1, [], 0
+        for share in range(shares):
+            own = jobs[len(jobs) * share // shares : len(jobs) * (share + 1) // shares]
+            lists = [*chain.from_iterable(own)]
+            ends = np.fromiter(accumulate(map(len, lists)), np.int64, len(lists))
+            flat = np.fromiter(chain.from_iterable(lists), np.int64)
+            room = kernels.room_for(self._counts, MOST_CELLS) if share else self._room
+            part = out[done : (done := done + sum(map(len, lists[1::2])))]
+            calls.append(partial(self._run, kernels.measure, room, part, flat, ends, kind))
+        threads.at_once(calls)
         return out
 
     def toggle(self, family: list[int], most: int, kind: int, amount: float, out: Floats) -> None:
         """Score a family and its neighbours. See `kernels.toggle`."""
-        self._run(kernels.toggle, out, np.array(family, np.int64), most, kind, float(amount))
+        self._run(
+            kernels.toggle, self._room, out, np.array(family, np.int64), most, kind, float(amount)
+        )
 
-    def _run(self, kernel: Kernel[..., None], out: Floats, *arguments: object) -> None:
+    def _run(
+        self, kernel: Kernel[..., None], room: kernels.Room, out: Floats, *arguments: object
+    ) -> None:
         run, counts = kernel.costing(len(out) * self._effort), self._counts
         if run is kernel.interpreted:  # for which a word is slower than its cases
             counts = counts._replace(bits=_NO_BITS)
-        run(counts, self._room, *arguments, out)
+        run(counts, room, *arguments, out)
 
 
 def _arranged(data: Dataset, rows: list[int], sizes: list[int]) -> kernels.Counts:

@@ -43,6 +43,31 @@ def transposed(parents: Sequence[int]) -> list[int]:
     return children
 
 
+class Reach:
+    """Each variable with all its descendants, as `below`, while links come and go."""
+
+    def __init__(self, parents: Sequence[int]) -> None:
+        self.below = [1 << variable for variable in range(len(parents))]
+        self._children: list[list[int]] = [[] for _ in parents]
+        for child, mask in enumerate(parents):
+            for parent in members(mask):
+                self.add(parent, child)
+
+    def add(self, source: int, target: int) -> None:
+        self._children[source].append(target)
+        gained, bit = self.below[target], 1 << source
+        self.below = [mask | gained if mask & bit else mask for mask in self.below]
+
+    def remove(self, source: int, target: int) -> None:
+        self._children[source].remove(target)
+        below, bit = self.below, 1 << source
+        # A variable's set is a greater number than that of any of its descendants.
+        for _, variable in sorted((mask, at) for at, mask in enumerate(below) if mask & bit):
+            below[variable] = 1 << variable
+            for child in self._children[variable]:
+                below[variable] |= below[child]
+
+
 @dataclass
 class Pattern:
     """A graph whose links may have no direction yet."""

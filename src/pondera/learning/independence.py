@@ -1,7 +1,7 @@
 """Tests of whether two variables are independent given others."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from math import comb
 
 import numpy as np
@@ -64,23 +64,32 @@ class Independence:
         sizes = self._cases.sizes
         largest = max(sizes)
         for one, near in enumerate(neighbours):
-            for given in combinations(members(near), size):
+            listed = members(near)
+            for given in combinations(listed, size):
                 others, shared = near, (1 << one) - 1
                 for known in given:
                     others ^= 1 << known
                     shared &= neighbours[known]  # who have made this very test already
                 if others := others & ~shared:
-                    tested, cells = members(others), self._cases.cells((*given, one))
+                    tested = [other for other in listed if others >> other & 1]
+                    cells = self._cases.cells((*given, one))
                     if cells * largest > MOST_CELLS:
                         tested = [other for other in tested if cells * sizes[other] <= MOST_CELLS]
                     if tested:
                         yield (*given, one), tested
 
     def _keep_best(self, jobs: list[_Job], best: Separations) -> None:
-        values = iter(self.p_values(jobs).tolist())
-        for known, others in jobs:
-            one, given = known[-1], known[:-1]
-            for other, value in zip(others, values, strict=False):
-                pair = (one, other) if one < other else (other, one)
-                if pair not in best or value > best[pair][0]:
-                    best[pair] = value, given
+        values, lengths = self.p_values(jobs), [len(others) for _, others in jobs]
+        ones = np.repeat([known[-1] for known, _ in jobs], lengths)
+        others = np.fromiter(chain.from_iterable(others for _, others in jobs), np.int64)
+        pairs = np.minimum(ones, others) * len(self._freedoms) + np.maximum(ones, others)
+        ranked = (-values).argsort(kind="stable")
+        keys, firsts = np.unique(pairs[ranked], return_index=True)
+        tops = ranked[firsts]
+        homes = np.repeat(np.arange(len(jobs)), lengths)[tops]
+        for key, value, home in zip(
+            keys.tolist(), values[tops].tolist(), homes.tolist(), strict=True
+        ):
+            pair = divmod(key, len(self._freedoms))
+            if pair not in best or value > best[pair][0]:
+                best[pair] = value, jobs[home][0][:-1]

@@ -6,7 +6,7 @@ goes. A pair's separating set is the one with the highest p-value.
 """
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
 from pondera.learning.constraints import Constraints
@@ -61,7 +61,8 @@ class PC(Orienting):
         stage = self._stage
         while self._stage == stage < len(PHASES) - 1:
             if self.phase != "orientation":
-                for offer in filter(self._can_take, self.offers()):
+                supported = takewhile(lambda offer: offer.is_positive, self.offers())
+                for offer in filter(self._can_take, supported):
                     self.apply(offer.move)
             self._next_step()
 
@@ -80,14 +81,14 @@ class PC(Orienting):
             super().complete_phase()
         self._stage += 1
 
-    def _removals(self) -> list[Offer]:
+    def _removals(self) -> Iterator[Offer]:
         near = self._pattern.neighbours
         ranked = sorted((-p, pair, given) for pair, (p, given) in self._tests.items())
-        return [
+        return (
             Offer(Move("remove", one, other), -lack, -lack > self._significance, given)
             for lack, (one, other), given in ranked
             if near[one] >> other & 1
-        ]
+        )
 
     def _colliders(self) -> list[Offer]:
         """Offer A -> C <- B where A and B are not linked, and C is not what separates them."""

@@ -53,7 +53,8 @@ class Family:
     """A variable's `score` with these parents, and the gain from adding or removing each other."""
 
     def __init__(self, parents: list[int], score: float, gains: Floats) -> None:
-        self.members, self.score, self.gains = parents, score, gains
+        self.score, self.gains = score, gains
+        self.removals = [(parent, gains.item(parent)) for parent in parents]
 
     @cached_property
     def ranked(self) -> list[tuple[float, int]]:

@@ -21,7 +21,7 @@ from pondera.learning.scores import SCORES, Scorer
 from pondera.learning.settings import Options, Settings, read
 from pondera.model import Model, Node, Role
 
-_ROUNDS_OF_EM, _STEPS_OF_EM = 8, 2
+_ROUNDS_OF_EM, _STEPS_OF_EM = 8, 6
 _CASES_DRAWN, _MOST_COMPLETIONS = 50_000, 20  # the fewer the cases, the more draws for each
 
 
@@ -100,16 +100,19 @@ def filled(data: Dataset, settings: Settings) -> Dataset:
     """
     if data.codes.min() >= 0:
         return data
-    quick = replace(settings, restarts=0)
     parents, drawn = [0] * len(data.domains), data
     with progress.task("Structural EM", _ROUNDS_OF_EM) as advance:
         for turn in range(_ROUNDS_OF_EM):
             model = fit(network(data, parents, settings), drawn)
             drawn = _completions(refined(model, data, _STEPS_OF_EM), data, settings.seed + turn)
-            if turn == _ROUNDS_OF_EM - 1:
-                break
-            before, parents = parents, _searched(climber(drawn, quick), quick)
-            if turn and Pattern.of(parents) == Pattern.of(before):
+            before, climb = parents, climber(drawn, settings)
+            if turn == 1:  # the first draws that know of any link deserve a full search
+                _searched(climb, replace(settings, restarts=0))
+            else:
+                climb.restore(parents if turn else climb.parents)
+                climb.climb(0)
+            parents = climb.parents
+            if turn > 1 and Pattern.of(parents) == Pattern.of(before):
                 break
             advance(1)
     return drawn
