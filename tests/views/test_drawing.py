@@ -198,7 +198,9 @@ def test_wrong_arguments_say_what_is_right(tmp_path):
     model = pondera.example("asia")
     with pytest.raises(pondera.PonderaError, match="Did you mean 'dark'"):
         pondera.draw(model, theme="drak")
-    with pytest.raises(pondera.PonderaError, match="a strategy or a decision tree, and not a str"):
+    with pytest.raises(
+        pondera.PonderaError, match="a decision tree or a comparison, and not a str"
+    ):
         pondera.draw("asia")
     with pytest.raises(pondera.PonderaError, match=r"must end in '\.svg'"):
         pondera.draw(model).save(tmp_path / "asia.png")

@@ -26,13 +26,13 @@ def arrow(route: list[Curve]) -> str:
     start, last, way = route[0][0], route[-1], _heading(route[-1])
     tip = last[-1] - _CLEARANCE * way
     base, wing = tip - _HEAD_LENGTH * way, _HEAD_WIDTH * 1j * way
-    curves = [*route[:-1], (*last[:-1], base)]
-    line = "".join(_COMMANDS[len(curve)] + points(*curve[1:]) for curve in curves)
-    return (
-        path("pd-line", f"M{points(start)}{line}")
-        + circle("pd-head", start, 2.6)
-        + path("pd-head", f"M{points(tip, base + wing, base - wing)}Z")
-    )
+    head = path("pd-head", f"M{points(tip, base + wing, base - wing)}Z")
+    return _line([*route[:-1], (*last[:-1], base)]) + _dot(start) + head
+
+
+def headless(route: list[Curve]) -> str:
+    """Return a link that has no direction, and so starts at both its ends."""
+    return _line(route) + _dot(route[0][0]) + _dot(route[-1][-1])
 
 
 def halfway(route: list[Curve]) -> tuple[Point, Point]:
@@ -43,6 +43,15 @@ def halfway(route: list[Curve]) -> tuple[Point, Point]:
         left, at = left - lengths[at], at + 1
     before = split(route[at], left / (lengths[at] or 1))[0]
     return before[-1], _heading(before)
+
+
+def _line(route: list[Curve]) -> str:
+    steps = "".join(_COMMANDS[len(curve)] + points(*curve[1:]) for curve in route)
+    return path("pd-line", f"M{points(route[0][0])}{steps}")
+
+
+def _dot(at: Point) -> str:
+    return circle("pd-head", at, 2.6)
 
 
 def _outside(curve: Curve, covers: Covers) -> Curve:

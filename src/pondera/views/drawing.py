@@ -8,15 +8,17 @@ from pondera.decisions.solution import Solution
 from pondera.decisions.strategy import Strategy
 from pondera.decisions.tree import DecisionTree
 from pondera.inference.posterior import Posterior
+from pondera.learning.comparison import Comparison
 from pondera.model import Model
 from pondera.views.courses import course_drawing, strategy_drawing
+from pondera.views.differences import comparison_drawing
 from pondera.views.frame import Drawing
 from pondera.views.network import Arrangement, network_drawing
 from pondera.views.scene import scene_of
 from pondera.views.style import THEMES, Theme
 from pondera.views.trees import decision_tree_drawing
 
-Subject: TypeAlias = Model | Posterior | Solution | Strategy | Course | DecisionTree
+Subject: TypeAlias = Model | Posterior | Solution | Strategy | Course | DecisionTree | Comparison
 
 
 def draw(
@@ -25,7 +27,7 @@ def draw(
     layout: Arrangement = "stored",
     theme: Theme = "auto",
 ) -> Drawing:
-    """Draw a model, a posterior or a solution as a network; a strategy or a tree as a tree.
+    """Draw a model, a posterior, a solution or a comparison as a network, and the rest as trees.
 
     A network's `layout` "stored" keeps the model's positions where it has any. "auto" ignores
     them, and "down" or "right" also says which way links point. `theme` "auto" follows the page.
@@ -41,6 +43,8 @@ def draw(
             raise PonderaError(f"there is no {option} {value!r}. {remedy(value, known)}")
     if isinstance(subject, Model | Posterior | Solution):
         return network_drawing(scene_of(subject), layout, theme)
+    if isinstance(subject, Comparison):
+        return comparison_drawing(subject, layout, theme)
     if isinstance(subject, Strategy):
         return strategy_drawing(subject, theme)
     if isinstance(subject, Course):
@@ -48,6 +52,6 @@ def draw(
     if isinstance(subject, DecisionTree):
         return decision_tree_drawing(subject, theme)
     raise PonderaError(
-        "draw takes a model, a posterior, a solution, a strategy or a decision tree, "
+        "draw takes a model, a posterior, a solution, a strategy, a decision tree or a comparison, "
         f"and not a {type(subject).__name__}."
     )

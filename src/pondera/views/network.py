@@ -1,6 +1,7 @@
 """A picture of a model's graph, alone or with a result written into its nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal, TypeAlias
 
 from pondera.model import Kind, Role
@@ -8,7 +9,7 @@ from pondera.views import asymmetry
 from pondera.views.arrows import arrow, halfway, visible
 from pondera.views.cards import Card
 from pondera.views.frame import Drawing, Frame
-from pondera.views.layout import Layout, Pair, Size, around_stored, layered
+from pondera.views.layout import Curve, Layout, Pair, Size, around_stored, layered
 from pondera.views.lettering import markup
 from pondera.views.scene import Scene
 from pondera.views.shapes import tooltip
@@ -21,12 +22,24 @@ _SIGN_ROOM = 20.0  # keeps the ends of a link far enough apart for its signs
 
 def network_drawing(scene: Scene, arrangement: Arrangement, theme: Theme) -> Drawing:
     model, cards, captions = scene
+    key = asymmetry.key_to(link for node in model for link in node.conditions)
+    frame = Frame(model.name or "Network", 0j, captions, key)
+    return graph_drawing(cards, partial(link_svg, scene), frame, arrangement, theme)
+
+
+def graph_drawing(
+    cards: Sequence[Card],
+    svg_of: Callable[[Layout, Pair], str],
+    frame: Frame,
+    arrangement: Arrangement,
+    theme: Theme,
+) -> Drawing:
+    """Lay out the cards by their nodes' parents, and fit the frame to them."""
     layout = _arranged(cards, arrangement)
     low, high = layout.bounds([card.size for card in cards])
-    key = asymmetry.key_to(link for node in model for link in node.conditions)
-    frame = Frame(model.name or "Network", high - low, captions, key)
+    frame = frame._replace(extent=high - low)
     layout = layout.shifted(frame.corner - low)
-    contents = [link_svg(scene, layout, link) for link in layout.routes]
+    contents = [svg_of(layout, link) for link in layout.routes]
     contents += [card.svg(layout.centres[at]) for at, card in enumerate(cards)]
     centres = {card.node.name: layout.centres[at] for at, card in enumerate(cards)}
     return frame.filled(contents, theme, centres)
@@ -53,15 +66,25 @@ def _arranged(cards: Sequence[Card], layout: Arrangement) -> Layout:
 
 def link_svg(scene: Scene, layout: Layout, link: Pair) -> str:
     source, target = (scene.cards[end] for end in link)
-    start, end = (layout.centres[end] for end in link)
-    route = visible(
-        layout.routes[link], lambda p: source.holds(p - start), lambda p: target.holds(p - end)
-    )
+    route = route_of(scene.cards, layout, link)
     shapes = arrow(route)
     if effects := asymmetry.effects_of(target.node.link_from(source.node.name)):
         shapes += asymmetry.signs(effects, *halfway(route))
         shapes = tooltip(asymmetry.in_words(source.node, target.node)) + shapes
     informs = target.node.role is Role.DECISION and scene.model.kind is not Kind.DAN
     kinds = ["link", *effects, *["informs"] * informs, *["cut"] * target.is_cut_off]
-    ends = f'data-source="{markup(source.node.name)}" data-target="{markup(target.node.name)}"'
+    return link_group(kinds, source.node.name, target.node.name, shapes)
+
+
+def route_of(cards: Sequence[Card], layout: Layout, link: Pair) -> list[Curve]:
+    """Return the part of a link that lies between its two cards."""
+    source, target = (cards[end] for end in link)
+    start, end = (layout.centres[end] for end in link)
+    return visible(
+        layout.routes[link], lambda p: source.holds(p - start), lambda p: target.holds(p - end)
+    )
+
+
+def link_group(kinds: Sequence[str], source: str, target: str, shapes: str) -> str:
+    ends = f'data-source="{markup(source)}" data-target="{markup(target)}"'
     return f'<g class="{" ".join(f"pd-{kind}" for kind in kinds)}" {ends}>{shapes}</g>'

@@ -9,9 +9,11 @@ from pondera.base.text import probability
 from pondera.decisions.outcome import Outcome
 from pondera.inference.answer import Answer
 from pondera.inference.posterior import Posterior
+from pondera.learning.comparison import Comparison
 from pondera.model import Model
 from pondera.views import decision_html, economic_html, html, learning_html
 from pondera.views.cards import Mark, bars_of
+from pondera.views.differences import headline, spelt_out
 from pondera.views.drawing import draw
 from pondera.views.scene import headline_of, marks_of
 
@@ -21,7 +23,7 @@ MOST_NODES_DRAWN, MOST_LINKS_DRAWN, MOST_STATES = 250, 1000, 12
 def model_html(model: Model) -> str:
     """Return the model's picture, or for a large one its first nodes."""
     title = html.aside(repr(model)[1:-1])
-    if len(model) <= MOST_NODES_DRAWN and len(model.links) <= MOST_LINKS_DRAWN:
+    if _is_drawn(len(model), len(model.links)):
         return html.block(title, draw(model)._repr_html_() if len(model) else "")
     rows = ([node.name, node.role, len(node.states), len(node.parents)] for node in model)
     table = html.grid(["node", "role", "states", "parents"], rows, len(model), "nodes")
@@ -32,6 +34,10 @@ def result_html(result: Result) -> str:
     """Return the view that suits a result, which is its tidy table if it has no other."""
     view = next((_VIEWS[kind] for kind in type(result).__mro__ if kind in _VIEWS), _tidy_parts)
     return html.block(*view(result))
+
+
+def _is_drawn(nodes: int, links: int) -> bool:
+    return nodes <= MOST_NODES_DRAWN and links <= MOST_LINKS_DRAWN
 
 
 def _tidy_parts(result: Result) -> Iterator[str]:
@@ -56,6 +62,16 @@ def _outcome_parts(outcome: Outcome) -> Iterator[str]:
         yield html.grid(["utility", "expected"], means.items(), len(means), "utilities")
 
 
+def _comparison_parts(comparison: Comparison) -> Iterator[str]:
+    if _is_drawn(len(comparison.first), len(comparison.pairs)):
+        yield draw(comparison)._repr_html_()
+    else:
+        yield html.titles([headline(comparison), "pondera.draw(comparison) draws all of it."])
+    if differences := comparison.differences:
+        rows = (spelt_out(pair) for pair in differences)
+        yield html.grid(["first", "second"], rows, len(differences), "differences")
+
+
 def _marginal(name: str, marginal: dict[str, float], mark: Mark | None) -> str:
     rows = (
         [html.words(state), html.bar(share), html.figure(probability(share))]
@@ -67,6 +83,7 @@ def _marginal(name: str, marginal: dict[str, float], mark: Mark | None) -> str:
 _VIEWS: dict[type, Callable[[Any], Iterable[str]]] = {
     Posterior: _posterior_parts,
     Outcome: _outcome_parts,
+    Comparison: _comparison_parts,
     **decision_html.VIEWS,
     **economic_html.VIEWS,
     **learning_html.VIEWS,

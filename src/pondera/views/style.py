@@ -31,6 +31,9 @@ _COLOURS = {  # light, dark
     "observed-edge": ("#b26a00", "#f0b24a"),
     "forced": ("#f8f0ff", "#2f2240"),
     "forced-edge": ("#8a43cf", "#c499f5"),
+    "first": ("#c8501e", "#ff9466"),
+    "second": ("#1668c9", "#6cb2ff"),
+    "turned": ("#9a36b8", "#dd9bf2"),
     "case-2": ("#e08a00", "#f0a52e"),
     "case-3": ("#1f9e73", "#4cc79a"),
     "case-4": ("#cc5fa0", "#e58cc0"),
@@ -54,6 +57,12 @@ _PICTURE = {
     ".pd-informs .pd-head": "fill:$decision-edge",
     ".pd-cut": "opacity:.75",
     ".pd-cut .pd-line": "stroke-dasharray:.1 4;stroke-linecap:round;stroke-width:1.6",
+    ".pd-first .pd-line": "stroke:$first;stroke-width:2;stroke-dasharray:7 4",
+    ".pd-second .pd-line": (
+        "stroke:$second;stroke-width:2.6;stroke-dasharray:.1 5;stroke-linecap:round"
+    ),
+    ".pd-turned .pd-line": "stroke:$turned;stroke-width:3.2",
+    **{f".pd-{kind} .pd-head": f"fill:${kind}" for kind in ("first", "second", "turned")},
     ".pd-shape": "stroke-width:1.2;stroke-linejoin:round",
     ".pd-track": "fill:$track",
     ".pd-bar": "fill:$bar",
