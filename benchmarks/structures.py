@@ -19,6 +19,7 @@ from pondera.learning.graphs import Pattern, mask_of
 NETWORKS = ("alarm", "hepar2", "andes", "child", "water")
 ROWS = (10_000, 100_000)
 SEEDS = 3
+MOST_FOR_CHI_SQUARE = 46_000  # rows; with more, PyBNesian's statistic can come out negative
 BNLEARN = """
 suppressMessages(library(bnlearn))
 cases <- read.csv(commandArgs(TRUE)[1], colClasses = "factor", check.names = FALSE, na.strings = "")
@@ -43,7 +44,11 @@ def search(networks):
                 seconds[peer] = once if once > 1 else median_time(partial(peer, frame), 3)[0]
             for title, peer, options in (
                 ("Hill climbing with BIC", _climb, {"method": "hc", "score": "bic"}),
-                ("PC with chi-square", _pc, {"method": "pc", "test": "chi2"}),
+                (
+                    "PC",
+                    _pc,
+                    {"method": "pc", "test": "chi2" if count < MOST_FOR_CHI_SQUARE else "g"},
+                ),
                 ("The default search, against hill climbing", _climb, {}),
             ):
                 ours, _ = median_time(partial(pondera.learn, frame, **options), 3 if options else 1)
@@ -105,7 +110,8 @@ def _climb(frame):
 
 
 def _pc(frame):
-    return pybnesian.PC().estimate(pybnesian.ChiSquare(frame))
+    test = pybnesian.ChiSquare if len(frame) < MOST_FOR_CHI_SQUARE else pybnesian.MutualInformation
+    return pybnesian.PC().estimate(test(frame))
 
 
 def _both_ways(graph):
