@@ -69,14 +69,19 @@ def table_writer(path: str | PathLike[str]) -> Callable[[pl.DataFrame], None]:
 
     def write(frame: pl.DataFrame) -> None:
         with replacing(path) as file:
-            if suffix == ".parquet":
-                frame.write_parquet(file)
-            elif suffix == ".xlsx":
-                write_workbook(frame, file)
-            else:
-                for_spreadsheets(frame).write_csv(file, separator=_SEPARATORS[suffix])
+            write_table(frame, file, suffix)
 
     return write
+
+
+def write_table(frame: pl.DataFrame, file: BinaryIO, suffix: str) -> None:
+    """Write a table to an open file, in the format that a name's ending stands for."""
+    if suffix == ".parquet":
+        frame.write_parquet(file)
+    elif suffix == ".xlsx":
+        write_workbook(frame, file)
+    else:
+        for_spreadsheets(frame).write_csv(file, separator=_SEPARATORS[suffix])
 
 
 def for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:

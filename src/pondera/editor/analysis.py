@@ -43,7 +43,7 @@ def _substance(model: Model) -> object:
     return model.kind, model.timing, nodes, parameters, list(model.criteria.values()), known
 
 
-class _Cancelled(BaseException):
+class Cancelled(BaseException):
     """Unwinds the work as an interrupt does."""
 
 
@@ -54,7 +54,7 @@ class _Task:
     done: float = 0.0
 
 
-class _Run:
+class Run:
     """Hears of the progress of some work, and stops it there once `is_cancelled`."""
 
     def __init__(self, is_abandoned: Callable[[], bool]) -> None:
@@ -79,7 +79,7 @@ class _Run:
         def advance(amount: float) -> None:
             task.done += amount
             if not self.is_wanted:
-                raise _Cancelled
+                raise Cancelled
 
         self._tasks.append(task := _Task(title, total))
         try:
@@ -109,7 +109,7 @@ class Analysis:
         self._desk, self._plan = desk, plan
         self._kept: _Kept | None = None
         self._asked: Plan | None = None
-        self._run: _Run | None = None  # while there is one
+        self._run: Run | None = None  # while there is one
         self._panel = context.slot.parent
         with box("run"):
             self._start = button("Run", self._go, is_main=True)
@@ -141,7 +141,7 @@ class Analysis:
         if self._run:  # a second click can arrive before the button is disabled
             return
         self._asked = None
-        model, run = self._desk.model, _Run(lambda: self._body.is_deleted)
+        model, run = self._desk.model, Run(lambda: self._body.is_deleted)
         self._set_run(run)
         self._body.clear().classes(remove="stale")
         self._fault.set_text("")
@@ -150,7 +150,7 @@ class Analysis:
             self._asked = call, outputs = self._plan()
             kept = self._kept = self._kept if self._is_kept(call) else None
             found, shows = await asyncio.to_thread(work, call, outputs)
-        except _Cancelled:
+        except Cancelled:
             return
         except PonderaError as error:
             if run.is_wanted:
@@ -172,11 +172,16 @@ class Analysis:
             self._set_run(None)
             self._fault.set_text("Cancelled.")
 
-    def _set_run(self, run: _Run | None) -> None:
+    def _set_run(self, run: Run | None) -> None:
         self._run = run
         self._start.set_enabled(run is None)
         self._progress.set_visibility(run is not None)
         self._status.set_text(run.status if run else "")
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the result on the page is that of the model and the options as they are."""
+        return not self._review()
 
     @property
     def _is_same_model(self) -> bool:

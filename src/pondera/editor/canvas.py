@@ -94,6 +94,8 @@ class Canvas:
         most_bars = max((len(card.bars) for card in scene.cards), default=0)
         if (basis := query and (most_bars, query.digits, query.is_paused)) != self._spread_for:
             self._stretch, self._spread_for = stretch_for(scene) if most_bars else (1, 1), basis
+        if (undirected := self.desk.document.undirected) is not None:  # no numbers are due yet
+            return scene, parts_of(scene, self._stretch, undirected)
         problems = model.derived(Model.problems_by_node)
         return scene, parts_of(flagged(scene, problems), self._stretch)
 

@@ -36,6 +36,7 @@ class Document:
         self.saved: Model | None = model
         self.past: deque[Model] = deque(maxlen=MOST_UNDONE)
         self.future: list[Model] = []
+        self.undirected: list[tuple[str, str]] | None = None  # a list while it is being learned
         self.listeners: list[Callable[[], None]] = []
 
     @property

@@ -33,10 +33,10 @@ class Folder:
     def label(self, path: Path) -> str:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
-    def models(self, depth: int = 2) -> Iterator[Path]:
-        """Yield the files that may be models, down to `depth` folders below this one."""
+    def models(self, depth: int = 2, endings: tuple[str, ...] = ENDINGS) -> Iterator[Path]:
+        """Yield the files that may be models, or with other `endings`, to `depth` folders down."""
         for place, folders, files in os.walk(self.root):
             is_deepest = len(Path(place).relative_to(self.root).parts) >= depth
             folders[:] = [] if is_deepest else sorted(f for f in folders if f[0] != ".")
-            names = (name for name in sorted(files) if name.lower().endswith(ENDINGS))
+            names = (name for name in sorted(files) if name.lower().endswith(endings))
             yield from (Path(place, name) for name in names if name != "pyproject.toml")

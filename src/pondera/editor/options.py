@@ -33,8 +33,8 @@ def percent_box(label: str) -> Read:
     return lambda: _share(made)
 
 
-def flag_box(label: str) -> ui.checkbox:
-    made = ui.checkbox(label, value=_recalled(label, False)).props("dense size=sm")
+def flag_box(label: str, *, usual: bool = False) -> ui.checkbox:
+    made = ui.checkbox(label, value=_recalled(label, usual)).props("dense size=sm")
     _remember(label, made)
     return made
 

@@ -34,7 +34,7 @@ def table_download(result: Result) -> None:
     def written() -> bytes:
         return for_spreadsheets(table_of(result)).write_csv(include_bom=True).encode()
 
-    _download("Download the table", f"{type(result).__name__.lower()}.csv", written)
+    download_button("Download the table", f"{type(result).__name__.lower()}.csv", written)
 
 
 def chart(result: Result, kind: str | None = None) -> Show:
@@ -53,13 +53,13 @@ def picture(subject: Any, name: str) -> Show:
         with box("scroll"):
             least = f"min-width: {_LEAST_SCALE * drawing.width:.0f}px"
             ui.html(drawing.svg, sanitize=False).classes("picture").style(least)
-        _download("Download the picture", f"{name}.svg", drawing.svg.encode)
+        download_button("Download the picture", f"{name}.svg", drawing.svg.encode)
 
     drawing = pondera.draw(subject)
     return show
 
 
-def _download(label: str, name: str, content: Callable[[], bytes]) -> None:
+def download_button(label: str, name: str, content: Callable[[], bytes]) -> None:
     async def send() -> None:
         with explained(), context.client:  # the panel may be closed meanwhile
             ui.download.content(await asyncio.to_thread(content), name)

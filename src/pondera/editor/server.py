@@ -14,6 +14,7 @@ from pondera.base.errors import PonderaError
 from pondera.editor import files, page, start
 from pondera.editor.folder import Folder
 from pondera.editor.guard import Guard
+from pondera.editor.learning.wizard import Wizard
 from pondera.editor.workspace import Workspace
 from pondera.examples import example
 from pondera.views.style import sheet
@@ -52,6 +53,11 @@ def _application(workspace: Workspace) -> FastAPI:
     def start_page() -> None:
         _dress()
         start.show(workspace)
+
+    @ui.page("/learn", response_timeout=60)
+    def learning_page() -> None:
+        _dress()
+        Wizard(workspace)
 
     @ui.page("/model/{key}", response_timeout=60)
     def model_page(key: str) -> RedirectResponse | None:

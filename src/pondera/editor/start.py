@@ -41,6 +41,7 @@ def show(workspace: Workspace) -> None:
         with _section("New"):
             for kind, (title, purpose) in KINDS.items():
                 _tile(title, purpose, partial(lambda k: workspace.add(new_model(k)), kind))
+            _link_tile("Learn from data", "A network from a file of cases", _to_wizard)
         if workspace.documents:
             with _section("Open now"):
                 for document in workspace.documents.values():
@@ -65,7 +66,15 @@ def _section(title: str) -> ui.element:
 
 
 def _tile(title: str, note: str, opening: Callable[[], Document]) -> None:
-    with ui.element("button").classes("tile").on("click", lambda: _go(opening)):
+    _link_tile(title, note, lambda: _go(opening))
+
+
+def _to_wizard() -> None:
+    ui.navigate.to("/learn")
+
+
+def _link_tile(title: str, note: str, action: Callable[[], None]) -> None:
+    with ui.element("button").classes("tile").on("click", action):
         ui.label(title)
         ui.label(note).classes("muted")
 

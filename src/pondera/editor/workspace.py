@@ -30,6 +30,7 @@ class Workspace:
         self.folder = folder
         self.documents: dict[str, Document] = {}
         self.clipboard: Model | None = None
+        self.uploaded_cases: dict[str, bytes] = {}  # only the last file, by its name
         self.troubles: dict[str, str] = {}  # by document: why its draft was not kept, or read
         self.recent: list[str] = []
         self._writer = ThreadPoolExecutor(1)  # one, so that the newest draft is written last
@@ -46,7 +47,7 @@ class Workspace:
         document = Document(self.folder, model)
         if is_unsaved:
             document.saved = None
-        return self._watch(document)
+        return self.watch(document)
 
     def open(self, name: str | Path) -> Document:
         path = self.folder.allowed(name)
@@ -56,7 +57,7 @@ class Workspace:
         document = Document(self.folder, Model())
         document.read(path)
         document.past.clear()
-        return self._watch(document)
+        return self.watch(document)
 
     def close(self, document: Document) -> None:
         """Forget a document, with any unsaved work."""
@@ -66,7 +67,7 @@ class Workspace:
     def flush(self) -> None:
         self._writer.submit(int).result()
 
-    def _watch(self, document: Document) -> Document:
+    def watch(self, document: Document) -> Document:
         document.listeners.append(partial(self._note, document))
         self._note(document)
         return document
@@ -107,7 +108,7 @@ class Workspace:
         document.saved, document.digest = None, draft.digest
         with suppress(PonderaError):  # a file given to another launch is now out of reach
             document.path = self.folder.allowed(draft.path) if draft.path else None
-        self._watch(document)
+        self.watch(document)
 
     def _own(self, name: str) -> Path:
         path = self.folder.root / _HOME / name

@@ -1,14 +1,17 @@
 """A network in its model's own coordinates, as parts that a page can replace one by one."""
 
 import json
+from collections.abc import Iterable
 
 from pondera.model import Model
+from pondera.views.arrows import visible
+from pondera.views.cards import Card
 from pondera.views.drawing import draw
 from pondera.views.layout import Point, Size
 from pondera.views.layout.stored import exactly_at, least_stretch
 from pondera.views.network import Arrangement, link_svg, links_of, room_for
 from pondera.views.scene import Scene
-from pondera.views.shapes import rect
+from pondera.views.shapes import path, points, rect
 
 Stretch = tuple[float, float]  # of the positions, across and down
 
@@ -33,14 +36,23 @@ def stretch_for(scene: Scene) -> Stretch:
     return least_stretch(_centres(scene, (1.0, 1.0)), sizes)
 
 
-def parts_of(scene: Scene, stretch: Stretch) -> dict[str, str]:
+def parts_of(
+    scene: Scene, stretch: Stretch, undirected: Iterable[tuple[str, str]] = ()
+) -> dict[str, str]:
     """Return the SVG of each node and link. A key is the JSON list of its one or two names."""
     cards, centres = scene.cards, _centres(scene, stretch)
     layout = exactly_at([card.size for card in cards], links_of(cards), centres)
     parts = {_key(card.node.name): card.svg(centres[at]) for at, card in enumerate(cards)}
     for link in layout.routes:
         parts[_key(*(cards[end].node.name for end in link))] = link_svg(scene, layout, link)
-    return parts
+    ends = {card.node.name: (card, centres[at]) for at, card in enumerate(cards)}
+    return parts | {_key(one, other): _line(*ends[one], *ends[other]) for one, other in undirected}
+
+
+def _line(one: Card, start: Point, other: Card, end: Point) -> str:
+    """Return a link that has no direction, and so no head."""
+    [seen] = visible([(start, end)], lambda p: one.holds(p - start), lambda p: other.holds(p - end))
+    return f'<g class="pd-link pd-undirected">{path("pd-line", f"M{points(*seen)}")}</g>'
 
 
 def swatch(case: int) -> str:
