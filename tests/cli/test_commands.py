@@ -184,7 +184,7 @@ def test_version(run):
         ("infer asia --case none", "there is no stored case 'none'"),
         ("solve decide-test --policy Therapy=maybe", "no state 'maybe'"),
         ("sample asia -n -1", "the number of cases"),
-        ("sample asia -o cases.xlsx", "must end in"),
+        ("sample asia -o cases.docx", "must end in"),
         ("sample asia -o nowhere/cases.csv", "was not saved"),
         ("predict asia absent.csv -t lung", "absent.csv: "),
         ("check absent.toml", "absent.toml: "),

@@ -269,7 +269,7 @@ def test_each_view_of_a_solution_is_saved_with_its_timing(run, view):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("psa hiv -o a.xlsx", "must end in"),
+        ("psa hiv -o a.docx", "must end in"),
         ("psa hiv -o nowhere/a.csv", "there is no such folder"),
         ("psa hiv -o .", "it is a folder"),
         ("psa hiv --plot a.gif", "must end in"),

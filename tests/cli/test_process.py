@@ -16,17 +16,29 @@ PONDERA = [sys.executable, "-m", "pondera"]
 HEAVY = {"rich", "polars", "lxml", "numba", "narwhals", "psutil", "pondera.views", "pondera.data"}
 
 
-@pytest.mark.parametrize("command", ["solve decide-test", "infer asia -e xray=yes", "examples"])
-def test_a_short_command_loads_nothing_heavy(command):
+def modules_of(*words):
     script = (
         "import atexit, sys; from pondera.cli import main; "
         "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
     )
     done = subprocess.run(
-        [sys.executable, "-c", script, *command.split()], capture_output=True, text=True, check=True
+        [sys.executable, "-c", script, *words], capture_output=True, text=True, check=True
     )
-    assert "pondera.model" in done.stderr.split()
-    assert HEAVY.isdisjoint(done.stderr.split())
+    return done.stderr.split()
+
+
+@pytest.mark.parametrize("command", ["solve decide-test", "infer asia -e xray=yes", "examples"])
+def test_a_short_command_loads_nothing_heavy(command):
+    loaded = modules_of(*command.split())
+    assert "pondera.model" in loaded
+    assert HEAVY.isdisjoint(loaded)
+
+
+def test_learning_from_a_few_cases_does_not_wait_for_numba(tmp_path):
+    (tmp_path / "few.csv").write_text("a,b,c\n" + "x,x,y\ny,y,y\nx,x,x\n" * 20)
+    loaded = modules_of("learn", tmp_path / "few.csv")
+    assert "pondera.learning.structure" in loaded
+    assert {"numba", "pondera.views"}.isdisjoint(loaded)
 
 
 def test_a_console_that_is_not_utf8_gets_plain_bars_and_valid_json(tmp_path):

@@ -114,6 +114,6 @@ def test_a_spreadsheet_gets_text_as_text_and_all_of_the_seed(tmp_path):
 
 def test_wrong_arguments_are_refused(hiv, tmp_path):
     with pytest.raises(PonderaError, match="must end in"):
-        export(pondera.cea(hiv), tmp_path / "table.xlsx")
+        export(pondera.cea(hiv), tmp_path / "table.docx")
     with pytest.raises(PonderaError, match="To write a model, use save"):
         export(hiv, tmp_path / "table.csv")

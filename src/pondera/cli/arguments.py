@@ -86,9 +86,22 @@ def require_free(output: Path, *inputs: str | Path) -> None:
             raise PonderaError(f"{output} is also an input. Give the output another name.")
 
 
+def require_model_file(output: Path, *inputs: str | Path) -> None:
+    """Do as `require_free`, and refuse a name that is of no model format."""
+    from pondera.formats import format_of
+
+    require_free(output, *inputs)
+    format_of(output)
+
+
+def flag(name: str) -> str:
+    """Return an option as it is typed."""
+    return f"--{name.replace('_', '-')}"
+
+
 def refuse_together(**options: object) -> None:
     """Refuse options that exclude each other."""
-    given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
+    given = [flag(name) for name, value in options.items() if value]
     if len(given) > 1:
         raise PonderaError(f"{' and '.join(given)} cannot be used together. Choose one.")
 

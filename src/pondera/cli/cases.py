@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.source
-@click.argument("file", type=options.FILE, metavar="CASES")
+@options.cases
 @click.option("--target", "-t", required=True, metavar="NODE", help="The node to predict.")
 @click.option(
     "--keep", multiple=True, metavar="COLUMN", help="Copy a column, such as an id. Repeatable."

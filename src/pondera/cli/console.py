@@ -5,9 +5,9 @@ from __future__ import annotations
 import errno
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Protocol, TextIO, TypeVar
 
 from pondera.base.errors import PonderaError, PonderaWarning
 from pondera.base.result import Result
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     import polars as pl
 
 _ROWS_AT_ONCE = 2**14
+
+
+class _Noting(Protocol):
+    @property
+    def notes(self) -> Sequence[str]: ...
+
+
+_Noted = TypeVar("_Noted", bound=_Noting)
 
 
 def show(result: Result, *, as_json: bool, under: Sequence[str] = ()) -> None:
@@ -73,6 +81,20 @@ def plain_warnings() -> Iterator[None]:
         warnings.showwarning = shown
         warnings.simplefilter("always", PonderaWarning)
         yield
+
+
+def noted_once(work: Callable[[], _Noted]) -> _Noted:
+    """Do the work, without the warnings that its result will print again as notes."""
+    notes = ""
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            result = work()
+        notes = " ".join(result.notes)
+        return result
+    finally:
+        for warning in caught:
+            if str(warning.message) not in notes:
+                warnings.warn(warning.message, stacklevel=1)
 
 
 def _legible(text: str) -> str:

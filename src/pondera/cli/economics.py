@@ -7,7 +7,7 @@ import click
 
 import pondera
 from pondera.cli import console, options
-from pondera.cli.arguments import require_free
+from pondera.cli.arguments import require_model_file
 from pondera.cli.outputs import Outputs
 from pondera.cli.settings import Asked, Settings, open_problem
 
@@ -59,12 +59,10 @@ def evolution(
 @options.model_file
 def expand(source: str, output: Path | None, **settings: Unpack[Settings]) -> None:
     """Unroll a Markov model into an influence diagram, and print or save that."""
-    from pondera.formats import format_of
     from pondera.formats.native import write
 
     if output is not None:
-        require_free(output, source)
-        format_of(output)
+        require_model_file(output, source)
     model, terms = open_problem(source, settings)
     diagram = pondera.expand(model, **terms)
     if output is None:

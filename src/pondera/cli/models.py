@@ -51,10 +51,7 @@ def check(source: str, as_json: bool) -> None:
 @options.do
 @options.wtp
 @options.then
-@click.option(
-    "--layout", default="stored", metavar="stored|auto|down|right", help="Where nodes go."
-)
-@click.option("--theme", default="auto", metavar="auto|light|dark", help="The colours.")
+@options.looks
 def draw(source: str, output: Path | None, layout: Any, theme: Any, **asked: Any) -> None:
     """Draw a model, its probabilities, its best strategy or its decision tree as SVG."""
     from pondera.cli.subjects import subject_of

@@ -17,6 +17,7 @@ def together(*options: _Decorator) -> _Decorator:
 FILE = click.Path(path_type=Path, readable=False)  # the library says what is wrong with a path
 
 source = click.argument("source", metavar="MODEL")
+cases = click.argument("file", type=FILE, metavar="CASES")
 findings = click.option(
     "--evidence",
     "-e",
@@ -99,14 +100,24 @@ tree = together(
 wtp = click.option(
     "--wtp", type=float, metavar="PRICE", help="The willingness to pay for a unit of effect."
 )
+dask = click.option("--dask", metavar="ADDRESS", help="Use the Dask scheduler at tcp://HOST:PORT.")
+looks = together(
+    click.option(
+        "--layout", default="stored", metavar="stored|auto|down|right", help="Where nodes go."
+    ),
+    click.option("--theme", default="auto", metavar="auto|light|dark", help="The colours."),
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 table_file = click.option(
-    "--output", "-o", type=FILE, metavar="FILE", help="Write a .csv, .tsv or .parquet file."
+    "--output", "-o", type=FILE, metavar="FILE", help="Write a .csv, .tsv, .xlsx or .parquet."
 )
 table_outputs = together(as_json, table_file)
+chart_file = click.option(
+    "--plot", type=FILE, metavar="FILE", help="Write a .html, .png, .svg or .pdf."
+)
 outputs = together(
     table_outputs,
-    click.option("--plot", type=FILE, metavar="FILE", help="Write a .html, .png, .svg or .pdf."),
+    chart_file,
     click.option("--chart", metavar="KIND", help="Which of the result's charts to plot."),
 )
 model_file = click.option(

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NotRequired, Protocol, TypedDict
 
+import pondera
 from pondera.base import progress
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
 from pondera.cli import console
-from pondera.cli.arguments import require_free
+from pondera.cli.arguments import require_free, require_model_file
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from pondera.model import Model
 
 
 class Destinations(TypedDict):
@@ -23,6 +26,12 @@ class Destinations(TypedDict):
     output: Path | None
     plot: NotRequired[Path | None]
     chart: NotRequired[str | None]
+
+
+def destinations_in(typed: dict[str, Any]) -> Destinations:
+    """Remove the destinations from a command's options, and return them."""
+    found: Any = {name: typed.pop(name) for name in Destinations.__annotations__ if name in typed}
+    return found  # type: ignore[no-any-return]
 
 
 class Outputs:
@@ -61,6 +70,29 @@ class Outputs:
 
             with progress.task("Drawing the chart"):
                 self._write_chart(plot(result, self._kind, **options))
+
+
+class _Report(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+class ModelOutput:
+    """A new model is not printed, so its report always says whether it was saved."""
+
+    def __init__(self, path: Path | None, *inputs: str | Path) -> None:
+        if path is not None:
+            require_model_file(path, *inputs)
+        self._path = path
+
+    def deliver(self, model: Model, report: _Report, *, as_json: bool) -> None:
+        fate = "The model was not saved. To keep it, add -o FILE, as in -o model.toml."
+        if self._path is not None:
+            pondera.save(model, self._path)
+            fate = f"Saved the model as {self._path}."
+        if as_json:
+            console.say_json(report.to_dict() | {"saved": self._path})
+        else:
+            console.say(f"{report}\n\n{fate}")
 
 
 def _table_writer(path: Path) -> Callable[[pl.DataFrame], None]:

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 @click.option("--population-discount", metavar="RATE", help="Of those years. By default 0.")
 @click.option("--draws", is_flag=True, help="Give every draw: as CSV, unless -o names a file.")
 @click.option("--chunk", type=int, metavar="N", help="Evaluate this many draws at a time.")
-@click.option("--dask", metavar="ADDRESS", help="Use the Dask scheduler at tcp://HOST:PORT.")
+@options.dask
 @options.most_strategies
 @options.settings
 @options.outputs

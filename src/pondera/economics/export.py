@@ -22,7 +22,7 @@ _MOST_DIGITS = 15  # that a spreadsheet keeps of a number
 
 
 def export(result: Result, path: str | PathLike[str]) -> None:
-    """Write a result's table to a .csv, .tsv or .parquet file.
+    """Write a result's table to a .csv, .tsv, .xlsx or .parquet file.
 
     The table of a Markov model gains the columns `horizon`, `cycle_length`, `counting`, and a
     discount for each criterion. Findings, imposed policies, utilities left out, parameters set, a
