@@ -25,6 +25,8 @@ from structure_oracle import (
 )
 
 import pondera
+from pondera.engine import threads
+from pondera.learning import counting
 from pondera.learning.constraints import Constraints
 from pondera.learning.counting import Counter
 from pondera.learning.graphs import members
@@ -288,3 +290,15 @@ def test_strengths_depend_on_neither_the_executor_nor_the_order_of_rows():
 def test_a_wrong_option_is_named(options, cause):
     with pytest.raises(pondera.PonderaError, match=cause):
         pondera.learn(rows_of(M), **options)
+
+
+@pytest.mark.parametrize("method", ["hc", "pc"])
+def test_threads_change_nothing(method, monkeypatch):
+    monkeypatch.setattr(counting, "_WORTH_THREADS", 0)
+    monkeypatch.setattr(counting, "_TALL", 0)
+    frame, learned = random_cases(8, 8, 1000)[1], []
+    for count in 1, 3:
+        monkeypatch.setattr(threads, "_chosen", count)
+        learned.append(pondera.learn(frame, method=method))
+    assert learned[0] == learned[1]
+    assert learned[0].links

@@ -18,6 +18,10 @@ Job = tuple[Sequence[int], Sequence[int]]  # some variables, and candidates to c
 
 MOST_CELLS = 2**18  # of a table that is scored or tested
 _WORTH_THREADS = 2e7  # microseconds if interpreted, which is about a millisecond compiled
+_USUAL_CELLS, _TALL = (
+    64,
+    50_000,
+)  # of such a table; and the cases at which one family may be worth it
 _MOST_TABULATED = 2**15
 _MOST_STATES_WITH_BITS = 32  # on average; the bits then take twice the memory of the codes
 _NO_BITS = np.empty((0, 0), np.uint64)
@@ -48,7 +52,8 @@ class Counter:
         self.sizes = [len(data.domains[name].states) for name in self.names]
         self.total = float(len(data)) if data.weights is None else fsum(data.weights)
         self._counts = _arranged(data, [rows[name] for name in self.names], self.sizes)
-        self._room = kernels.room_for(self._counts, MOST_CELLS)
+        self._rooms = [kernels.room_for(self._counts, MOST_CELLS)]
+        self._is_tall = len(data) >= _TALL
         self._effort = 2.0 * (len(data) + 500)  # microseconds for a table, if interpreted
 
     def cells(self, variables: Iterable[int]) -> int:
@@ -57,24 +62,41 @@ class Counter:
     def measure(self, jobs: Sequence[Job], kind: int) -> Floats:
         """Return a statistic for each candidate of each job. See `kernels.measure`."""
         out = np.empty(sum(len(candidates) for _, candidates in jobs))
-        is_long = len(out) * self._effort > _WORTH_THREADS
-        shares, calls, done = min(len(jobs), threads.available()) if is_long else 1, [], 0
+        shares, calls, done = min(len(jobs), self._shares(len(out))), [], 0
         for share in range(shares):
             own = jobs[len(jobs) * share // shares : len(jobs) * (share + 1) // shares]
             lists = [*chain.from_iterable(own)]
             ends = np.fromiter(accumulate(map(len, lists)), np.int64, len(lists))
             flat = np.fromiter(chain.from_iterable(lists), np.int64)
-            room = kernels.room_for(self._counts, MOST_CELLS) if share else self._room
             part = out[done : (done := done + sum(map(len, lists[1::2])))]
-            calls.append(partial(self._run, kernels.measure, room, part, flat, ends, kind))
+            calls.append(
+                partial(self._run, kernels.measure, self._rooms[share], part, flat, ends, kind)
+            )
         threads.at_once(calls)
         return out
 
     def toggle(self, family: list[int], most: int, kind: int, amount: float, out: Floats) -> None:
         """Score a family and its neighbours. See `kernels.toggle`."""
-        self._run(
-            kernels.toggle, self._room, out, np.array(family, np.int64), most, kind, float(amount)
+        arguments = np.array(family, np.int64), most, kind, float(amount)
+        tables = np.count_nonzero(out == 0) * self.cells(family) if self._is_tall else 0
+        if (shares := self._shares(tables / _USUAL_CELLS)) == 1:
+            self._run(kernels.toggle, self._rooms[0], out, *arguments)
+            return
+        parts = np.full((shares, len(out)), -inf)
+        for share, part in enumerate(parts):
+            part[share::shares], part[-1] = out[share::shares], 0.0
+        run = partial(self._run, kernels.toggle)
+        threads.at_once(
+            [partial(run, self._rooms[at], parts[at], *arguments) for at in range(shares)]
         )
+        parts.max(axis=0, out=out)
+
+    def _shares(self, tables: float) -> int:
+        """Return how many threads some tables are worth, once each has a room."""
+        shares = threads.available() if tables * self._effort > _WORTH_THREADS else 1
+        while len(self._rooms) < shares:
+            self._rooms.append(kernels.room_for(self._counts, MOST_CELLS))
+        return shares
 
     def _run(
         self, kernel: Kernel[..., None], room: kernels.Room, out: Floats, *arguments: object

@@ -29,6 +29,7 @@ class _Choice(NamedTuple):
     any_better: int
 
 
+_MOST_SHUFFLED = 4  # neighbours; a hub put after all its children would take long to settle
 _BARRED = _Choice(0, -inf, [], 0)
 
 _Changes = list[tuple[int, _Choice]]
@@ -95,7 +96,8 @@ class _Search:
 
     def _shuffle_around(self, variable: int) -> None:
         parents = self.parents
-        group = members(parents[variable] | transposed(parents)[variable] | 1 << variable)
+        linked = members(parents[variable] | transposed(parents)[variable])
+        group = [variable, *self._random.sample(linked, min(len(linked), _MOST_SHUFFLED))]
         places = sorted(map(self._order.index, group))
         for place, member in zip(places, self._random.sample(group, len(group)), strict=True):
             self._order[place] = member

@@ -22,6 +22,7 @@ NOISE = 1e-5  # a smaller gain is rounding
 
 _DIGITS = 6  # of a gain, so that equal gains tie, and the names then decide
 _CELLS_ALWAYS_ALLOWED, _CELLS_PER_CASE = 4096, 2
+_NEAR_GROWTH = 3
 _MOST_GAINS_KEPT = 2**24
 
 
@@ -73,8 +74,13 @@ class Scorer:
         self._most = int(min(MOST_CELLS, max(_CELLS_ALWAYS_ALLOWED, _CELLS_PER_CASE * cases.total)))
 
     def near(self, parents: Sequence[int]) -> "Scorer":
-        """Return a quicker scorer, which adds only what is within two links in this graph."""
+        """Return a quicker scorer for graphs like this one.
+
+        It adds only parents that are within two links here, and makes no table much larger.
+        """
         nearer = Scorer(self.cases, self._score, self.constraints)
+        largest = max(self.cases.cells(members(m | 1 << child)) for child, m in enumerate(parents))
+        nearer._most = min(self._most, _NEAR_GROWTH * largest)
         linked = Pattern.of(parents).neighbours
         nearer._open = np.full_like(self._open, -np.inf)
         for child, mask in enumerate(linked):
