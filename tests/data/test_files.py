@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+import pondera
 from pondera import Intervals, Model, PonderaError, PonderaWarning
 from pondera.data.files import read_cases, table_writer
 
@@ -175,3 +176,27 @@ def test_a_spreadsheet_finds_no_formula_and_numbers_stay_numbers(tmp_path):
 def test_an_unknown_kind_of_table_is_refused_before_any_work(tmp_path):
     with pytest.raises(PonderaError, match=r"must end in one of '\.csv'"):
         table_writer(tmp_path / "out.doc")
+
+
+@pytest.mark.parametrize(
+    ("states", "encoding"),
+    [
+        (["≥5", "≤3"], "utf-8"),
+        (["✅", "❌"], "utf-8-sig"),
+        (["groß", "Öl"], "cp1252"),
+        (["très âgé", "garçon"], "cp1252"),
+        (["niño", "sí"], "utf-16"),
+        (["молодой", "старый"], "cp1251"),
+        (["mężczyzna", "średni"], "cp1250"),
+        (["男性", "女性です"], "cp932"),
+    ],
+)
+def test_a_short_file_keeps_its_letters(states, encoding, tmp_path):
+    (tmp_path / "a.csv").write_text("a;b\n{};1\n{};2\n".format(*states), encoding)
+    assert set(pondera.prepare(tmp_path / "a.csv").domains["a"].states) == set(states)
+
+
+def test_a_word_among_a_few_measurements_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("dose\n" + "".join(f"{n}.5\n" for n in range(11)) + "#DIV/0!")
+    with pytest.raises(pondera.PonderaError, match=r"row 13.*'#DIV/0!' is not a number"):
+        pondera.prepare(tmp_path / "a.csv")

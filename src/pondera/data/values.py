@@ -142,7 +142,11 @@ class Values:
 
     def is_spoilt(self) -> bool:
         """Say whether these are measurements but for a few words, such as `<5` or `Total`."""
-        return 0 < len(self.words) < _FEW and self.count - len(self.words) > MOST_NUMBERS
+        numbers = self.count - len(self.words)
+        is_mostly = numbers > MOST_NUMBERS or (
+            numbers > 4 * len(self.words) and self._nearly_all_differ()
+        )
+        return 0 < len(self.words) < _FEW and is_mostly
 
     def excess(self) -> Excess | None:
         """Say why the values should not each become a state, if they should not."""
