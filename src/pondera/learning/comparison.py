@@ -26,6 +26,10 @@ class Pair(NamedTuple):
             return "only in the first" if self.first else "only in the second"
         return "same" if self.first == self.second else "other direction"
 
+    def spelt_out(self) -> list[str]:
+        """Return the link as each network has it."""
+        return [f"{self.one} {way} {self.other}" if way else "none" for way in self[2:]]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Result):
@@ -44,6 +48,11 @@ class Comparison(Result):
         """The structural Hamming distance: the number of pairs that differ."""
         return len(self.differences)
 
+    @property
+    def headline(self) -> str:
+        same = len(self.pairs) - self.distance
+        return f"Structural Hamming distance: {self.distance}. Links that agree: {same}."
+
     def to_dict(self) -> dict[str, Any]:
         differences = [pair._asdict() | {"verdict": pair.verdict} for pair in self.differences]
         same = len(self.pairs) - self.distance
@@ -53,12 +62,7 @@ class Comparison(Result):
         return {key: [getattr(p, key) for p in self.pairs] for key in (*Pair._fields, "verdict")}
 
     def __str__(self) -> str:
-        same = len(self.pairs) - self.distance
-        title = f"Structural Hamming distance: {self.distance}. Links that agree: {same}."
-        rows = [
-            [f"{pair.one} {way} {pair.other}" if way else "none" for way in pair[2:]]
-            for pair in self.differences
-        ]
+        title, rows = self.headline, [pair.spelt_out() for pair in self.differences]
         return f"{title}\n\n{columns([['first', 'second'], *rows], '<<')}" if rows else title
 
 

@@ -30,21 +30,12 @@ def comparison_drawing(comparison: Comparison, arrangement: Arrangement, theme: 
         pair, route = pairs[frozenset((start, end))], route_of(cards, layout, link)
         if start != pair.one:  # a pair is written so that its first arrow points forwards
             route = [curve[::-1] for curve in reversed(route)]
-        shapes = tooltip("First: {}. Second: {}.".format(*spelt_out(pair)))
+        shapes = tooltip("First: {}. Second: {}.".format(*pair.spelt_out()))
         shapes += headless(route) if _is_headless(pair) else arrow(route)
         return link_group(["link", _LOOKS[pair.verdict][0]], pair.one, pair.other, shapes)
 
-    frame = Frame("Comparison of two networks", 0j, [headline(comparison)], _key(comparison))
+    frame = Frame("Comparison of two networks", 0j, [comparison.headline], _key(comparison))
     return graph_drawing(cards, link_svg, frame, arrangement, theme)
-
-
-def headline(comparison: Comparison) -> str:
-    return str(comparison).partition("\n")[0]
-
-
-def spelt_out(pair: Pair) -> list[str]:
-    """Return the link as each network has it."""
-    return [f"{pair.one} {way} {pair.other}" if way else "none" for way in pair[2:]]
 
 
 def _is_headless(pair: Pair) -> bool:

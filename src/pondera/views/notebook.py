@@ -13,7 +13,6 @@ from pondera.learning.comparison import Comparison
 from pondera.model import Model
 from pondera.views import decision_html, economic_html, html, learning_html
 from pondera.views.cards import Mark, bars_of
-from pondera.views.differences import headline, spelt_out
 from pondera.views.drawing import draw
 from pondera.views.scene import headline_of, marks_of
 
@@ -66,9 +65,9 @@ def _comparison_parts(comparison: Comparison) -> Iterator[str]:
     if _is_drawn(len(comparison.first), len(comparison.pairs)):
         yield draw(comparison)._repr_html_()
     else:
-        yield html.titles([headline(comparison), "pondera.draw(comparison) draws all of it."])
+        yield html.titles([comparison.headline, "pondera.draw(comparison) draws all of it."])
     if differences := comparison.differences:
-        rows = (spelt_out(pair) for pair in differences)
+        rows = (pair.spelt_out() for pair in differences)
         yield html.grid(["first", "second"], rows, len(differences), "differences")
 
 
