@@ -7,7 +7,7 @@ from pathlib import Path
 from nicegui import ui
 
 from pondera.editor import files
-from pondera.editor.controls import box, choice, explained, icon_button
+from pondera.editor.controls import box, choice, explained, icon_button, menu
 from pondera.editor.desk import Desk
 from pondera.editor.options import Price
 from pondera.editor.query import FIRST_CASE
@@ -39,7 +39,7 @@ def show(desk: Desk, pick_file: str) -> Callable[[], None]:
     choice("Findings of", names, desk.query.case, lambda name: desk.ask(case=name))
     icon_button("add", "New case from this one", add)
     icon_button("o_backspace", "Clear this case", partial(_clear, desk, [desk.query.case]))
-    with icon_button("tune", "Cases and how they are shown", None), ui.menu():
+    with icon_button("tune", "Cases and how they are shown", None), menu():
         _settings(desk)
         ui.menu_item("Show all bars", lambda: desk.ask(contracted=frozenset()))
         ui.menu_item("Hide all bars", lambda: desk.ask(contracted=frozenset(desk.model.nodes)))

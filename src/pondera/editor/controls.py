@@ -95,6 +95,11 @@ def choice(
     return box.on_value_change(lambda event: commit(event.value)) if commit else box
 
 
+def menu() -> ui.menu:
+    # A menu hands the focus back when its fading ends, which could be in the middle of typing.
+    return ui.menu().props("transition-duration=0")
+
+
 def heading(text: str) -> None:
     ui.label(text).classes("heading")
 

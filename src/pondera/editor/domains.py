@@ -6,7 +6,16 @@ from typing import Any
 from nicegui import ui
 
 from pondera.base.text import exact
-from pondera.editor.controls import box, button, choice, explained, field, heading, icon_button
+from pondera.editor.controls import (
+    box,
+    button,
+    choice,
+    explained,
+    field,
+    heading,
+    icon_button,
+    menu,
+)
 from pondera.editor.inspected import Inspected, raised, without
 from pondera.editor.typed import edges_in, number
 from pondera.model import Model, Role, rearranging
@@ -62,7 +71,7 @@ def _states(subject: Inspected) -> None:
     if not edges:
         with box("line"):
             button("Add a state", add).on("click", js_handler="() => pondera.holdKeys()")
-            with button("Standard…", None), ui.menu():
+            with button("Standard…", None), menu():
                 for states in STANDARD:
                     ui.menu_item(", ".join(states), partial(relabel, states))
     if node.role is Role.CHANCE:

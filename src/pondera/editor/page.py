@@ -7,9 +7,10 @@ from nicegui import context, ui
 
 from pondera.editor import cases, commands, files, forms, panels
 from pondera.editor.canvas import Canvas
-from pondera.editor.controls import box, button, choice, dialog, icon_button
+from pondera.editor.controls import box, button, choice, dialog, icon_button, menu
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document
+from pondera.editor.panels import proposals
 from pondera.editor.panels.problems import PANEL as PROBLEMS
 from pondera.editor.side import Side
 from pondera.editor.workspace import Workspace
@@ -64,12 +65,15 @@ class _Page:
             self._bar()
         self._shown: dict[str, object] = {}
         desk.listeners.append(self._refresh)
+        if proposals.is_learning(desk):
+            self._side.open(proposals.PANEL)
         self._refresh()
 
     def _bar(self) -> None:
         desk = self._desk
-        with button("File", None), ui.menu():
+        with button("File", None), menu():
             ui.menu_item("New or open…", lambda: ui.navigate.to("/"))
+            ui.menu_item("Learn from data…", lambda: ui.navigate.to("/learn"))
             ui.menu_item("Save as…", partial(files.save_as, desk.document))
             for ending in FORMATS:
                 ui.menu_item(f"Download as {ending}", partial(files.download, desk, ending))
@@ -77,7 +81,7 @@ class _Page:
         self._menus = {}
         for title in panels.MENUS:
             with button(title, None):
-                self._menus[title] = ui.menu()
+                self._menus[title] = menu()
         icon_button("o_save", "Save", partial(files.save, desk.document))
         self._undo = icon_button("undo", "Undo", desk.document.undo)
         self._redo = icon_button("redo", "Redo", desk.document.redo)
@@ -131,6 +135,7 @@ class _Page:
         self._numeric.set_visibility(model.kind is Kind.MID)
         count = len(desk.problems)
         self._problems.set_text(f"⚠ {count} to finish" if count else "✓ Complete")
+        self._problems.set_visibility(not proposals.is_learning(desk))
         self._cases.set_visibility(desk.is_querying)
         documents = [(d.title, d.is_unsaved) for d in desk.workspace.documents.values()]
         selection = desk.nodes, desk.link
@@ -158,8 +163,8 @@ class _Page:
                     icon_button("close", f"Close {document.title}", closing).props("size=sm")
 
     def _fill_menus(self) -> None:
-        for title, menu in self._menus.items():
-            with menu.clear():
+        for title, items in self._menus.items():
+            with items.clear():
                 for panel in panels.every():
                     if panel.menu == title:
                         item = ui.menu_item(panel.title, partial(self._side.open, panel))
