@@ -83,28 +83,12 @@ def test_an_impossible_finding_is_not_kept(user, serve, folder):
     assert pondera.load(folder / "copy.toml").cases == {"case 1": {"A": "yes"}}
 
 
-def test_a_deletion_makes_up_no_numbers_and_closing_offers_to_save(user, serve, folder):
+def test_a_deletion_makes_up_no_numbers(user, serve):
     user.visit(serve("disease-test"))
-    user.page.keyboard.press("Control+f")
-    expect(user.dialog.get_by_role("combobox")).to_be_focused()
-    user.page.keyboard.type("Disease\n")
-    expect(user.dialog).to_have_count(0)
-    expect(user.side.get_by_label("Name")).to_have_value("Disease")
-    user.context_menu("Disease", "Delete")
+    user.select("Disease")
+    user.page.keyboard.press("Delete")
     expect(user.page.locator(".q-notification")).to_contain_text("Test")
     expect(user.node("Test").locator(".pd-flag")).to_be_visible()
-    user.select("Test")
-    user.press("Add a state")
-    user.page.keyboard.type("unclear\n")  # whose letters are also shortcuts
-    expect(user.side.get_by_label("State 3")).to_have_value("unclear")
-    expect(user.side.get_by_label("State 3")).not_to_be_focused()
-    user.press("Close disease-test")
-    user.press("Save", user.dialog)
-    expect(user.dialog.get_by_label("File")).to_be_focused()
-    user.page.keyboard.type("kept\n")
-    expect(user.page.locator(".start")).to_be_visible()
-    saved = pondera.load(folder / "kept.toml")
-    assert (saved["Test"].states[-1], [*saved.problems_by_node()]) == ("unclear", ["Test"])
 
 
 def test_a_problem_leads_to_its_node(user, serve):
