@@ -16,7 +16,7 @@ from pondera.editor.learning.calls import Named
 from pondera.editor.workspace import Workspace
 
 _ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".dbc", ".dat")
-_MOST_FILES, _UPLOADED = 500, " (uploaded)"
+_MOST_FILES, _UPLOADED, _READING = 500, " (uploaded)", "Reading…"
 
 
 class Source:
@@ -38,18 +38,16 @@ class Source:
         self._about, self._fault = ui.label().classes("muted"), ui.label().classes("warning")
         self._show(None)
 
-    @property
-    def weights(self) -> str | None:
-        return self._weights.value or None
-
     def cases(self) -> Named:
+        if self._about.text == _READING:
+            raise PonderaError("the data file is still being read. Try again in a moment.")
         if self.table is None:
             raise PonderaError("choose a data file, or upload one.")
         return Named(repr(self.name), self.table)
 
     def options(self) -> dict[str, Any]:
         sheet = self.table.sheet if self.table is not None and self._sheet.visible else None
-        return {"sheet": sheet, "weights": self.weights}
+        return {"sheet": sheet, "weights": self._weights.value or None}
 
     def _names(self) -> list[str]:
         folder, upload = self._workspace.folder, self._workspace.uploaded_cases
@@ -71,7 +69,7 @@ class Source:
         self._changed()
         if not label:
             return
-        self._about.set_text("Reading…")
+        self._about.set_text(_READING)
         try:
             table, fault = await asyncio.to_thread(self._table, label, sheet), ""
         except PonderaError as error:

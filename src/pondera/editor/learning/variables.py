@@ -8,6 +8,7 @@ from typing import Any
 
 from nicegui import ui
 
+from pondera.base.errors import PonderaError
 from pondera.data.dataset import Dataset
 from pondera.data.rules import OTHERS
 from pondera.data.table import Summary, Table
@@ -19,7 +20,7 @@ _CUTTINGS = {
     "width": "Equal width",
     "frequency": "Equal frequency",
     "cuts": "Cut points",
-    "mdl": "MDL, by a target",
+    "mdl": "MDL",
 }
 _MISSING = {"keep": "Keep, for EM", "erase": "Erase the row", "state": "Make a state"}
 _NA = {"missing": "Missing", "state": "A state"}
@@ -44,6 +45,8 @@ class _Rule:
             return f"{self.cutting}:{count}"
         if self.cutting == "cuts":
             return edges_in(self.cuts)
+        if self.cutting == "mdl" and not self.target:
+            raise PonderaError(f"choose the target by which to discretise {subject}.")
         return f"mdl:{self.target}" if self.cutting == "mdl" else self.cutting
 
 
@@ -96,6 +99,11 @@ class Variables:
             label.props["title"] = text = " · ".join([*states[:_MOST_STATES_SHOWN], *more])
             label.set_text(text)
 
+    def _likely_target(self) -> str | None:
+        """Return the last column that has a few states of its own."""
+        fitting = (s for s in reversed(self._summary.values()) if s.distinct > 1)
+        return next((s.name for s in fitting if not (s.measurement or s.identifier)), None)
+
     def _found(self) -> list[str]:
         return [name for name in self._summary if self._search.value.casefold() in name.casefold()]
 
@@ -144,7 +152,7 @@ class Variables:
                 elif rule.cutting == "cuts":
                     _kept(field("Cuts, as 10; 20", rule.cuts), rule, "cuts")
                 elif rule.cutting == "mdl":
-                    rule.target = rule.target or [*self._summary][-1]
+                    rule.target = rule.target or self._likely_target()
                     targets = choice("Target", [*self._summary], rule.target, with_input=True)
                     _kept(targets, rule, "target")
 

@@ -10,7 +10,6 @@ from typing import Any
 from nicegui import ui
 
 from pondera.base.errors import PonderaError
-from pondera.base.text import unused
 from pondera.data.dataset import Dataset
 from pondera.editor import files, outputs
 from pondera.editor.controls import box, button, dialog, explained, field, sentence
@@ -28,6 +27,7 @@ from pondera.editor.workspace import Workspace
 from pondera.learning.bootstrap import Strengths
 from pondera.learning.learner import Learner
 from pondera.model import Model
+from pondera.model.rearranging import free_name
 from pondera.views.canvas import place_all
 
 _STEPS = ("1 Data", "2 Variables", "3 Method", "4 What you know")
@@ -73,7 +73,7 @@ class Wizard:
         with box("foot stack"):
             self._notes = ui.label().classes("notes")
             self._fault, self._refusal = (ui.label().classes("warning") for _ in range(2))
-            self._work = Work()
+            self._work = Work(waits=False)
             with box("line"):
                 self._code = ui.label().classes("code grow")
                 following = dict(pairwise(_STEPS))
@@ -179,7 +179,7 @@ class Wizard:
             document = Document(folder, result)
         start = "Learned step by step, from" if isinstance(result, Learner) else "Learned by"
         titles = {other.title for other in self._workspace.documents.values()}
-        document.model.name, document.model.comment = unused(name, titles), f"{start} {origin}"
+        document.model.name, document.model.comment = free_name(name, titles), f"{start} {origin}"
         document.saved = None
         ui.navigate.to(files.address_of(self._workspace.watch(document)))
 

@@ -6,7 +6,7 @@ from functools import partial
 from io import BytesIO
 
 import polars as pl
-from nicegui import context, ui
+from nicegui import background_tasks, context, ui
 
 from pondera.data.files import table_writer, write_table
 from pondera.editor.analysis import Analysis, Plan
@@ -52,16 +52,22 @@ def _bytes(cases: pl.DataFrame, ending: str) -> bytes:
     return file.getvalue()
 
 
-async def _save(cases: pl.DataFrame, folder: Folder, name: str, *, overwrite: bool = False) -> None:
-    with context.client, explained():  # the panel may be closed meanwhile
-        path = folder.allowed(name)
-        write = table_writer(path)
-        if os.path.lexists(path) and not overwrite:
-            again = partial(_save, cases, folder, name, overwrite=True)
-            confirm(f"{folder.label(path)} already exists. Overwrite it?", {"Overwrite": again})
-        else:
-            await asyncio.to_thread(write, cases)
+def _save(cases: pl.DataFrame, folder: Folder, name: str) -> None:
+    async def write() -> None:
+        with client, explained():  # the panel may be closed meanwhile
+            await asyncio.to_thread(writer, cases)
             tell(f"Saved {folder.label(path)}.")
+
+    def begin() -> None:
+        background_tasks.create(write())
+
+    client = context.client
+    with explained():
+        writer = table_writer(path := folder.allowed(name))
+        if os.path.lexists(path):
+            confirm(f"{folder.label(path)} already exists. Overwrite it?", {"Overwrite": begin})
+        else:
+            begin()
 
 
 PANEL = Panel("Generate a database", show, frozenset(Kind) - {Kind.MID, Kind.DAN}, "Model")

@@ -55,7 +55,7 @@ class _List:
                 self._positive = flag_box("Only positive", usual=True)
                 self._blocked = flag_box("Show blocked")
             self._rows = box("proposals")
-        self._work = Work()
+        self._work = Work(waits=True)
         for flag in self._allowed, self._positive, self._blocked:
             flag.on_value_change(self._refresh)
         desk.watchers.append(self._refresh)
