@@ -266,8 +266,11 @@ def test_strengths_depend_on_neither_the_executor_nor_the_order_of_rows():
     found = pondera.link_strengths(frame, 12)
     with ThreadPoolExecutor(3) as executor:
         assert pondera.link_strengths(frame.reverse(), 12, executor=executor).links == found.links
-    assert signature(links_of(found.model())) == signature(links_of(pondera.learn(frame)))
-    assert pondera.link_strengths(frame, 12, seed=1).links != found.links
+    assert signature(links_of(found.model())) == signature(
+        links_of(pondera.learn(frame, score="bic"))
+    )
+    few = [pondera.link_strengths(frame[:100], 12, seed=seed).links for seed in (0, 1)]
+    assert few[0] != few[1]
 
 
 @pytest.mark.parametrize(
@@ -302,3 +305,15 @@ def test_threads_change_nothing(method, monkeypatch):
         learned.append(pondera.learn(frame, method=method))
     assert learned[0] == learned[1]
     assert learned[0].links
+
+
+def test_a_direction_that_the_cases_leave_open_stays_as_it_started():
+    asia = pondera.example("asia")
+    learned = pondera.learn(pondera.sample(asia, 5000, seed=2), model=asia, start=True)
+    assert {("smoke", "lung"), ("smoke", "bronc")} <= links_of(learned) <= links_of(asia)
+
+
+def test_noise_gives_no_link():
+    cells = np.random.default_rng(0).integers(3, size=(1000, 20))
+    frame = pl.DataFrame(cells, orient="row")
+    assert pondera.learn(frame).links == pondera.link_strengths(frame, 20).model().links == ()

@@ -28,6 +28,8 @@ from pondera.learning.structure import network, structure
 from pondera.model import Model
 from pondera.model.names import finite_number, whole_number
 
+RESAMPLING_SCORE = "bic"
+
 _SURE = 0.7  # a direction's share; that of a link which can point either way is near a half
 
 
@@ -83,11 +85,14 @@ def link_strengths(
 ) -> Strengths:
     """Learn from `n` resamples of the cases, with the options of `learn`, and count each link.
 
-    A case of weight 3 is resampled as three cases. `executor` may be a `concurrent.futures`
-    executor or a Dask client, and does not change the result.
+    The score is BIC unless one is named: a resample has twice the noise, which the default score's
+    small charge for a parameter would take for links. A case of weight 3 is resampled as three.
+    `executor` may be a `concurrent.futures` executor or a Dask client, with the same result.
     """
     count = whole_number(n, "the number of resamples", 1)
     data, settings = read(cases, options)
+    if options.get("score") is None:
+        settings = replace(settings, score=RESAMPLING_SCORE)
     common = data.take(canonical_order(data)[0]), settings
     ways: Counter[tuple[int, int]] = Counter()  # in halves
     jobs = (partial(_resampled, common, at) for at in range(count))

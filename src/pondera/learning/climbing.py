@@ -121,3 +121,11 @@ class HillClimb(Stepper):
             if not (is_tabu or move in self.blocked or self.obstacle(move)):
                 return offer
         return None
+
+
+def summit(scorer: Scorer, parents: list[int]) -> list[int]:
+    """Return where plain hill climbing from this graph ends."""
+    climb = HillClimb(scorer)
+    climb.restore(parents)
+    climb.climb(0)
+    return climb.parents

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, Unpack, overload
 from pondera.base.errors import PonderaError, remedy
 from pondera.base.result import Result
 from pondera.base.text import columns, probability
+from pondera.learning.climbing import HillClimb
 from pondera.learning.fitting import fit
 from pondera.learning.graphs import members
 from pondera.learning.moves import Move, Offer, Stepper
 from pondera.learning.settings import Options, read
-from pondera.learning.structure import climber, filled, network, pc_stepper
+from pondera.learning.structure import filled, network, pc_stepper, scorer_of
 from pondera.model import Model
 from pondera.model.names import whole_number
 
@@ -97,7 +98,7 @@ class Learner:
         self._stepper: Stepper = (
             pc_stepper(self.data, self._settings)
             if method == "pc"
-            else climber(filled(self.data, self._settings), self._settings)
+            else HillClimb(scorer_of(filled(self.data, self._settings), self._settings))
         )
         self._names = self._stepper.constraints.names
         self._past: list[Any] = []

@@ -7,6 +7,7 @@ sought from those that it had, and the best order so far is shaken in one place 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from math import inf
 from random import Random
 from typing import NamedTuple
@@ -14,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pondera.base import progress
-from pondera.learning.climbing import HillClimb
+from pondera.learning.climbing import HillClimb, summit
 from pondera.learning.graphs import above, members, transposed
+from pondera.learning.moves import Move
 from pondera.learning.scores import NOISE, Scorer
 from pondera.model.graph import parents_first
 
@@ -35,24 +37,78 @@ _BARRED = _Choice(0, -inf, [], 0)
 _Changes = list[tuple[int, _Choice]]
 
 
-def search_orders(climb: HillClimb, restarts: int, random: Random) -> None:
-    """Improve a climb's graph. Orders only rewire it nearby, and climbing between them, afar."""
-    stages = [(True, True), *[(True, False)] * (1 + restarts)]
-    with progress.task("Searching", 2 * len(stages) * len(climb.parents)) as advance:
-        for shakes in stages:
-            search = _Search(climb.scorer.near(climb.parents), climb.parents, random)
-            search.run(shakes, advance)
-            climb.restore(search.parents)
-            climb.climb(0)
+def search_orders(scorer: Scorer, first: Scorer, restarts: int, random: Random) -> list[int]:
+    """Return the best graph from two beginnings, which the scorer `first` makes.
+
+    Hill climbing can leave a whole region pointing backwards, and so the second is from an order.
+    """
+
+    def improved(parents: list[int], *shakes: bool) -> list[int]:
+        search = _Search(scorer.near(parents), parents, random)
+        search.run(shakes, advance)
+        return summit(scorer, search.parents)  # which can add the far links that `near` cannot
+
+    start = scorer.constraints.start
+    with progress.task("Searching", (5 + 2 * restarts) * len(start)) as advance:
+        best = improved(summit(first, start), True, True)
+        if not any(start):
+            best = _crossed(scorer, best, improved(_causes_first(first, random), True))
+        for _ in range(1 + restarts):
+            best = improved(best, True, False)
+    return _ties_broken(scorer, best)
+
+
+def _ties_broken(scorer: Scorer, parents: list[int]) -> list[int]:
+    """Turn each link that can go either way as the starting graph has it, or else by the names."""
+    start, climb = scorer.constraints.start, HillClimb(scorer)
+    order = parents_first(range(len(start)), lambda child: members(start[child]))
+    place = {variable: at for at, variable in enumerate(order)}
+
+    def is_wanted(move: Move) -> bool:
+        is_backwards = move.verb == "reverse" and place[move.source] > place[move.target]
+        return is_backwards and not climb.obstacle(move)
+
+    climb.restore(parents)
+    while True:
+        ties = (o.move for o in takewhile(lambda o: o.value > -NOISE, climb.offers()))
+        if (move := next(filter(is_wanted, ties), None)) is None:
+            return climb.parents
+        climb.apply(move)
+
+
+def _causes_first(scorer: Scorer, random: Random) -> list[int]:
+    """Whatever depends on a cause depends on its effects too, so causes have fewer dependants."""
+    nothing = [0] * len(scorer.cases.names)
+    dependants = [(scorer.family(child, 0).gains > 0).sum() for child in range(len(nothing))]
+    order = sorted(range(len(nothing)), key=dependants.__getitem__)
+    return summit(scorer, _Search(scorer, nothing, random, order).parents)
+
+
+def _crossed(scorer: Scorer, one: list[int], other: list[int]) -> list[int]:
+    """Return the better graph, with each region in which they differ from the other if it gains."""
+    best, other = sorted([one, other], key=scorer.total, reverse=True)
+    differing = [mine ^ theirs for mine, theirs in zip(best, other, strict=True)]
+    joined = [up | down for up, down in zip(differing, transposed(differing), strict=True)]
+    for region in sorted({above(joined, mask) for mask in joined if mask}):
+        mixed = [(other if region >> at & 1 else best)[at] for at in range(len(best))]
+        has_cycle = any(above(mixed, mixed[at]) >> at & 1 for at in members(region))
+        if not has_cycle and scorer.total(mixed) > scorer.total(best) + NOISE:
+            best = mixed
+    return best
 
 
 class _Search:
-    def __init__(self, scorer: Scorer, parents: list[int], random: Random) -> None:
+    def __init__(
+        self, scorer: Scorer, parents: list[int], random: Random, order: Sequence[int] = ()
+    ) -> None:
         self._scorer, self._random = scorer, random
         self._joined, self._allowed = scorer.constraints.joined, scorer.constraints.allowed
         self._known: list[dict[int, _Choice]] = [{} for _ in parents]
-        self._order = parents_first(range(len(parents)), lambda child: members(parents[child]))
+        self._order = parents_first(
+            order or range(len(parents)), lambda child: members(parents[child])
+        )
         self._choices = [*map(self._choice, range(len(parents)), parents)]
+        self._settle_all()
 
     @property
     def parents(self) -> list[int]:
@@ -61,7 +117,6 @@ class _Search:
     def run(self, shakes: Sequence[bool], advance: progress.Advance) -> None:
         """Find a summit, and then shake the order at each variable, gently or not, in rounds."""
         count = len(self._order)
-        self._settle_all()
         while self._descend((1 << count) - 1, advance):
             pass
         for is_gentle in shakes:

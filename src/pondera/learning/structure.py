@@ -9,7 +9,7 @@ import numpy as np
 from pondera.base import progress
 from pondera.data.dataset import Dataset
 from pondera.learning.classifiers import naive_bayes, tree_augmented
-from pondera.learning.climbing import HillClimb
+from pondera.learning.climbing import HillClimb, summit
 from pondera.learning.counting import Counter
 from pondera.learning.em import completed, refined
 from pondera.learning.fitting import fit
@@ -61,7 +61,7 @@ def structure(data: Dataset, settings: Settings) -> list[int]:
             if is_naive
             else tree_augmented(Counter(data), target)
         )
-    return _searched(climber(filled(data, settings), settings), settings)
+    return _searched(scorer_of(filled(data, settings), settings), settings)
 
 
 def network(data: Dataset, parents: list[int], settings: Settings) -> Model:
@@ -86,11 +86,11 @@ def pc_stepper(data: Dataset, settings: Settings) -> PC:
     return PC(tester, settings.constraints(cases.names), settings.significance, most_given)
 
 
-def climber(data: Dataset, settings: Settings) -> HillClimb:
-    """Return a hill climb on cases that have no blanks."""
+def scorer_of(data: Dataset, settings: Settings) -> Scorer:
+    """Return a scorer of cases that have no blanks."""
     cases = Counter(data)
     score = SCORES[settings.score](cases, settings.alpha)
-    return HillClimb(Scorer(cases, score, settings.constraints(cases.names)))
+    return Scorer(cases, score, settings.constraints(cases.names))
 
 
 def filled(data: Dataset, settings: Settings) -> Dataset:
@@ -105,13 +105,11 @@ def filled(data: Dataset, settings: Settings) -> Dataset:
         for turn in range(_ROUNDS_OF_EM):
             model = fit(network(data, parents, settings), drawn)
             drawn = _completions(refined(model, data, _STEPS_OF_EM), data, settings.seed + turn)
-            before, climb = parents, climber(drawn, settings)
+            before, scorer = parents, scorer_of(drawn, settings)
             if turn == 1:  # the first draws that know of any link deserve a full search
-                _searched(climb, replace(settings, restarts=0))
+                parents = _searched(scorer, replace(settings, restarts=0))
             else:
-                climb.restore(parents if turn else climb.parents)
-                climb.climb(0)
-            parents = climb.parents
+                parents = summit(scorer, parents if turn else scorer.constraints.start)
             if turn > 1 and Pattern.of(parents) == Pattern.of(before):
                 break
             advance(1)
@@ -126,19 +124,15 @@ def _completions(model: Model, data: Dataset, seed: int) -> Dataset:
     return replace(many, weights=weights / copies)
 
 
-def _searched(climb: HillClimb, settings: Settings) -> list[int]:
+def _searched(scorer: Scorer, settings: Settings) -> list[int]:
     random = Random(settings.seed)
     if settings.method == "hc":
+        climb = HillClimb(scorer)
         climb.climb(settings.tabu)
         for _ in range(settings.restarts):
             climb.restart(settings.tabu, random)
         return climb.parents
-    if settings.score == "sparse":  # BIC's small families make a better first graph
-        cases, constraints = climb.scorer.cases, climb.constraints
-        first = HillClimb(Scorer(cases, SCORES["bic"](cases, None), constraints))
-        first.climb(0)
-        climb.restore(first.parents)
-    else:
-        climb.climb(0)
-    search_orders(climb, settings.restarts, random)
-    return climb.parents
+    first = scorer
+    if settings.score == "sparse":  # BIC's small families make better first graphs
+        first = Scorer(scorer.cases, SCORES["bic"](scorer.cases, None), scorer.constraints)
+    return search_orders(scorer, first, settings.restarts, random)

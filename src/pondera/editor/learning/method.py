@@ -7,6 +7,7 @@ from nicegui import ui
 
 from pondera.editor.controls import box, choice, field
 from pondera.editor.typed import number
+from pondera.learning.bootstrap import RESAMPLING_SCORE
 from pondera.learning.settings import METHODS, Settings
 
 # By the library's name for each.
@@ -51,6 +52,7 @@ _RESAMPLES = 200
 class Method:
     def __init__(self) -> None:
         self._way = ui.toggle(_WAYS, value="learn").props("no-caps unelevated").classes("ways")
+        self._usual_score = Settings.score
         self._purpose = ui.label().classes("muted")
         with box("options method"):
             self._method = choice("Method", _METHODS, Settings.method).classes("file")
@@ -93,9 +95,14 @@ class Method:
         for key, typed in self._numbers.items():
             if self.takes(key) and typed.value.strip():
                 given[key] = number(typed.value, repr(typed.label))
-        return {key: value for key, value in given.items() if value != getattr(Settings, key, None)}
+        usual = {key: getattr(Settings, key, None) for key in given} | {"score": self._usual_score}
+        return {key: value for key, value in given.items() if value != usual[key]}
 
     def _arrange(self) -> None:
+        before = self._usual_score
+        self._usual_score = RESAMPLING_SCORE if self.takes("n") else Settings.score
+        if self._choices["score"].value == before:
+            self._choices["score"].value = self._usual_score
         self._purpose.set_text(_PURPOSES[self.function])
         known = {k: v for k, v in _METHODS.items() if self.function != "Learner" or k in _STEPWISE}
         if known != self._method.options:

@@ -229,7 +229,7 @@ class _Sheet:
 def leading(scores: ArrayLike, things: str, most: int = MOST_SERIES) -> tuple[list[int], str]:
     """Return the places of the highest scores in their own order, and a note if that is not all."""
     order = np.argsort(-np.asarray(scores, float), kind="stable")
-    note = f"Showing {most} of {len(order)} {things}. The result's table holds them all."
+    note = f"Showing {most} of {len(order)} {things}. The table has them all."
     return sorted(order[:most].tolist()), note * (len(order) > most)
 
 
