@@ -67,7 +67,7 @@ def accuracy(networks):
         "Pondera hc": partial(_ours, method="hc"),
         "Pondera pc": partial(_ours, method="pc"),
         "PyBNesian hc": lambda cases, _: _climb(_for_pybnesian(cases)).arcs(),
-        "PyBNesian PC": lambda cases, _: _both_ways(_pc(_for_pybnesian(cases))),
+        "PyBNesian PC": _pybnesian_pc,
         "pyAgrum MIIC": _miic,
     } | ({"bnlearn tabu": _bnlearn} if shutil.which("Rscript") else {})
     print(f"\n## Structural Hamming distance, mean of {SEEDS} samples\n")
@@ -114,7 +114,10 @@ def _pc(frame):
     return pybnesian.PC().estimate(test(frame))
 
 
-def _both_ways(graph):
+def _pybnesian_pc(cases, _):
+    if len(cases) > MOST_FOR_CHI_SQUARE and cases.width > 50:  # it would take minutes
+        return None
+    graph = _pc(_for_pybnesian(cases))
     return [*graph.arcs(), *graph.edges(), *(edge[::-1] for edge in graph.edges())]
 
 

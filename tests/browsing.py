@@ -87,8 +87,8 @@ class User:
     def type(self, label, text, within=None):
         box = (within or self.side).get_by_label(label, exact=True).first
         box.click()
-        self.page.keyboard.press("Control+a")
-        self.page.keyboard.type(text)
+        box.press("Control+a")  # which also takes the focus back from a list that has just closed
+        box.press_sequentially(text)
         self.page.keyboard.press("Enter")
 
     def choose(self, label, option, within):

@@ -45,7 +45,8 @@ def family_score(frame, child, parents, score, alpha=None, weights=None):
         )
     likelihood = sum(n * log(n / columns[row[:-1]]) for row, n in cells.items())
     each = {"bic": log(total) / 2, "aic": 1, "entropy": 0, "sparse": max(1, log(total) / 8)}[score]
-    links = len(parents) * log(total * frame.width) / 2 if score == "sparse" else 0
+    link = max(log(total * frame.width) / 2, 2 * log(frame.width) - 2)
+    links = len(parents) * link if score == "sparse" else 0
     return likelihood - each * configurations * (own - 1) - links
 
 

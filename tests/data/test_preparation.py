@@ -135,7 +135,8 @@ def test_a_model_gives_names_states_and_intervals_and_settles_na(model):
 
 def test_only_the_model_s_columns_are_read_but_a_slip_is_caught(model):
     frame = pl.DataFrame({"level": ["low"], "junk": [[1]]})
-    assert list(prepared(frame, model=model, variables="model").domains) == ["level"]
+    with pytest.warns(PonderaWarning, match="No node is named 'junk'"):
+        assert list(prepared(frame, model=model, variables="model").domains) == ["level"]
     slip = frame.with_columns(fevre=39)
     with pytest.raises(PonderaError, match="Did you mean 'fever'"):
         prepare(slip, model=model, variables="model")

@@ -270,3 +270,22 @@ def test_a_measurement_is_a_finding_and_cases_travel_in_a_file(user, serve, tmp_
     chooser.value.set_files(tmp_path / "mine.toml")
     expect(user.state("Disease", "present")).to_contain_text("0.6198")
     expect(user.side).to_contain_text("Test=7.2")
+
+
+def test_the_keyboard_goes_where_the_user_means_to_type(user, serve, folder):
+    user.visit(serve("disease-test"))
+    keys = user.page.keyboard
+    user.press("Find a node")
+    expect(user.dialog.get_by_label("Name")).to_be_focused()
+    keys.type("Test\n")
+    expect(user.side.get_by_label("Name")).to_have_value("Test")
+    expect(user.dialog).to_have_count(0)
+    user.press("Add a state")
+    expect(user.side.get_by_label("State 3")).to_be_focused()
+    keys.type("not done\n")
+    user.press("Close disease-test")
+    user.press("Save", user.dialog)
+    expect(user.dialog.get_by_label("File")).to_be_focused()
+    keys.type("kept\n")
+    expect(user.page.locator(".start")).to_be_visible()
+    assert pondera.load(folder / "kept.toml")["Test"].states[-1] == "not done"

@@ -48,7 +48,8 @@ def test_each_step_can_be_undone(asia, method):
     for expected in reversed(before):
         learner.undo()
         assert state() == expected
-    assert not learner.can_undo
+    with pytest.raises(pondera.PonderaError, match="nothing to undo"):
+        learner.undo()
 
 
 def test_a_reversal_does_not_slip_past_a_forbidden_link():

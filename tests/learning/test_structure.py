@@ -105,7 +105,7 @@ class Oracle(Independence):
     """Answers each test from a known graph."""
 
     def __init__(self, model):
-        frame = pl.DataFrame({name: ["a", "b"] for name in model.nodes})
+        frame = pl.DataFrame({name: ["a", "b"] * 64 for name in model.nodes})
         super().__init__(Counter(pondera.prepare(frame)), 0)
         self.model, self.names = model, sorted(model.nodes)
 
@@ -140,11 +140,13 @@ def test_the_tree_of_tan_has_the_most_information():
 
 
 @pytest.mark.parametrize("method", [*SEARCHES, "tan"])
-@pytest.mark.parametrize("blank", [0, 0.1])
+@pytest.mark.parametrize("blank", [0, 0.2])
 def test_the_order_of_rows_and_columns_does_not_matter(method, blank):
-    frame = with_blanks(random_cases(6, 7, 400)[1].cast(pl.String), blank)
+    frame = with_blanks(
+        pondera.sample(pondera.example("asia"), 1000, seed=11).cast(pl.String), blank
+    )
     shuffled = frame.sample(fraction=1, shuffle=True, seed=1).select(frame.columns[::-1])
-    options = {"method": method, "target": "A" if method == "tan" else None}
+    options = {"method": method, "target": "lung" if method == "tan" else None}
     one, other = (pondera.learn(cases, **options) for cases in (frame, shuffled))
     assert links_of(one) == links_of(other) != set()
     for name in one.nodes:
@@ -317,3 +319,42 @@ def test_noise_gives_no_link():
     cells = np.random.default_rng(0).integers(3, size=(1000, 20))
     frame = pl.DataFrame(cells, orient="row")
     assert pondera.learn(frame).links == pondera.link_strengths(frame, 20).model().links == ()
+
+
+def test_structural_em_finds_no_link_among_counted_coins():
+    coins = pl.DataFrame(np.random.default_rng(1).integers(2, size=(50_000, 4)), orient="row")
+    counts = with_blanks(coins, 0.2).group_by(coins.columns).len()
+    assert pondera.learn(counts, weights="len").links == ()
+
+
+def test_many_variables_and_few_cases_give_hardly_a_link_by_chance():
+    coins = pl.DataFrame(np.random.default_rng(1).integers(2, size=(50, 150)), orient="row")
+    assert len(pondera.learn(coins).links) <= 1
+
+
+@pytest.mark.parametrize("method", ["order", "hc"])
+def test_a_search_ends_however_heavy_the_cases(method):
+    frame = random_cases(1, 6, 500)[1]
+    assert pondera.learn(frame, method=method, weights=[1e12] * 500).links
+
+
+def test_pc_does_not_take_a_lack_of_cases_for_independence():
+    random = np.random.default_rng(0)
+    columns = [random.integers(40, size=5000)]
+    for _ in range(2):
+        columns.append(
+            np.where(random.random(5000) < 0.7, columns[-1], random.integers(40, size=5000))
+        )
+    frame = pl.DataFrame(dict(zip("ABC", columns, strict=True)))
+    with pytest.warns(pondera.PonderaWarning, match="without all their tests.*'A - C'"):
+        assert len(pondera.learn(frame, method="pc", discretise="none").links) == 3
+
+
+def test_the_averaged_network_has_the_directions_of_the_resamples():
+    frame = pondera.sample(pondera.example("asia"), 2000, seed=1)
+    start = model_of([("either", "lung"), ("either", "tub")], ["either", "lung", "tub"])
+    options = {"model": start, "start": True, "allow": "reverse", "variables": "model"}
+    found = pondera.link_strengths(frame, 5, **options)
+    assert links_of(found.model()) == {("lung", "either"), ("tub", "either")}
+    classifier = pondera.link_strengths(frame, 3, method="naive", target="lung").model()
+    assert {link.source for link in classifier.links} == {"lung"}

@@ -174,7 +174,7 @@ def test_supervised_cuts_follow_erased_rows_and_weights():
     with pytest.warns(pondera.PonderaWarning, match="Erased 5 rows"):
         erased = run(pl.concat([blanks, cases]), missing="erase")
     assert erased.log_likelihood == run(cases).log_likelihood
-    assert erased.likelihood.rows.tolist() == list(range(5, 125))
+    assert erased.likelihood.rows.tolist() == np.repeat(range(5, 125), [1, 2] * 60).tolist()
 
 
 def test_intervals_from_before_the_split_are_refused_unless_trusted():
@@ -218,3 +218,39 @@ def test_charts_and_notebook_views_show_the_result_s_numbers():
     assert "For each case" in result.likelihood._repr_html_()
     with pytest.raises(PonderaError, match="Name a target"):
         pondera.plot(pondera.validate(model, cases))
+
+
+def test_counts_are_cross_validated_as_the_cases_that_they_count():
+    model = pondera.example("disease-test")
+    rows = pondera.sample(model, 500, seed=1)
+    counts = rows.group_by(rows.columns).len()
+    whole = pondera.cross_validate(model, rows, target="Disease")
+    counted = pondera.cross_validate(model, counts, target="Disease", weights="len")
+    assert counted.accuracy == pytest.approx(whole.accuracy)
+    assert counted.log_likelihood == pytest.approx(whole.log_likelihood)
+
+
+def test_counted_measurements_are_cut_anew_in_each_fold():
+    rows = pl.DataFrame(
+        {"dose": [1.5, 2.5, 20.5, 30.5], "ill": ["no", "no", "yes", "yes"], "n": 20}
+    )
+    options = {"target": "ill", "weights": "n", "discretise": {"dose": "mdl:ill"}}
+    assert pondera.cross_validate(pondera.learn, rows, **options).accuracy == 1
+
+
+def test_a_blank_under_a_state_named_missing_must_be_explained():
+    rows = pl.DataFrame({"x": ["a", None] * 20, "y": ["no", "yes"] * 20})
+    model = pondera.learn(rows, missing="state")
+    for call in pondera.fit, pondera.validate:
+        with pytest.raises(pondera.PonderaError, match="Set missing to 'keep' or 'state'"):
+            call(model, rows)
+    assert pondera.validate(model, rows, "y", missing="state").accuracy == 1
+    with pytest.raises(pondera.PonderaError, match="Give 'missing' to the cross-validation"):
+        pondera.cross_validate(partial(pondera.learn, missing="state"), rows)
+
+
+def test_a_column_that_may_be_a_node_s_is_not_dropped_unseen():
+    model = pondera.example("asia")
+    rows = pondera.sample(model, 50, seed=1).rename({"smoke": "tobacco"})
+    with pytest.warns(pondera.PonderaWarning, match="named 'tobacco'.*no column for 'smoke'"):
+        pondera.validate(model, rows)

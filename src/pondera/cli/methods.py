@@ -44,7 +44,8 @@ links = together(
     click.option(
         "--score",
         metavar="NAME",
-        help="For order and hc: sparse (the default), bic, mdl, aic, k2, bd, bdeu or entropy.",
+        help="For order and hc: sparse (the default), bic (that of --bootstrap), mdl, aic, k2, "
+        "bd, bdeu or entropy.",
     ),
     click.option("--alpha", metavar="NUMBER", help="The prior of the scores bd and bdeu."),
     _count("--tabu", "For hc: the steps to try past a peak."),

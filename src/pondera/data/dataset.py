@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from math import fsum
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -29,6 +30,11 @@ class Dataset(Result):
 
     def __len__(self) -> int:
         return int(self.codes.shape[1])
+
+    @property
+    def total(self) -> float:
+        """The number of cases, of which a row of weight 3 is three."""
+        return float(len(self)) if self.weights is None else fsum(self.weights)
 
     def take(self, rows: Ints) -> Self:
         """Return these cases, which may repeat."""

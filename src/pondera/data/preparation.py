@@ -104,6 +104,8 @@ class _Preparation:
         self.na = Rules(na, rules.choice("na", rules.NA), table.heading)
         self.notes = Notes(table.number_of, table.counting)
         self.notes.urgent = table.in_doubt
+        if selection.doubt:
+            self.notes.add(selection.doubt, urgent=True)
         self.rows: Ints | None = None  # those that remain, if any were dropped
         self.weights: Floats | None = None
         self.excess: dict[str, Excess] = {}
@@ -207,7 +209,13 @@ class _Preparation:
             variable = Variable(node.domain, cases.recoded(read))
             if name in self.discretise.named:
                 self.notes.about(name, "The model, and not the rule, gave the states of {}.")
-        if variable is None or self.missing[name] != "state" or variable.codes.min() >= 0:
+        rule, has_state = self.missing[name], node is not None and MISSING_STATE in node.states
+        if variable is None or not (rule == "state" or has_state) or variable.codes.min() >= 0:
+            return variable
+        if rule is None:
+            cause = f"a blank could be unknown, or the node's state {MISSING_STATE!r}."
+            raise CellError(f"{cause} Set missing to 'keep' or 'state'.", column=name)
+        if rule != "state":
             return variable
         if node is not None and MISSING_STATE not in node.states:
             cause = f"node {node.name!r} has no state {MISSING_STATE!r}."

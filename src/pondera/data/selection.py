@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError
+from pondera.base.errors import PonderaError, listing
 from pondera.data.headings import matched, node_columns
 from pondera.data.spelling import CellError
 from pondera.data.table import Table
@@ -51,6 +51,14 @@ class Selection:
             for heading in headings
             if heading in self.nodes or not only_nodes
         }
+        unused = [heading for heading in headings if heading not in self.names]
+        absent = [name for name in nodes if name not in columns]
+        # One of those columns may be one of these nodes under another name.
+        self.doubt = (
+            f"No node is named {listing(unused)}, and there is no column for {listing(absent)}."
+            if unused and absent
+            else ""
+        )
 
 
 def case_weights(table: Table, weights: Any) -> Floats | None:

@@ -91,7 +91,8 @@ def choice(
     **kind: Any,
 ) -> ui.select:
     known = dict(options) if isinstance(options, Mapping) else list(options)
-    box = ui.select(known, label=label, value=value, **kind).props("dense outlined options-dense")
+    box = ui.select(known, label=label, value=value, **kind)
+    box.props("dense outlined options-dense transition-duration=0")
     return box.on_value_change(lambda event: commit(event.value)) if commit else box
 
 

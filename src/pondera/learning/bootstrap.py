@@ -117,10 +117,11 @@ def _resampled(common: tuple[Dataset, Settings], number: int) -> Pattern:
     if data.weights is None:
         drawn = data.take(random.integers(len(data), size=len(data)))
     else:
-        total = data.weights.sum()
-        counts = random.multinomial(max(1, round(total)), data.weights / total)
+        counts = random.multinomial(max(1, round(data.total)), data.weights / data.total)
         kept = np.flatnonzero(counts)
         drawn = replace(data.take(kept), weights=counts[kept].astype(np.float64))
     with progress.reported_to(None):
-        parents = structure(drawn, settings)
+        parents, _ = structure(drawn, settings)
+    if settings.target is not None:  # a classifier's links all run from its target
+        return Pattern.of(parents, parents)
     return Pattern.of(parents, settings.constraints(sorted(data.domains)).allowed)

@@ -12,7 +12,7 @@ from random import Random
 from pondera.base import progress
 from pondera.learning.graphs import Reach, members
 from pondera.learning.moves import CYCLE, REQUIRED, Move, Offer, Stepper
-from pondera.learning.scores import NOISE, Scorer
+from pondera.learning.scores import Scorer
 
 _REVERSAL = -1  # in place of a rank among a family's gains
 
@@ -53,7 +53,7 @@ class HillClimb(Stepper):
             else:
                 verb = "remove" if self.parents[target] >> source & 1 else "add"
                 heapreplace(heap, entry(target, rank + 1))
-            yield Offer(Move(verb, source, target), -loss, -loss > NOISE)
+            yield Offer(Move(verb, source, target), -loss, -loss > self.scorer.noise)
 
     def obstacle(self, move: Move) -> str:
         verb, source, target, _ = move
@@ -90,7 +90,7 @@ class HillClimb(Stepper):
                 if verb == "reverse":
                     reach.add(target, source)
                 below, idle = below - offer.value, idle + 1
-                if below < -NOISE:
+                if below < -self.scorer.noise:
                     best, below, idle = self.save(), 0.0, 0
                 else:
                     recent.append({source, target})
@@ -106,7 +106,7 @@ class HillClimb(Stepper):
             if not self.obstacle(move):
                 self.apply(move)
         self.climb(tabu)
-        if self.scorer.total(self.parents) < self.scorer.total(before) + NOISE:
+        if self.scorer.total(self.parents) < self.scorer.total(before) + self.scorer.noise:
             self.restore(before)
 
     def _next(
@@ -114,7 +114,7 @@ class HillClimb(Stepper):
     ) -> Offer | None:
         # Most of the best offers would close a cycle, and are passed over without a search.
         for offer in self.offers(reach.below):
-            move, is_record = offer.move, offer.value > below + NOISE
+            move, is_record = offer.move, offer.value > below + self.scorer.noise
             if not (is_record or may_fall):
                 break
             is_tabu = not is_record and {move.source, move.target} in recent

@@ -35,17 +35,20 @@ class Constraints:
             raise PonderaError(f"the cases have no variable {name!r}. {remedy(name, self.names)}")
         return self._numbers[name]
 
+    def numbered(self, links: Links) -> list[tuple[int, int]]:
+        return [*map(self._ends, _listed(links))]
+
     def required(self, child: int) -> int:
         """Return the parents that it must have, as the link cannot point the other way."""
         return mask_of(o for o in members(self.joined[child]) if not self.allowed[o] >> child & 1)
 
     def forbid(self, links: Links) -> None:
-        for source, target in map(self._ends, _listed(links)):
+        for source, target in self.numbered(links):
             self.allowed[target] &= ~(1 << source)
 
     def set_tiers(self, tiers: Iterable[str | Iterable[str]]) -> None:
         """Forbid every link from a later tier to an earlier one."""
-        if isinstance(tiers, str):
+        if isinstance(tiers, str) or not isinstance(tiers, Iterable):
             raise PonderaError("give the tiers in a list, the earliest first.")
         later = 0
         for tier in reversed(list(tiers)):
@@ -57,7 +60,7 @@ class Constraints:
             later |= own
 
     def require(self, links: Links) -> None:
-        for source, target in map(self._ends, _listed(links)):
+        for source, target in self.numbered(links):
             self._begin_with(source, target, "required")
             self._join(source, target)
             self.allowed[source] &= ~(1 << target)
@@ -68,7 +71,8 @@ class Constraints:
             raise PonderaError(
                 f"{verb!r} is not an edit that can be allowed. {remedy(verb, VERBS)}"
             )
-        for source, target in map(self._ends, model.links):
+        links = (link for link in model.links if model[link.target].states)  # a utility has none
+        for source, target in self.numbered(links):
             self._begin_with(source, target, "in the starting model")
             if "remove" not in allow:
                 self._join(source, target)

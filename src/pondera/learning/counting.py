@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from itertools import accumulate, chain
-from math import fsum, inf, lgamma, prod
+from math import inf, lgamma, prod
 
 import numpy as np
 
@@ -50,7 +50,9 @@ class Counter:
         rows = {name: at for at, name in enumerate(data.domains)}
         self.names = sorted(rows)
         self.sizes = [len(data.domains[name].states) for name in self.names]
-        self.total = float(len(data)) if data.weights is None else fsum(data.weights)
+        self.total = data.total
+        # A table with far more cells than cases says nothing, and is slow to count.
+        self.most_cells = int(min(MOST_CELLS, 2 * self.total))
         self._counts = _arranged(data, [rows[name] for name in self.names], self.sizes)
         self._rooms = [kernels.room_for(self._counts, MOST_CELLS)]
         self._is_tall = len(data) >= _TALL

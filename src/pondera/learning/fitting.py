@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping
-from math import fsum
 from typing import Any, Literal, Unpack
 
 import numpy as np
@@ -130,7 +129,7 @@ def estimate(
     return Estimate(
         fitted,
         best.log_likelihood,
-        float(len(data)) if data.weights is None else fsum(data.weights),
+        data.total,
         *_by_node(unknowns, best.counts),
         tuple(tuple(run.trace) for run in runs),
         best.converged,

@@ -3,25 +3,42 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from pondera.base.arrays import Ints
+from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError
 from pondera.data import rules
 from pondera.data.dataset import Dataset
 from pondera.data.preparation import prepare
 from pondera.data.table import Table
-from pondera.learning.matching import canonical_order, weights_of
+from pondera.learning.matching import canonical_order, in_pieces, weights_of
 from pondera.learning.numbered import Numbered, read
 from pondera.model import Intervals
 
 _FINEST = "frequency:1000"
+_MOST_PIECES = 1_000_000
+
+_Data = TypeVar("_Data", bound=Dataset)
 
 
 def column_of(data: Dataset, name: str) -> np.ndarray:
     return np.asarray(data.codes[list(data.domains).index(name)])
+
+
+def pieces_of(data: Dataset, folds: int) -> Floats | None:
+    """Return how many parts to deal each row in, if the weights are counts of cases.
+
+    Dealt whole, a row that stands for all cases of its kind would be new to its fold's model.
+    """
+    if data.weights is None or (data.weights % 1).any():
+        return None
+    return np.minimum(data.weights, max(folds, _MOST_PIECES // len(data)))
+
+
+def split(data: _Data, pieces: Floats | None) -> _Data:
+    return data if pieces is None else in_pieces(data, pieces)
 
 
 def dealt(data: Dataset, target: str | None, count: int, seed: int) -> Ints:
@@ -50,12 +67,16 @@ class Source:
         """Return the cases with fine intervals, which tell them apart without any target."""
         return self._recut(dict.fromkeys(self.supervised, _FINEST))
 
-    def cut_by(self, is_training: np.ndarray) -> Numbered:
-        """Return all the cases, in the intervals that the training cases give."""
-        cuts = self._cuts(is_training)
-        return self._recut(
-            {name: cuts.get(name, Intervals([-inf, inf])) for name in self.supervised}
-        )
+    def cut_by(self, is_training: np.ndarray, pieces: Floats | None) -> Numbered:
+        """Return all the cases, `split`, in the intervals that the training cases give."""
+        shares = is_training
+        if pieces is not None:
+            shares = (
+                np.add.reduceat(1.0 * is_training, (pieces.cumsum() - pieces).astype(int)) / pieces
+            )
+        cuts = self._cuts(shares)
+        own = {name: cuts.get(name, Intervals([-inf, inf])) for name in self.supervised}
+        return split(self._recut(own), pieces)
 
     def _cuts(self, is_used: np.ndarray | bool) -> dict[str, Intervals]:
         """Return the intervals that some cases give, left open for what the others hold."""

@@ -28,6 +28,7 @@ class Independence:
 
     def __init__(self, cases: Counter, kind: int) -> None:
         self._cases, self._kind = cases, kind
+        self.untested: set[tuple[int, int]] = set()  # pairs of which some table was too sparse
         self._freedoms = np.array(cases.sizes) - 1
 
     def p_values(self, jobs: Sequence[_Job]) -> Floats:
@@ -62,7 +63,7 @@ class Independence:
 
     def _jobs(self, neighbours: list[int], size: int) -> Iterator[_Job]:
         sizes = self._cases.sizes
-        largest = max(sizes)
+        largest, most = max(sizes), self._cases.most_cells if size else MOST_CELLS
         for one, near in enumerate(neighbours):
             listed = members(near)
             for given in combinations(listed, size):
@@ -73,8 +74,10 @@ class Independence:
                 if others := others & ~shared:
                     tested = [other for other in listed if others >> other & 1]
                     cells = self._cases.cells((*given, one))
-                    if cells * largest > MOST_CELLS:
-                        tested = [other for other in tested if cells * sizes[other] <= MOST_CELLS]
+                    if cells * largest > most:  # a test would find independence for want of cases
+                        sparse = {other for other in tested if cells * sizes[other] > most}
+                        self.untested.update((min(one, o), max(one, o)) for o in sparse)
+                        tested = [other for other in tested if other not in sparse]
                     if tested:
                         yield (*given, one), tested
 

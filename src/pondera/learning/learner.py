@@ -10,6 +10,7 @@ from pondera.base.errors import PonderaError, remedy
 from pondera.base.result import Result
 from pondera.base.text import columns, probability
 from pondera.learning.climbing import HillClimb
+from pondera.learning.constraints import Links
 from pondera.learning.fitting import fit
 from pondera.learning.graphs import members
 from pondera.learning.moves import Move, Offer, Stepper
@@ -123,10 +124,6 @@ class Learner:
     def blocked(self) -> list[Edit]:
         return [*map(self._edit, sorted(self._stepper.blocked))]
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._past)
-
     def graph(self) -> Model:
         """Return the nodes with the directed links so far, and no numbers."""
         return network(self.data, self._stepper.parents, self._settings)
@@ -143,9 +140,12 @@ class Learner:
         with self._step():
             self._make(self._move(edit))
 
-    def set_links(self, links: Iterable[tuple[str, str]]) -> None:
+    def set_links(self, links: Links) -> None:
         """Make the edits, as one step, after which these are the directed links."""
-        wanted, present = set(links), set(self.links)
+        wanted, present = (
+            set(self._named(self._stepper.constraints.numbered(links))),
+            set(self.links),
+        )
         if wanted == present:
             return
         turned = [link for link in sorted(present - wanted) if link[::-1] in wanted]

@@ -42,7 +42,7 @@ class Likelihood(Result):
     @property
     def impossible(self) -> Ints:
         """The `rows` whose probability is 0."""
-        return self.rows.compress(self.per_case == -np.inf)
+        return np.unique(self.rows.compress(self.per_case == -np.inf))
 
     def __float__(self) -> float:
         return self.total

@@ -1,7 +1,7 @@
 """Cases in a model's terms, and in an order that their file has no part in."""
 
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from pondera.data.table import table_of
 from pondera.learning.numbered import Numbered, Reading, read
 from pondera.model import Kind, Model, Node, Role
 from pondera.model.relations import Table, Tree
+
+_Data = TypeVar("_Data", bound=Dataset)
 
 
 def matched(model: Model, cases: Any, **reading: Unpack[Reading]) -> Numbered:
@@ -60,6 +62,12 @@ def _may_be_absent(model: Model, node: Node) -> bool:
 
 def weights_of(data: Dataset) -> Floats:
     return np.ones(len(data)) if data.weights is None else data.weights
+
+
+def in_pieces(data: _Data, counts: Floats) -> _Data:
+    """Return each row that many times, with its weight shared among the copies."""
+    rows = np.repeat(np.arange(len(data)), counts.astype(np.int64))
+    return replace(data.take(rows), weights=(weights_of(data) / counts)[rows])
 
 
 def canonical_order(data: Dataset) -> tuple[Ints, Ints]:

@@ -18,7 +18,7 @@ from pondera.base import progress
 from pondera.learning.climbing import HillClimb, summit
 from pondera.learning.graphs import above, members, transposed
 from pondera.learning.moves import Move
-from pondera.learning.scores import NOISE, Scorer
+from pondera.learning.scores import Scorer
 from pondera.model.graph import parents_first
 
 
@@ -70,7 +70,7 @@ def _ties_broken(scorer: Scorer, parents: list[int]) -> list[int]:
 
     climb.restore(parents)
     while True:
-        ties = (o.move for o in takewhile(lambda o: o.value > -NOISE, climb.offers()))
+        ties = (o.move for o in takewhile(lambda o: o.value > -scorer.noise, climb.offers()))
         if (move := next(filter(is_wanted, ties), None)) is None:
             return climb.parents
         climb.apply(move)
@@ -92,7 +92,7 @@ def _crossed(scorer: Scorer, one: list[int], other: list[int]) -> list[int]:
     for region in sorted({above(joined, mask) for mask in joined if mask}):
         mixed = [(other if region >> at & 1 else best)[at] for at in range(len(best))]
         has_cycle = any(above(mixed, mixed[at]) >> at & 1 for at in members(region))
-        if not has_cycle and scorer.total(mixed) > scorer.total(best) + NOISE:
+        if not has_cycle and scorer.total(mixed) > scorer.total(best) + scorer.noise:
             best = mixed
     return best
 
@@ -137,7 +137,7 @@ class _Search:
                 if old is not new:
                     changed |= 1 << child | (old.parents ^ new.parents)
             self._descend(changed, lambda _: None)
-        if _total(self._choices) < _total(choices) - NOISE:
+        if _total(self._choices) < _total(choices) - self._scorer.noise:
             self._order, self._choices = order, choices
 
     def _turn_link(self, child: int) -> None:
@@ -173,19 +173,22 @@ class _Search:
         at = self._order.index(variable)
         places = [(0.0, at, []), *self._places(at, 1), *self._places(at, -1)]
         top = max(gain for gain, _, _ in places)
-        gain, place, changes = self._random.choice([p for p in places if p[0] > top - NOISE / 2])
+        gain, place, changes = self._random.choice(
+            [p for p in places if p[0] > top - self._scorer.noise / 2]
+        )
         self._order.insert(place, self._order.pop(at))
         affected = 0
         for child, choice in changes:
             affected |= 1 << child | choice.parents | self._choices[child].parents
             self._choices[child] = choice
-        return affected if gain > NOISE else 0
+        return affected if gain > self._scorer.noise else 0
 
     def _places(self, at: int, way: int) -> Iterator[tuple[float, int, _Changes]]:
         """Yield the places in one direction that lose nothing, with their gains and changes."""
         order, choices = self._order, self._choices
         variable, changes = order[at], _Changes()
         bit, own, gain = 1 << variable, choices[variable], 0.0
+        least = -self._scorer.noise
         earlier = sum(1 << other for other in order[:at])  # which never holds the variable
         for place in range(at + 1, len(order)) if way > 0 else range(at - 1, -1, -1):
             other = order[place]
@@ -205,7 +208,7 @@ class _Search:
                     (variable, new := self._settled(variable, own.parents, earlier)),
                 ]
                 gain, own = gain + new.score - own.score, new
-            if gain > -NOISE:
+            if gain > least:
                 yield gain, place, changes
             elif gain == -inf:
                 return
@@ -234,7 +237,7 @@ class _Search:
             return _BARRED
         family = scorer.family(child, parents)
         free = (self._allowed[child] if room else parents) & ~joined
-        gaining = np.flatnonzero(family.gains > NOISE)
+        gaining = np.flatnonzero(family.gains > self._scorer.noise)
         ranked = gaining[(-family.gains[gaining]).argsort(kind="stable")].tolist()
         better = [1 << other for other in ranked if free >> other & 1]
         # One that must be linked counts as better, so that passing it is noticed.

@@ -14,9 +14,7 @@ class Orienting(Stepper):
 
     def __init__(self, constraints: Constraints) -> None:
         super().__init__(constraints)
-        self.parents = [
-            mask & kept for mask, kept in zip(self.parents, constraints.joined, strict=True)
-        ]
+        self.parents = [*map(constraints.required, range(len(self.parents)))]
         self._pattern = Pattern(list(constraints.joined), self.parents)
 
     @property

@@ -36,6 +36,10 @@ class PC(Orienting):
     def phase(self) -> str:
         return PHASES[self._stage]
 
+    def untested(self) -> list[tuple[int, int]]:
+        """Return the links that are there though the cases were too few for some of their tests."""
+        return sorted(pair for pair in self._tester.untested if self._pattern.way(*pair))
+
     def save(self) -> Any:
         return self._pattern.copy(), self._stage, self._size, self._tests, dict(self._separations)
 

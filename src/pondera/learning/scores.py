@@ -18,10 +18,9 @@ from pondera.learning.counting import MOST_CELLS, Counter
 from pondera.learning.graphs import Pattern, members
 from pondera.learning.kernels import DIRICHLET, EQUIVALENT, LIKELIHOOD
 
-NOISE = 1e-5  # a smaller gain is rounding
-
+_NOISE, _NOISE_PER_CASE = 1e-5, 1e-12
 _DIGITS = 6  # of a gain, so that equal gains tie, and the names then decide
-_CELLS_ALWAYS_ALLOWED, _CELLS_PER_CASE = 4096, 2
+_CELLS_ALWAYS_ALLOWED = 4096
 _NEAR_GROWTH = 3
 _MOST_GAINS_KEPT = 2**24
 
@@ -34,7 +33,9 @@ class Score(NamedTuple):
 
 def _sparse(log_cases: float, log_variables: float) -> Score:
     """Charge less than BIC for a parameter, so that colliders show, and more for a link."""
-    return Score(LIKELIHOOD, max(1.0, log_cases / 8), (log_cases + log_variables) / 2)
+    # The second keeps chance from linking any of very many pairs, however few the cases.
+    link_cost = max((log_cases + log_variables) / 2, 2 * log_variables - 2)
+    return Score(LIKELIHOOD, max(1.0, log_cases / 8), link_cost)
 
 
 # Each from the cases, and the prior count of a cell or of a table if one is given.
@@ -67,11 +68,11 @@ class Family:
 class Scorer:
     def __init__(self, cases: Counter, score: Score, constraints: Constraints) -> None:
         self.cases, self.constraints, self._score = cases, constraints, score
+        self.noise = max(_NOISE, _NOISE_PER_CASE * cases.total)  # a smaller gain is rounding
         self._known: list[dict[int, Family]] = [{} for _ in cases.names]
         self._open = np.zeros((len(cases.names), len(cases.names) + 1))  # see `kernels.toggle`
         self._room = _MOST_GAINS_KEPT // (len(cases.names) + 100)
-        # A table with far more cells than cases says nothing, and is slow to score.
-        self._most = int(min(MOST_CELLS, max(_CELLS_ALWAYS_ALLOWED, _CELLS_PER_CASE * cases.total)))
+        self._most = max(_CELLS_ALWAYS_ALLOWED, cases.most_cells)
 
     def near(self, parents: Sequence[int]) -> "Scorer":
         """Return a quicker scorer for graphs like this one.

@@ -25,6 +25,7 @@ METHODS = {
 }
 READING = ("variables", "ignore", "discretise", "missing", "weights", "na", "sheet")
 
+_MOST_CASES = 1e15  # beyond which a float loses count
 _MOST_PARENTS_UNCHARGED = 3  # where the score charges nothing, and would link everything
 
 
@@ -136,7 +137,10 @@ def read(cases: Any, options: Mapping[str, Any]) -> tuple[Dataset, Settings]:
                 f"the method {settings.method!r} has no option {name!r}. "
                 f"Leave it out, or use {listing(takers)}."
             )
-    return prepared(cases, model=settings.model, **reading), settings
+    data = prepared(cases, model=settings.model, **reading)
+    if data.total > _MOST_CASES:
+        raise PonderaError("the weights sum to over 1e15 cases. Scale them down.")
+    return data, settings
 
 
 def _reusable(value: Any) -> Any:

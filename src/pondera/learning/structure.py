@@ -1,12 +1,15 @@
 """A network's links from cases."""
 
+import warnings
 from dataclasses import replace
+from math import ceil, prod
 from random import Random
 from typing import Any, Unpack
 
 import numpy as np
 
 from pondera.base import progress
+from pondera.base.errors import PonderaError, PonderaWarning, listing
 from pondera.data.dataset import Dataset
 from pondera.learning.classifiers import naive_bayes, tree_augmented
 from pondera.learning.climbing import HillClimb, summit
@@ -15,6 +18,7 @@ from pondera.learning.em import completed, refined
 from pondera.learning.fitting import fit
 from pondera.learning.graphs import Pattern, members
 from pondera.learning.independence import TESTS, Independence
+from pondera.learning.matching import in_pieces, weights_of
 from pondera.learning.ordering import search_orders
 from pondera.learning.pc import PC
 from pondera.learning.scores import SCORES, Scorer
@@ -22,6 +26,7 @@ from pondera.learning.settings import Options, Settings, read
 from pondera.model import Model, Node, Role
 
 _ROUNDS_OF_EM, _STEPS_OF_EM = 8, 6
+_MOST_DRAWN, _MOST_CELLS_FITTED = 500_000, 2**24
 _CASES_DRAWN, _MOST_COMPLETIONS = 50_000, 20  # the fewer the cases, the more draws for each
 
 
@@ -44,24 +49,42 @@ def learn(cases: Any, **options: Unpack[Options]) -> Model:
     [('Disease', 'Test')]
     """
     data, settings = read(cases, options)
-    return fit(network(data, structure(data, settings), settings), data, prior=settings.prior)
+    parents, cautions = structure(data, settings)
+    for caution in cautions:
+        warnings.warn(caution, PonderaWarning, stacklevel=2)
+    model = fit(network(data, parents, settings), data, prior=settings.prior)
+    model.comment = " ".join(cautions)
+    return model
 
 
-def structure(data: Dataset, settings: Settings) -> list[int]:
-    """Return each variable's parents. The variables are numbered in the order of their names."""
+def structure(data: Dataset, settings: Settings) -> tuple[list[int], list[str]]:
+    """Return each variable's parents, in the order of the variables' names, and any cautions."""
     if settings.method == "pc":
         pc = pc_stepper(data, settings)
         pc.finish()
-        return pc.parents
-    if settings.target is not None:
-        target = settings.constraints(sorted(data.domains)).number(settings.target)
-        is_naive = settings.method == "naive"
-        return (
-            naive_bayes(len(data.domains), target)
-            if is_naive
-            else tree_augmented(Counter(data), target)
-        )
-    return _searched(scorer_of(filled(data, settings), settings), settings)
+        return pc.parents, _sparse_tests(pc, data)
+    if settings.target is None:
+        return _searched(scorer_of(filled(data, settings), settings), settings), []
+    target = settings.constraints(sorted(data.domains)).number(settings.target)
+    if settings.method == "naive":
+        return naive_bayes(len(data.domains), target), []
+    return tree_augmented(Counter(data), target), []
+
+
+def _sparse_tests(pc: PC, data: Dataset) -> list[str]:
+    names, untested = pc.constraints.names, pc.untested()
+    if not untested:
+        return []
+    cause = (
+        "PC keeps these links without all their tests, whose tables have too many cells for the "
+        f"cases: {listing(f'{names[one]} - {names[other]}' for one, other in untested)}. "
+        "Merge some states, or use the default method."
+    )
+    sizes = [len(data.domains[name].states) for name in names]
+    families = (members(mask | 1 << child) for child, mask in enumerate(pc.parents))
+    if max(prod(sizes[one] for one in family) for family in families) > _MOST_CELLS_FITTED:
+        raise PonderaError(cause.replace("keeps", "would keep"))
+    return [cause]
 
 
 def network(data: Dataset, parents: list[int], settings: Settings) -> Model:
@@ -100,6 +123,9 @@ def filled(data: Dataset, settings: Settings) -> Dataset:
     """
     if data.codes.min() >= 0:
         return data
+    names = sorted(data.domains)  # or the draws would depend on the order of the columns
+    rows = [*map(list(data.domains).index, names)]
+    data = Dataset({name: data.domains[name] for name in names}, data.codes[rows], data.weights)
     parents, drawn = [0] * len(data.domains), data
     with progress.task("Structural EM", _ROUNDS_OF_EM) as advance:
         for turn in range(_ROUNDS_OF_EM):
@@ -117,11 +143,16 @@ def filled(data: Dataset, settings: Settings) -> Dataset:
 
 
 def _completions(model: Model, data: Dataset, seed: int) -> Dataset:
-    """Return several draws of each case, which together weigh what it did."""
-    copies = max(1, min(_MOST_COMPLETIONS, _CASES_DRAWN // len(data)))
-    many = completed(model, data.take(np.tile(np.arange(len(data)), copies)), seed)
-    weights = np.ones(len(many)) if many.weights is None else many.weights
-    return replace(many, weights=weights / copies)
+    """Return several draws of each case, which together weigh what it did.
+
+    No draw counts as more than one case, or its luck would pass for evidence. So cases beyond
+    those that are drawn count for nothing.
+    """
+    share = min(1.0, max(_MOST_DRAWN, len(data)) / data.total)
+    copies = max(1, min(_MOST_COMPLETIONS, _CASES_DRAWN // max(len(data), ceil(data.total))))
+    weights = weights_of(data) * share
+    pieces = in_pieces(replace(data, weights=weights), np.ceil(weights * copies))
+    return completed(model, pieces, seed)
 
 
 def _searched(scorer: Scorer, settings: Settings) -> list[int]:

@@ -15,7 +15,7 @@ from pondera.data.dataset import Dataset
 from pondera.data.table import table_of
 from pondera.engine import chunks
 from pondera.learning.fitting import Options, estimate
-from pondera.learning.folds import Source, column_of, dealt
+from pondera.learning.folds import Source, column_of, dealt, pieces_of, split
 from pondera.learning.forecasts import Forecasts
 from pondera.learning.likelihood import Likelihood, case_logs
 from pondera.learning.matching import matched, weights_of
@@ -96,10 +96,11 @@ def cross_validate(
         source = Source(table_of(cases, (), reading.pop("sheet", None)), discretise, reading)
         data = source.data
     _check_target(learner, data, target)
-    places = dealt(source.blind() if source else data, target, count, seed)
-    trial = _Trial(learner, options, data, places, target)
+    pieces = pieces_of(data, count)
+    places = dealt(split(source.blind() if source else data, pieces), target, count, seed)
+    trial = _Trial(learner, options, data := split(data, pieces), places, target)
     jobs = (
-        partial(_run_fold, trial, fold, source.cut_by(places != fold))
+        partial(_run_fold, trial, fold, source.cut_by(places != fold, pieces))
         if source and source.supervised
         else partial(_run_fold, trial, fold)
         for fold in range(count)
@@ -115,6 +116,11 @@ def cross_validate(
 def _check_learner(learner: object, options: Options) -> None:
     if not callable(learner):
         raise PonderaError(f"give a model, or a function that learns one, and not {learner!r:.60}.")
+    if early := getattr(learner, "keywords", {}).keys() & {*Reading.__annotations__, "discretise"}:
+        raise PonderaError(
+            f"the function gets cases that are already prepared. Give {listing(sorted(early))} "
+            "to the cross-validation instead."
+        )
     if unused := options.keys() - {"seed"}:
         raise PonderaError(
             f"options for fitting a model were given with a function: {listing(sorted(unused))}. "
@@ -164,7 +170,7 @@ def _score(model: Model, data: Numbered, target: str | None) -> _Scores:
         joints = np.full((len(data), len(states)), -np.inf)
         for at, state in enumerate(states):
             if model[target].domain.find(state) is not None:
-                column_of(trying, target)[:] = at
+                column_of(trying, target)[column_of(data, target) >= 0] = at
                 joints[:, at] = case_logs(model, matched(model, trying))
     return _Scores(case_logs(model, matched(model, data)), joints)
 

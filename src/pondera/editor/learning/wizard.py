@@ -179,7 +179,8 @@ class Wizard:
             document = Document(folder, result)
         start = "Learned step by step, from" if isinstance(result, Learner) else "Learned by"
         titles = {other.title for other in self._workspace.documents.values()}
-        document.model.name, document.model.comment = free_name(name, titles), f"{start} {origin}"
+        document.model.name = free_name(name, titles)
+        document.model.comment = f"{start} {origin}\n{document.model.comment}".strip()
         document.saved = None
         ui.navigate.to(files.address_of(self._workspace.watch(document)))
 
