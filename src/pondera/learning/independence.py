@@ -1,7 +1,7 @@
 """Tests of whether two variables are independent given others."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, compress, islice
 from math import comb
 
 import numpy as np
@@ -41,6 +41,13 @@ class Independence:
         freedoms = np.repeat(own, [len(others) for _, others in jobs]) * self._freedoms[others]
         # Rounded, so that a pair gets one p-value whichever of the two is tested against the other.
         return np.where(freedoms > 0, chdtrc(np.maximum(freedoms, 1), statistics.round(8)), 1.0)
+
+    def each(self, tests: Sequence[tuple[Given, int]]) -> list[float]:
+        """Return the p-value of each test, or 1 if its table is too large."""
+        fits = [self._cases.cells((*known, other)) <= MOST_CELLS for known, other in tests]
+        jobs = [(known, [other]) for known, other in compress(tests, fits)]
+        values = iter(self.p_values(jobs).tolist() if jobs else ())
+        return [next(values) if is_made else 1.0 for is_made in fits]
 
     def best_separations(self, neighbours: list[int], size: int) -> Separations:
         """Return each linked pair's highest p-value, given `size` neighbours of either."""

@@ -95,7 +95,11 @@ class PC(Orienting):
         )
 
     def _colliders(self) -> list[Offer]:
-        """Offer A -> C <- B where A and B are not linked, and C is not what separates them."""
+        """Offer A -> C <- B where A and B are not linked, and C is not what separates them.
+
+        Given C they must also be dependent, and the most dependent come first. Weakly related pairs
+        are often separated before that test is reached, and would make many false colliders.
+        """
         found = []
         for middle, near in enumerate(self._pattern.neighbours):
             for one, other in combinations(members(near), 2):
@@ -104,4 +108,6 @@ class PC(Orienting):
                 is_apart = not self._pattern.neighbours[one] >> other & 1
                 if middle not in given and is_apart and not is_made:
                     found.append(Offer(Move("collide", one, middle, other), p, True, given))
-        return sorted(found, key=lambda offer: -offer.value)
+        tests = [((*(o.given or ()), o.move.target, o.move.source), o.move.other) for o in found]
+        ranked = sorted(zip(self._tester.each(tests), found, strict=True))
+        return [offer for p, offer in ranked if p <= self._significance]
