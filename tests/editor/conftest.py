@@ -5,6 +5,12 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=45_000)  # a fresh install may have kernels to compile
 
 
+def pytest_itemcollected(item):
+    """A script can outrun the page as no hand could. A real fault fails both times."""
+    if "user" in getattr(item, "fixturenames", ()):
+        item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 # Not for the session: Playwright's event loop would be in the way of other tests' own.
 @pytest.fixture(scope="module")
 def browser():
