@@ -5,6 +5,7 @@ import os
 import random
 import resource
 import tempfile
+import warnings
 from pathlib import Path
 
 import psutil
@@ -42,6 +43,7 @@ def main():
     import pondera
     from pondera.engine import jit
 
+    warnings.simplefilter("ignore", pondera.PonderaWarning)
     pondera.set_threads(options.threads)
     pyagrum.setNumberOfThreads(options.threads)
     jit.allow(0)  # as in any process that has asked a few queries

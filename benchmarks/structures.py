@@ -15,8 +15,8 @@ from processes import peak_kib
 import pondera
 from pondera.learning.graphs import Pattern, mask_of
 
-# The default score and search were chosen on the first three, insurance, hailfinder and win95pts.
-NETWORKS = ("alarm", "hepar2", "andes", "child", "water")
+# Neither the default score nor the kernels were tuned on the last two.
+NETWORKS = ("alarm", "hepar2", "andes", "child", "water", "barley", "mildew")
 ROWS = (10_000, 100_000)
 SEEDS = 3
 MOST_FOR_CHI_SQUARE = 46_000  # rows; with more, PyBNesian's statistic can come out negative

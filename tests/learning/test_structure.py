@@ -346,7 +346,7 @@ def test_pc_does_not_take_a_lack_of_cases_for_independence():
             np.where(random.random(5000) < 0.7, columns[-1], random.integers(40, size=5000))
         )
     frame = pl.DataFrame(dict(zip("ABC", columns, strict=True)))
-    with pytest.warns(pondera.PonderaWarning, match="without all their tests.*'A - C'"):
+    with pytest.warns(pondera.PonderaWarning, match="could not make all the tests.*'A - C'"):
         assert len(pondera.learn(frame, method="pc", discretise="none").links) == 3
 
 
@@ -358,3 +358,11 @@ def test_the_averaged_network_has_the_directions_of_the_resamples():
     assert links_of(found.model()) == {("lung", "either"), ("tub", "either")}
     classifier = pondera.link_strengths(frame, 3, method="naive", target="lung").model()
     assert {link.source for link in classifier.links} == {"lung"}
+
+
+def test_pc_makes_no_vast_table():
+    column = np.random.default_rng(0).integers(100, size=2000)
+    frame = pl.DataFrame(dict.fromkeys("ABCDE", column))
+    with pytest.warns(pondera.PonderaWarning, match="as far as tables can hold"):
+        learned = pondera.learn(frame, method="pc", discretise="none")
+    assert max(len(node.parents) for node in learned) == 1

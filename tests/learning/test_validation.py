@@ -136,6 +136,9 @@ def test_any_executor_gives_the_same_result():
         distributed.Client(cluster, set_as_default=False) as client,
     ):
         learned = run(partial(pondera.fit, ASIA), executor=client)
+        cases = pondera.sample(ASIA, 300, seed=1)
+        strengths = pondera.link_strengths(cases, 4, executor=client)
+    assert strengths.links == pondera.link_strengths(cases, 4).links
     assert learned.to_columns() == expected
 
 

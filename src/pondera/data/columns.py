@@ -17,6 +17,7 @@ from pondera.model import Intervals, Labelled, Node
 Positions: TypeAlias = NDArray[np.integer[Any]]
 _States = TypeVar("_States", pl.Series, pl.Expr)
 
+_FEW_CELLS = 8
 _MOST_COUNTED = 2**15  # whole numbers within this span are counted, which is faster than sorting
 
 
@@ -47,7 +48,10 @@ class Column:
 
     def undeclared(self) -> Self:
         """Return the column without a domain, and without the cells that no row holds."""
-        occurs = self.counts() > 0
+        if len(self.cells) <= _FEW_CELLS:  # which is several times as quick as counting
+            occurs = np.array([cell in self.which for cell in range(len(self.cells))], dtype=bool)
+        else:
+            occurs = self.counts() > 0
         cells = self.cells if occurs.all() else self.cells.filter(occurs)
         return replace(self, cells=cells, which=self.recoded(occurs.cumsum() - 1), domain=None)
 

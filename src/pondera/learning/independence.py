@@ -27,14 +27,14 @@ class Independence:
     """The degrees of freedom are nominal. A case is left out of a test that it has a blank in."""
 
     def __init__(self, cases: Counter, kind: int) -> None:
-        self._cases, self._kind = cases, kind
+        self.cases, self._kind = cases, kind
         self.untested: set[tuple[int, int]] = set()  # pairs of which some table was too sparse
         self._freedoms = np.array(cases.sizes) - 1
 
     def p_values(self, jobs: Sequence[_Job]) -> Floats:
         from scipy.special import chdtrc
 
-        cases = self._cases
+        cases = self.cases
         statistics = cases.measure(jobs, self._kind)
         own = [cases.cells(known[:-1]) * (cases.sizes[known[-1]] - 1) for known, _ in jobs]
         others = [other for _, others in jobs for other in others]
@@ -44,7 +44,7 @@ class Independence:
 
     def each(self, tests: Sequence[tuple[Given, int]]) -> list[float]:
         """Return the p-value of each test, or 1 if its table is too large."""
-        fits = [self._cases.cells((*known, other)) <= MOST_CELLS for known, other in tests]
+        fits = [self.cases.cells((*known, other)) <= MOST_CELLS for known, other in tests]
         jobs = [(known, [other]) for known, other in compress(tests, fits)]
         values = iter(self.p_values(jobs).tolist() if jobs else ())
         return [next(values) if is_made else 1.0 for is_made in fits]
@@ -54,7 +54,7 @@ class Independence:
         degrees = [mask.bit_count() for mask in neighbours]
         count = sum(degree * comb(degree - 1, size) for degree in degrees if degree)
         if count > MOST_TESTS:
-            hub = self._cases.names[degrees.index(max(degrees))]
+            hub = self.cases.names[degrees.index(max(degrees))]
             raise PonderaError(
                 f"{hub!r} keeps {max(degrees)} neighbours, so conditioning on {size} takes "
                 f"{count:,} tests, and the limit is {MOST_TESTS:,}. Set 'max_given' to "
@@ -69,8 +69,8 @@ class Independence:
         return best
 
     def _jobs(self, neighbours: list[int], size: int) -> Iterator[_Job]:
-        sizes = self._cases.sizes
-        largest, most = max(sizes), self._cases.most_cells if size else MOST_CELLS
+        sizes = self.cases.sizes
+        largest, most = max(sizes), self.cases.most_cells if size else MOST_CELLS
         for one, near in enumerate(neighbours):
             listed = members(near)
             for given in combinations(listed, size):
@@ -80,7 +80,7 @@ class Independence:
                     shared &= neighbours[known]  # who have made this very test already
                 if others := others & ~shared:
                     tested = [other for other in listed if others >> other & 1]
-                    cells = self._cases.cells((*given, one))
+                    cells = self.cases.cells((*given, one))
                     if cells * largest > most:  # a test would find independence for want of cases
                         sparse = {other for other in tested if cells * sizes[other] > most}
                         self.untested.update((min(one, o), max(one, o)) for o in sparse)

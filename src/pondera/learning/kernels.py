@@ -47,14 +47,14 @@ class Room(NamedTuple):
     tables: Floats
     slots: Ints  # as many: where each configuration is in a table that leaves out the empty ones
     places: Ints  # one more than the variables: where each candidate's table starts
-    masks: Words  # (2 * MOST_MASKS + 1, BLOCK)
-    cells: Ints  # 2 * MOST_MASKS + 1: the configuration of each mask
+    masks: Words  # (mask, BLOCK)
+    cells: Ints  # the configuration of each mask
     sizes: Ints  # as many: its number of cases
     configurations: Ints  # _STRETCH
 
 
 def room_for(counts: Counts, cells: int) -> Room:
-    masks = 2 * MOST_MASKS + 1
+    masks = 2 * (MOST_MASKS + 1)  # two sets, each with a spare for a mask that turns out empty
     return Room(
         np.empty(cells),
         np.empty(cells, np.int64),
@@ -85,6 +85,16 @@ def _shared(mask: Words, bits: Words) -> Any:
 
 
 @helper
+def _intersect(mask: Words, bits: Words, out: Words) -> Any:
+    total = np.uint64(0)
+    for word in range(BLOCK):
+        both = mask[word] & bits[word]
+        out[word] = both
+        total += _ones(both)
+    return np.int64(total)
+
+
+@helper
 def _split(counts: Counts, room: Room, members: Ints, block: int) -> tuple[int, int]:
     """Make a mask for each configuration that occurs in a block, and return their range."""
     bits, masks = counts.bits, room.masks
@@ -94,15 +104,12 @@ def _split(counts: Counts, room: Room, members: Ints, block: int) -> tuple[int, 
         masks[0, word] = every[word]
     room.cells[0], room.sizes[0] = 0, _shared(every, every)
     for member in members:
-        fresh = start = MOST_MASKS if first == 0 else 0
+        fresh = start = MOST_MASKS + 1 if first == 0 else 0
         for old in range(first, end):
             for state in range(counts.sizes[member]):
                 own = bits[counts.starts[member] + state, block : block + BLOCK]
-                size = _shared(masks[old], own)
+                size = _intersect(masks[old], own, masks[fresh])
                 if size > 0:
-                    before, after = masks[old], masks[fresh]
-                    for word in range(BLOCK):
-                        after[word] = before[word] & own[word]
                     room.cells[fresh] = room.cells[old] * counts.sizes[member] + state
                     room.sizes[fresh] = size
                     fresh += 1
@@ -261,13 +268,18 @@ def _dependence(table: Floats, own: int, size: int, kind: int, entropies: Floats
         stratum = table[start : start + own * size]
         whole = stratum.sum()
         for at in range(own if whole else 0):
-            across = stratum[at * size : (at + 1) * size].sum()
+            across = 0.0
+            for state in range(size):
+                across += stratum[at * size + state]
             if kind == G:
                 total -= _entropy(entropies, across)
                 continue
             for state in range(size if across else 0):
-                expected = across * stratum[state::size].sum() / whole
-                if expected > 0:
+                down = 0.0
+                for other in range(own):
+                    down += stratum[other * size + state]
+                if down > 0:
+                    expected = across * down / whole
                     total += (stratum[at * size + state] - expected) ** 2 / expected
         if kind == G:
             total += _entropy(entropies, whole)

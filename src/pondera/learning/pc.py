@@ -10,6 +10,7 @@ from itertools import combinations, takewhile
 from typing import Any
 
 from pondera.learning.constraints import Constraints
+from pondera.learning.counting import MOST_CELLS
 from pondera.learning.graphs import members, transposed
 from pondera.learning.independence import Independence, Separations
 from pondera.learning.moves import Move, Offer
@@ -37,8 +38,8 @@ class PC(Orienting):
         return PHASES[self._stage]
 
     def untested(self) -> list[tuple[int, int]]:
-        """Return the links that are there though the cases were too few for some of their tests."""
-        return sorted(pair for pair in self._tester.untested if self._pattern.way(*pair))
+        """Return the pairs that no test separated, though some were too sparse to be made."""
+        return sorted(self._tester.untested - self._separations.keys())
 
     def save(self) -> Any:
         return self._pattern.copy(), self._stage, self._size, self._tests, dict(self._separations)
@@ -51,6 +52,14 @@ class PC(Orienting):
     def offers(self) -> Iterator[Offer]:
         lists = self._removals, self._colliders, super().offers, list[Offer]
         return iter(lists[self._stage]())
+
+    def obstacle(self, move: Move) -> str:
+        if cause := super().obstacle(move):
+            return cause
+        child = move.source if move.verb == "reverse" else move.target
+        family = {*members(self.parents[child]), *move[1:]} - {-1}
+        is_vast = move.verb != "remove" and self._tester.cases.cells(family) > MOST_CELLS
+        return f"its target's table would have over {MOST_CELLS:,} cells" * is_vast
 
     def apply(self, move: Move) -> None:
         if move.verb == "remove" and (pair := (move.source, move.target)) in self._tests:

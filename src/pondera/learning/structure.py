@@ -2,14 +2,14 @@
 
 import warnings
 from dataclasses import replace
-from math import ceil, prod
+from math import ceil
 from random import Random
 from typing import Any, Unpack
 
 import numpy as np
 
 from pondera.base import progress
-from pondera.base.errors import PonderaError, PonderaWarning, listing
+from pondera.base.errors import PonderaWarning, listing
 from pondera.data.dataset import Dataset
 from pondera.learning.classifiers import naive_bayes, tree_augmented
 from pondera.learning.climbing import HillClimb, summit
@@ -26,7 +26,7 @@ from pondera.learning.settings import Options, Settings, read
 from pondera.model import Model, Node, Role
 
 _ROUNDS_OF_EM, _STEPS_OF_EM = 8, 6
-_MOST_DRAWN, _MOST_CELLS_FITTED = 500_000, 2**24
+_MOST_DRAWN = 500_000
 _CASES_DRAWN, _MOST_COMPLETIONS = 50_000, 20  # the fewer the cases, the more draws for each
 
 
@@ -62,7 +62,7 @@ def structure(data: Dataset, settings: Settings) -> tuple[list[int], list[str]]:
     if settings.method == "pc":
         pc = pc_stepper(data, settings)
         pc.finish()
-        return pc.parents, _sparse_tests(pc, data)
+        return pc.parents, _sparse_tests(pc)
     if settings.target is None:
         return _searched(scorer_of(filled(data, settings), settings), settings), []
     target = settings.constraints(sorted(data.domains)).number(settings.target)
@@ -71,20 +71,14 @@ def structure(data: Dataset, settings: Settings) -> tuple[list[int], list[str]]:
     return tree_augmented(Counter(data), target), []
 
 
-def _sparse_tests(pc: PC, data: Dataset) -> list[str]:
+def _sparse_tests(pc: PC) -> list[str]:
     names, untested = pc.constraints.names, pc.untested()
-    if not untested:
-        return []
-    cause = (
-        "PC keeps these links without all their tests, whose tables have too many cells for the "
-        f"cases: {listing(f'{names[one]} - {names[other]}' for one, other in untested)}. "
-        "Merge some states, or use the default method."
+    caution = (
+        "PC could not make all the tests of these pairs, whose tables have too many cells for the "
+        f"cases: {listing(f'{names[one]} - {names[other]}' for one, other in untested)}. It links "
+        "them as far as tables can hold. Merge some states, or use the default method."
     )
-    sizes = [len(data.domains[name].states) for name in names]
-    families = (members(mask | 1 << child) for child, mask in enumerate(pc.parents))
-    if max(prod(sizes[one] for one in family) for family in families) > _MOST_CELLS_FITTED:
-        raise PonderaError(cause.replace("keeps", "would keep"))
-    return [cause]
+    return [caution] * bool(untested)
 
 
 def network(data: Dataset, parents: list[int], settings: Settings) -> Model:
