@@ -19,7 +19,7 @@ from pondera.engine.jit import Kernel, helper
 Words = NDArray[np.uint64]
 
 BLOCK = 160  # words that are counted together; a row of bits is a multiple of it
-MOST_MASKS = 1024  # configurations times states, beyond which counting case by case is quicker
+MOST_MASKS = 512  # configurations times states, beyond which counting case by case is quicker
 LIKELIHOOD, EQUIVALENT, DIRICHLET, G, CHI_SQUARE = range(5)
 
 _FEW_CELLS, _FEW_CANDIDATES = 32, 4  # with which empty configurations are not worth finding
@@ -51,6 +51,7 @@ class Room(NamedTuple):
     cells: Ints  # the configuration of each mask
     sizes: Ints  # as many: its number of cases
     configurations: Ints  # _STRETCH
+    margins: Floats  # as many as any variable has states
 
 
 def room_for(counts: Counts, cells: int) -> Room:
@@ -63,6 +64,7 @@ def room_for(counts: Counts, cells: int) -> Room:
         np.empty(masks, np.int64),
         np.empty(masks, np.int64),
         np.empty(_STRETCH, np.int64),
+        np.empty(counts.sizes.max()),
     )
 
 
@@ -140,30 +142,44 @@ def _count_bits(counts: Counts, room: Room, members: Ints, candidates: Ints) -> 
 
 
 @helper
+def _locate(counts: Counts, room: Room, members: Ints, start: int, found: Ints) -> bool:
+    """Put in `found` the slot of each case from `start` on, or -1. Say whether all have one."""
+    found[:] = 0
+    is_whole = True
+    for member in members:
+        own = counts.codes[counts.rows[member], start : start + len(found)]
+        size = counts.sizes[member]
+        is_whole = is_whole and counts.counted[member] < size
+        for case in range(len(found)):
+            so_far = found[case]
+            found[case] = so_far * size + own[case] if (so_far | own[case]) >= 0 else -1
+    for case in range(len(found)):
+        if found[case] >= 0:
+            found[case] = room.slots[np.uint64(found[case])]
+    return is_whole
+
+
+@helper
 def _count_cases(counts: Counts, room: Room, members: Ints, candidates: Ints) -> None:
-    codes, tables, found = counts.codes, room.tables, room.configurations
+    codes = counts.codes
     for start in range(0, codes.shape[1], _STRETCH):
-        length = min(_STRETCH, codes.shape[1] - start)
-        weights = counts.weights[start : start + length]
-        found[:] = 0
-        for member in members:
-            own, size = codes[counts.rows[member], start : start + length], counts.sizes[member]
-            for case in range(length):
-                found[case] = (
-                    found[case] * size + own[case] if min(found[case], own[case]) >= 0 else -1
-                )
-        for case in range(length):
-            if found[case] >= 0:
-                found[case] = room.slots[found[case]]
+        end = min(start + _STRETCH, codes.shape[1])
+        found, weights = room.configurations[: end - start], counts.weights[start:end]
+        is_plain = _locate(counts, room, members, start, found) and len(weights) == 0
         for at in range(len(candidates)):
-            place, size = room.places[at], counts.sizes[candidates[at]]
-            is_constant = candidates[at] == len(counts.rows)
-            own = codes[0 if is_constant else counts.rows[candidates[at]], start : start + length]
-            for case in range(length):
+            variable, table = candidates[at], room.tables[room.places[at] :]
+            size, is_constant = counts.sizes[variable], variable == len(counts.rows)
+            own = codes[0 if is_constant else counts.rows[variable], start:end]
+            if is_plain and not is_constant and counts.counted[variable] < size:
+                for case in range(len(found)):  # the usual case, with nothing to test
+                    table[np.uint64(found[case] * size + own[case])] += 1.0
+                continue
+            for case in range(len(found)):
                 state = 0 if is_constant else int(own[case])
                 if found[case] >= 0 and state >= 0:
-                    cell = np.uint64(place + found[case] * size + state)
-                    tables[cell] += weights[case] if len(weights) else 1.0
+                    table[np.uint64(found[case] * size + state)] += (
+                        weights[case] if len(weights) else 1.0
+                    )
 
 
 @helper
@@ -224,7 +240,7 @@ def _log_gamma(gammas: Floats, value: float) -> float:
 def _entropy(entropies: Floats, count: float) -> float:
     whole = int(count)
     if whole == count and whole < len(entropies):
-        return entropies[whole]  # type: ignore[no-any-return]
+        return entropies[np.uint64(whole)]  # type: ignore[no-any-return]
     return count * log(count)
 
 
@@ -261,29 +277,34 @@ def _evidence(table: Floats, own: int, size: int, prior: float, gammas: Floats) 
 
 
 @helper
-def _dependence(table: Floats, own: int, size: int, kind: int, entropies: Floats) -> float:
-    """Return G or chi-square between the last member and the candidate, given the others."""
-    total = 0.0
+def _dependence(table: Floats, own: int, downs: Floats, kind: int, entropies: Floats) -> float:
+    """Return G or chi-square between the last member and the candidate, given the others.
+
+    `downs` is scratch, with a place for each of the candidate's states.
+    """
+    total, size = 0.0, len(downs)
     for start in range(0, len(table), own * size):
-        stratum = table[start : start + own * size]
-        whole = stratum.sum()
-        for at in range(own if whole else 0):
-            across = 0.0
+        downs[:] = 0.0
+        for at in range(own):
+            row = table[start + at * size : start + (at + 1) * size]
             for state in range(size):
-                across += stratum[at * size + state]
-            if kind == G:
-                total -= _entropy(entropies, across)
-                continue
-            for state in range(size if across else 0):
-                down = 0.0
-                for other in range(own):
-                    down += stratum[other * size + state]
-                if down > 0:
-                    expected = across * down / whole
-                    total += (stratum[at * size + state] - expected) ** 2 / expected
-        if kind == G:
-            total += _entropy(entropies, whole)
-    return max(0.0, 2 * (total + _likelihood(table, own, size, entropies))) if kind == G else total
+                downs[state] += row[state]
+        whole = downs.sum()
+        for at in range(own if whole else 0):
+            row, across, terms = table[start + at * size : start + (at + 1) * size], 0.0, 0.0
+            for state in range(size):
+                count = row[state]
+                if count > 0:
+                    across += count
+                    terms += _entropy(entropies, count) if kind == G else count**2 / downs[state]
+            if across > 0:
+                total += (
+                    terms - _entropy(entropies, across) if kind == G else terms * whole / across
+                )
+        total += _entropy(entropies, whole) if kind == G else -whole
+        for state in range(size if kind == G else 0):
+            total -= _entropy(entropies, downs[state])
+    return max(0.0, 2 * total if kind == G else total)
 
 
 @helper
@@ -316,7 +337,9 @@ def _measure(
                 prior = amount / (cells * size) if kind == EQUIVALENT else amount
                 out[first + at] = _evidence(table, own, size, prior, counts.gammas)
             else:
-                out[first + at] = _dependence(table, own, size, kind, counts.entropies)
+                out[first + at] = _dependence(
+                    table, own, room.margins[:size], kind, counts.entropies
+                )
         first += done
 
 
