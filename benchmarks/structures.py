@@ -15,7 +15,7 @@ from processes import peak_kib
 import pondera
 from pondera.learning.graphs import Pattern, mask_of
 
-# Neither the default score nor the kernels were tuned on the last two.
+# The default score was not tuned on the last two.
 NETWORKS = ("alarm", "hepar2", "andes", "child", "water", "barley", "mildew")
 ROWS = (10_000, 100_000)
 SEEDS = 3
