@@ -29,7 +29,7 @@ class Learned:
         cases, links = self.cases, counted(len(self.model.links), "link")
         size = f"{counted(len(cases), 'case')} of {counted(len(cases.domains), 'variable')}"
         if cases.weights is not None:
-            size += f", of total weight {cases.weights.sum():,.10g}"
+            size += f", of total weight {cases.total:,.10g}"
         notes = cases.notes or ["No cell was taken as missing, and nothing was erased."]
         lines = [size, *map(printable, notes), ""]
         if self.strengths is None:

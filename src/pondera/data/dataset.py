@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from math import fsum
 from typing import Any, Self, TypeAlias
@@ -30,6 +31,11 @@ class Dataset(Result):
 
     def __len__(self) -> int:
         return int(self.codes.shape[1])
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each variable's row of `codes`."""
+        return {name: at for at, name in enumerate(self.domains)}
 
     @property
     def total(self) -> float:
@@ -77,7 +83,7 @@ class Dataset(Result):
         ]
         title = counted(len(self), "case")
         if self.weights is not None:
-            title += f", of total weight {self.weights.sum():,.10g}"
+            title += f", of total weight {self.total:,.10g}"
         table = columns([["variable", "missing", "states"], *rows], "<><")
         return "\n".join([title, table, *map(printable, self.notes)])
 

@@ -16,6 +16,7 @@ from pondera.editor.desk import Desk
 from pondera.editor.properties import COUNTINGS
 from pondera.editor.typed import number
 from pondera.model import PRE_RESOLUTION, Kind, Model, Role
+from pondera.model.findings import as_plain
 from pondera.model.relations import Delta
 from pondera.model.timing import split
 
@@ -156,8 +157,7 @@ class Conditions:
 
     @property
     def _findings(self) -> dict[str, Any]:
-        case = self._desk.model.cases.get(self._case.value, {})
-        return {name: dict(f) if isinstance(f, Mapping) else f for name, f in case.items()}
+        return as_plain(self._desk.model.cases.get(self._case.value, {}))
 
     def _follow(self) -> None:
         model = self._desk.model

@@ -1,6 +1,6 @@
 """What the canvas shows in Query mode."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from pondera.decisions.solution import Solution
 from pondera.editor.calls import Call
 from pondera.inference.posterior import Posterior
 from pondera.model import Kind, Model
-from pondera.model.findings import PRE_RESOLUTION
+from pondera.model.findings import PRE_RESOLUTION, as_plain
 from pondera.views.scene import Scene, findings_alone, scene_of, side_by_side, with_empty_bars
 from pondera.views.style import MOST_CASES
 
@@ -41,8 +41,7 @@ class Query(NamedTuple):
 
     def call(self, model: Model, case: str) -> Call:
         """Return the call that gives what a model says in a case."""
-        stored = model.cases.get(case, {})
-        found = {name: dict(f) if isinstance(f, Mapping) else f for name, f in stored.items()}
+        found = as_plain(model.cases.get(case, {}))
         if model.kind is Kind.BAYESIAN_NETWORK:
             return Call("infer", (found,) if found else ())
         solve = Call("solve", (), {"wtp": self.wtp if model.criteria else None})

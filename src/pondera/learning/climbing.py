@@ -11,7 +11,7 @@ from random import Random
 
 from pondera.base import progress
 from pondera.learning.graphs import Reach, members
-from pondera.learning.moves import CYCLE, REQUIRED, Move, Offer, Stepper
+from pondera.learning.moves import CYCLE, Move, Offer, Stepper
 from pondera.learning.scores import Scorer
 
 _REVERSAL = -1  # in place of a rank among a family's gains
@@ -60,7 +60,7 @@ class HillClimb(Stepper):
         if verb == "add" and self.parents[source] >> target & 1:
             return CYCLE
         if verb == "remove":
-            return REQUIRED if self.constraints.joined[target] >> source & 1 else ""
+            return self.cannot_remove(source, target)
         ends = (source, target) if verb == "add" else (target, source)
         if self.scorer.family(ends[1], self.parents[ends[1]]).gains[ends[0]] == -inf:
             return "its target's table would be too large for these cases"

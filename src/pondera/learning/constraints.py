@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pondera.base.errors import PonderaError, remedy
-from pondera.learning.graphs import above, mask_of, members
+from pondera.learning.graphs import above, mask_of, members, undirected
 from pondera.model import Model
 from pondera.model.names import as_names
 
@@ -78,9 +78,9 @@ class Constraints:
                 self._join(source, target)
             if "reverse" not in allow:
                 self.allowed[source] &= ~(1 << target)
-        for child in range(len(self.names)) if "add" not in allow else ():
-            children = mask_of(at for at, mask in enumerate(self.start) if mask >> child & 1)
-            self.allowed[child] &= self.start[child] | children
+        if "add" not in allow:
+            for child, linked in enumerate(undirected(self.start)):
+                self.allowed[child] &= linked
 
     def _begin_with(self, source: int, target: int, origin: str) -> None:
         link = f"the link {self.names[source]} -> {self.names[target]} is {origin}"

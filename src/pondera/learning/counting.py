@@ -18,10 +18,8 @@ Job = tuple[Sequence[int], Sequence[int]]  # some variables, and candidates to c
 
 MOST_CELLS = 2**18  # of a table that is scored or tested
 _WORTH_THREADS = 2e7  # microseconds if interpreted, which is about a millisecond compiled
-_USUAL_CELLS, _TALL = (
-    64,
-    50_000,
-)  # of such a table; and the cases at which one family may be worth it
+_USUAL_CELLS = 64  # of the table that `_effort` is for
+_TALL = 50_000  # cases, from which one family may be worth threads
 _MOST_TABULATED = 2**15
 _MOST_STATES_WITH_BITS = 32  # on average; the bits then take twice the memory of the codes
 _NO_BITS = np.empty((0, 0), np.uint64)
@@ -29,11 +27,10 @@ _NO_BITS = np.empty((0, 0), np.uint64)
 
 def table_counts(data: Dataset, names: Sequence[str]) -> Floats:
     """Return the weight of the cases in each cell, leaving out those with a blank in these."""
-    rows = {name: at for at, name in enumerate(data.domains)}
     shape = [len(data.domains[name].states) for name in names]
     cells = prod(shape)
     memory.require(24 * cells, f"the table of {names[-1]!r}", "Give it fewer parents or states.")
-    codes = data.codes[[rows[name] for name in names]]
+    codes = data.codes[[data.places[name] for name in names]]
     index = codes[0].astype(np.intp)
     for own, size in zip(codes[1:], shape[1:], strict=True):
         index *= size
@@ -47,13 +44,12 @@ class Counter:
     """Numbers the variables in the order of their names, so that no column order can matter."""
 
     def __init__(self, data: Dataset) -> None:
-        rows = {name: at for at, name in enumerate(data.domains)}
-        self.names = sorted(rows)
+        self.names = sorted(data.domains)
         self.sizes = [len(data.domains[name].states) for name in self.names]
         self.total = data.total
         # A table with far more cells than cases says nothing, and is slow to count.
         self.most_cells = int(min(MOST_CELLS, 2 * self.total))
-        self._counts = _arranged(data, [rows[name] for name in self.names], self.sizes)
+        self._counts = _arranged(data, [data.places[name] for name in self.names], self.sizes)
         self._rooms = [kernels.room_for(self._counts, MOST_CELLS)]
         self._is_tall = len(data) >= _TALL
         self._effort = 2.0 * (len(data) + 500)  # microseconds for a table, if interpreted

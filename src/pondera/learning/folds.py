@@ -24,7 +24,7 @@ _Data = TypeVar("_Data", bound=Dataset)
 
 
 def column_of(data: Dataset, name: str) -> np.ndarray:
-    return np.asarray(data.codes[list(data.domains).index(name)])
+    return np.asarray(data.codes[data.places[name]])
 
 
 def pieces_of(data: Dataset, folds: int) -> Floats | None:

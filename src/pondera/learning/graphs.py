@@ -43,6 +43,11 @@ def transposed(parents: Sequence[int]) -> list[int]:
     return children
 
 
+def undirected(parents: Sequence[int]) -> list[int]:
+    """Return each variable's parents and children."""
+    return [up | down for up, down in zip(parents, transposed(parents), strict=True)]
+
+
 class Reach:
     """Each variable with all its descendants, as `below`, while links come and go."""
 
@@ -81,7 +86,7 @@ class Pattern:
 
         `allowed` leaves only those in which each variable's parents are among these.
         """
-        near = [up | down for up, down in zip(parents, transposed(parents), strict=True)]
+        near = undirected(parents)
         colliding = [
             mask_of(p for p in members(mask) if mask & ~near[p] & ~(1 << p)) for mask in parents
         ]

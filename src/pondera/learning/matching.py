@@ -75,7 +75,7 @@ def canonical_order(data: Dataset) -> tuple[Ints, Ints]:
 
     Rows that change places are alike, so no sum over this order depends on that of the file.
     """
-    rows = {name: at for at, name in enumerate(data.domains)}
+    rows = data.places
     factors = np.random.SeedSequence(0).generate_state(len(rows), np.uint64).view(np.int64)
     hashes = np.zeros(len(data), dtype=np.int64)
     for name, factor in zip(sorted(rows), factors, strict=True):

@@ -87,6 +87,9 @@ class Stepper(ABC):
     def restore(self, saved: Any) -> None:
         self.parents = list(saved)
 
+    def cannot_remove(self, source: int, target: int) -> str:
+        return REQUIRED if self.constraints.joined[target] >> source & 1 else ""
+
     def cannot_point(self, source: int, target: int, count: int = 1) -> str:
         """Say why a link, one of `count`, cannot point this way instead of the other."""
         constraints, parents = self.constraints, self.parents

@@ -16,7 +16,7 @@ import numpy as np
 
 from pondera.base import progress
 from pondera.learning.climbing import HillClimb, summit
-from pondera.learning.graphs import above, members, transposed
+from pondera.learning.graphs import above, members, undirected
 from pondera.learning.moves import Move
 from pondera.learning.scores import Scorer
 from pondera.model.graph import parents_first
@@ -88,7 +88,7 @@ def _crossed(scorer: Scorer, one: list[int], other: list[int]) -> list[int]:
     """Return the better graph, with each region in which they differ from the other if it gains."""
     best, other = sorted([one, other], key=scorer.total, reverse=True)
     differing = [mine ^ theirs for mine, theirs in zip(best, other, strict=True)]
-    joined = [up | down for up, down in zip(differing, transposed(differing), strict=True)]
+    joined = undirected(differing)
     for region in sorted({above(joined, mask) for mask in joined if mask}):
         mixed = [(other if region >> at & 1 else best)[at] for at in range(len(best))]
         has_cycle = any(above(mixed, mixed[at]) >> at & 1 for at in members(region))
@@ -150,8 +150,7 @@ class _Search:
             order[span] = sorted(order[span], key=lambda variable: not ahead >> variable & 1)
 
     def _shuffle_around(self, variable: int) -> None:
-        parents = self.parents
-        linked = members(parents[variable] | transposed(parents)[variable])
+        linked = members(undirected(self.parents)[variable])
         group = [variable, *self._random.sample(linked, min(len(linked), _MOST_SHUFFLED))]
         places = sorted(map(self._order.index, group))
         for place, member in zip(places, self._random.sample(group, len(group)), strict=True):

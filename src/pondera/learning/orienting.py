@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pondera.learning.constraints import Constraints
 from pondera.learning.graphs import Pattern
-from pondera.learning.moves import REQUIRED, Move, Offer, Stepper
+from pondera.learning.moves import Move, Offer, Stepper
 
 _ARBITRARY = "the cases do not say which way"
 
@@ -49,7 +49,7 @@ class Orienting(Stepper):
     def obstacle(self, move: Move) -> str:
         verb, source, target, other = move
         if verb == "remove":
-            return REQUIRED if self.constraints.joined[target] >> source & 1 else ""
+            return self.cannot_remove(source, target)
         if verb == "reverse":
             return self.cannot_point(target, source)
         ends = [end for end in (source, other) if end >= 0 and not self.parents[target] >> end & 1]
@@ -92,7 +92,4 @@ class Orienting(Stepper):
 
     def _can_take(self, offer: Offer) -> bool:
         move = offer.move
-        if not offer.is_positive or move in self.blocked:
-            return False
-        is_made = move.verb == "orient" and self.parents[move.target] >> move.source & 1
-        return not is_made and not self.obstacle(move)
+        return offer.is_positive and move not in self.blocked and not self.obstacle(move)

@@ -11,7 +11,7 @@ from typing import Any
 
 from pondera.learning.constraints import Constraints
 from pondera.learning.counting import MOST_CELLS
-from pondera.learning.graphs import members, transposed
+from pondera.learning.graphs import members, undirected
 from pondera.learning.independence import Independence, Separations
 from pondera.learning.moves import Move, Offer
 from pondera.learning.orienting import Orienting
@@ -27,8 +27,7 @@ class PC(Orienting):
     ) -> None:
         super().__init__(constraints)
         self._tester, self._significance, self._most_given = tester, significance, most_given
-        either = zip(constraints.allowed, transposed(constraints.allowed), strict=True)
-        self._pattern.neighbours = [up | down for up, down in either]
+        self._pattern.neighbours = undirected(constraints.allowed)
         self._stage, self._size = 0, 0
         self._tests = tester.best_separations(self._pattern.neighbours, 0)
         self._separations: Separations = {}  # of the pairs whose link has gone

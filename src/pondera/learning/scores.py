@@ -15,7 +15,7 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
 from pondera.learning.constraints import Constraints
 from pondera.learning.counting import MOST_CELLS, Counter
-from pondera.learning.graphs import Pattern, members
+from pondera.learning.graphs import members, undirected
 from pondera.learning.kernels import DIRICHLET, EQUIVALENT, LIKELIHOOD
 
 _NOISE, _NOISE_PER_CASE = 1e-5, 1e-12
@@ -82,7 +82,7 @@ class Scorer:
         nearer = Scorer(self.cases, self._score, self.constraints)
         largest = max(self.cases.cells(members(m | 1 << child)) for child, m in enumerate(parents))
         nearer._most = min(self._most, _NEAR_GROWTH * largest)
-        linked = Pattern.of(parents).neighbours
+        linked = undirected(parents)
         nearer._open = np.full_like(self._open, -np.inf)
         for child, mask in enumerate(linked):
             close = reduce(or_, (linked[other] for other in members(mask)), mask)

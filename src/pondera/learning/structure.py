@@ -118,7 +118,7 @@ def filled(data: Dataset, settings: Settings) -> Dataset:
     if data.codes.min() >= 0:
         return data
     names = sorted(data.domains)  # or the draws would depend on the order of the columns
-    rows = [*map(list(data.domains).index, names)]
+    rows = [data.places[name] for name in names]
     data = Dataset({name: data.domains[name] for name in names}, data.codes[rows], data.weights)
     parents, drawn = [0] * len(data.domains), data
     with progress.task("Structural EM", _ROUNDS_OF_EM) as advance:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from pondera.base.errors import PonderaError, listing
 from pondera.model import rules
-from pondera.model.contents import Contents, require_known
+from pondera.model.contents import Contents, require_known, require_renamable
 from pondera.model.criterion import Criterion, discounted
 from pondera.model.expressions import Expression, Use
 from pondera.model.kind import Kind
@@ -42,9 +42,7 @@ class Assumptions(Contents):
                 else term
             )
 
-        require_known(old, self._parameters, "parameter")
-        if new != old and new in self._parameters:
-            raise PonderaError(f"parameter {new!r} already exists. Choose another name.")
+        require_renamable(old, new, self._parameters, "parameter")
         renamed = [parameter.renamed(old, new) for parameter in self._parameters.values()]
         users = [
             replace(n, relation=n.relation.rewritten(follow))
@@ -81,9 +79,7 @@ class Assumptions(Contents):
         self._criteria[criterion.name] = criterion
 
     def rename_criterion(self, old: str, new: str) -> None:
-        require_known(old, self._criteria, "criterion")
-        if new != old and new in self._criteria:
-            raise PonderaError(f"criterion {new!r} already exists. Choose another name.")
+        require_renamable(old, new, self._criteria, "criterion")
         with self.atomic():
             renamed = (replace(c, name=new) if n == old else c for n, c in self._criteria.items())
             self._criteria = {criterion.name: criterion for criterion in renamed}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from types import MappingProxyType
 from typing import Any, Self, TypeVar, cast
@@ -184,9 +184,7 @@ class Contents(Graph):
         del self._cases[name]
 
     def rename_case(self, old: str, new: str) -> None:
-        require_known(old, self._cases, "case")
-        if checked_name(new, "a case") != old and new in self._cases:
-            raise PonderaError(f"case {new!r} already exists. Choose another name.")
+        require_renamable(old, checked_name(new, "a case"), self._cases, "case")
         self._start_edit()
         self._cases = {new if name == old else name: case for name, case in self._cases.items()}
 
@@ -256,6 +254,12 @@ def _by_name(items: Iterable[_Named], what: str) -> dict[str, _Named]:
 def require_known(name: str, known: Iterable[str], what: str) -> None:
     if name not in known:
         raise UnknownName(f"there is no {what} {name!r}. {remedy(name, known)}")
+
+
+def require_renamable(old: str, new: str, known: Collection[str], what: str) -> None:
+    require_known(old, known, what)
+    if new != old and new in known:
+        raise PonderaError(f"{what} {new!r} already exists. Choose another name.")
 
 
 def as_properties(properties: Properties | Mapping[str, str]) -> Properties:

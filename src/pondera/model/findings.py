@@ -73,6 +73,11 @@ def with_states(finding: Finding, renamed: Mapping[str, str], node: Node) -> Fin
     return None if node.domain.find(carried) is None else carried
 
 
+def as_plain(evidence: Evidence) -> dict[str, Finding]:
+    """Return findings in plain dicts, which can be printed as Python or written to a file."""
+    return {node: dict(f) if isinstance(f, Mapping) else f for node, f in evidence.items()}
+
+
 def read_only(evidence: Evidence) -> Evidence:
     return MappingProxyType(
         {

@@ -1,6 +1,6 @@
 """A model as a native file. What has its default value is left out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from pondera.formats.base import Written
@@ -11,7 +11,6 @@ from pondera.formats.native.text import Section, lines
 from pondera.model import (
     Criterion,
     Domain,
-    Evidence,
     Intervals,
     Kind,
     Model,
@@ -20,6 +19,7 @@ from pondera.model import (
     Parameter,
     Role,
 )
+from pondera.model.findings import as_plain
 
 
 def write(model: Model) -> Written:
@@ -44,7 +44,7 @@ def write_cases(model: Model) -> str:
 
 
 def _cases(model: Model) -> Section:
-    return Section((name, _case(case)) for name, case in model.cases.items())
+    return Section((name, Section(as_plain(case))) for name, case in model.cases.items())
 
 
 def _node(model: Model, node: Node) -> Section:
@@ -106,10 +106,6 @@ def _parameter(parameter: Parameter) -> Section:
         source=parameter.source,
     )
     return Section([("value", parameter.value), *details.items()])
-
-
-def _case(case: Evidence) -> Section:
-    return Section((node, dict(f) if isinstance(f, Mapping) else f) for node, f in case.items())
 
 
 def _pairs(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any] | list[tuple[str, Any]]:
