@@ -28,11 +28,12 @@ class Crowded(TooLarge):
 class Frame:
     """A row of codes for each combination."""
 
-    __slots__ = ("groupings", "rows")
+    __slots__ = ("groupings", "mergers", "rows")
 
     def __init__(self, rows: Codes) -> None:
         self.rows = rows
         self.groupings: dict[Places, Grouping] = {}
+        self.mergers: dict[int, Move] = {}  # by the first term of the step before
 
     def grouped(self, places: Places) -> "Grouping":
         """Group the rows by some columns. The place -1 stands for a column of zeros."""
@@ -71,7 +72,7 @@ class Frames:
     """Makes frames, and gathers the terms (row after, row before, cell) of the steps between."""
 
     def __init__(self) -> None:
-        self._terms: list[Codes] = [np.empty((0, 3), dtype=np.int32)]
+        self._terms: dict[int, Codes] = {0: np.empty((0, 3), dtype=np.int32)}  # by their start
         self._count = self._cells = 0
         self._known: dict[tuple[int, bytes], Frame] = {}
         self.start = self._frame(np.zeros((1, 0), dtype=np.int32))
@@ -94,6 +95,18 @@ class Frames:
             move = grouping.moves[key] = self._move(self._frame(rows[first]), after, before, cells)
         return move
 
+    def merged(self, frame: Frame, start: int, stop: int) -> Move:
+        """Return the step that led to a frame's rows, with those that are equal made one."""
+        if (move := frame.mergers.get(start)) is None:
+            first, inverse = _distinct(frame.rows)
+            move = Move(frame, start, stop)
+            if len(first) < len(inverse):
+                after, before, cells = self._terms[start].T
+                self._spend(len(first), len(before))
+                move = self._move(self._frame(frame.rows[first]), inverse[after], before, cells)
+            frame.mergers[start] = move
+        return move
+
     def tallied(self, grouping: Grouping, counts: tuple[int, ...], into: Grouping) -> Move:
         """Return terms that add each row, once for each of its cells, to its group of `into`."""
         if (move := grouping.moves.get(key := (counts, into))) is None:
@@ -108,7 +121,8 @@ class Frames:
             for grouping in frame.groupings.values():
                 grouping.moves.clear()
             frame.groupings.clear()
-        return np.concatenate(self._terms)
+            frame.mergers.clear()
+        return np.concatenate(list(self._terms.values()))
 
     def _spread(self, grouping: Grouping, counts: Sequence[int]) -> tuple[Ints, Ints]:
         """Repeat each row for the cells of its configuration. Return the rows and the cells."""
@@ -121,7 +135,8 @@ class Frames:
         return before, np.arange(len(before)) + shifts[before]
 
     def _move(self, frame: Frame, after: Ints, before: Ints, cells: Ints) -> Move:
-        self._terms.append(np.column_stack([after, before, cells]).astype(np.int32))
+        terms = self._terms[self._count] = np.empty((len(before), 3), np.int32)
+        terms[:, 0], terms[:, 1], terms[:, 2] = after, before, cells
         self._count += len(before)
         return Move(frame, self._count - len(before), self._count)
 

@@ -1,7 +1,9 @@
 """A traced Markov model, ready to run for any values of the parameters that vary."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -10,6 +12,7 @@ from pondera.base.arrays import Codes, Floats
 from pondera.base.errors import ImpossibleEvidence, PonderaError
 from pondera.engine.sweep import TALLY, Sweep
 from pondera.markov.faults import Check
+from pondera.markov.lines import Cells, Needs, needs_of, written
 from pondera.markov.listing import Listing
 from pondera.markov.tape import Slot, Value
 from pondera.model.parameter import Draws
@@ -17,6 +20,7 @@ from pondera.model.relations.table import EXACT, RESIDUE
 
 _SMALLEST = 1e-250  # probability of the findings; below it, digits are lost
 _SLOTS_IN_A_STAGE = 64
+_IN_A_LINE = 6  # numbers
 
 
 class Step(NamedTuple):
@@ -25,7 +29,7 @@ class Step(NamedTuple):
     start: int
     stop: int
     rows: int  # that it leaves, or `TALLY`
-    cells: Sequence[tuple[Value, int]]  # each with its output
+    cells: Cells
     scale: float
     checks: int  # how many there were by then
 
@@ -42,15 +46,15 @@ class Program:
         self, steps: Sequence[Step], terms: Codes, checks: Sequence[Check], shape: tuple[int, int]
     ) -> None:
         self._checks, self._shape = list(checks), shape
-        self._stages = [
-            _Stage(
-                steps[a:b], terms, checks[a and steps[a - 1].checks : steps[b - 1].checks], shape[1]
-            )
-            for a, b in pairwise([0, *_cuts(steps), len(steps)])
-        ]
+        needs = needs_of([step.cells for step in steps])
+        self._stages = []
+        for a, b in pairwise([0, *_cuts(steps, needs), len(steps)]):
+            own = checks[a and steps[a - 1].checks : steps[b - 1].checks]
+            self._stages.append(_Stage(steps[a:b], terms, own, shape[1], needs))
+        self._most_given = max(stage.listing.rows for stage in self._stages)
         carried = (stage.sweep.rows_left for stage in self._stages[:-1])
         # About how many numbers each draw holds in memory, and how many multiplications it takes.
-        self.size = 2 * max(len(stage.base) for stage in self._stages) + shape[0] * shape[1] + 8
+        self.size = 2 * self._most_given + shape[0] * shape[1] + 8
         self.size += 2 * max(carried, default=0)
         self.work = sum(stage.sweep.work + 4 * len(stage.listing) for stage in self._stages)
 
@@ -58,21 +62,22 @@ class Program:
         return {**vars(self), "_checks": []}
 
     def at_base(self) -> Floats:
-        return self._swept((stage.base for stage in self._stages), {}, 1)
+        return self._swept(map(_Stage.at_base, self._stages), {}, 1)
 
     def run(self, draws: Draws, count: int) -> Floats:
-        room = np.empty((max(len(stage.base) for stage in self._stages), count))
+        room = np.empty((self._most_given, count))
 
-        def cells(stage: _Stage) -> Floats:
-            stage.listing.run(draws, drawn := room[: len(stage.base)])
-            return drawn if stage.allows(drawn) else self._refuse(draws)
+        def prepared(stage: _Stage) -> tuple[Sweep, Floats]:
+            stage.listing.run(draws, drawn := room[: stage.listing.rows])
+            return (stage.sweep, drawn) if stage.allows(drawn) else self._refuse(draws)
 
-        return self._swept(map(cells, self._stages), draws, count)
+        return self._swept(map(prepared, self._stages), draws, count)
 
-    def _swept(self, cells: Iterator[Floats], draws: Draws, count: int) -> Floats:
+    def _swept(self, stages: Iterator[tuple[Sweep, Floats]], draws: Draws, count: int) -> Floats:
         out, weights = np.zeros((*self._shape, count)), np.ones((1, count))
-        for stage, drawn in zip(self._stages, cells, strict=True):
-            weights = stage.sweep.run(weights, drawn, out, is_last=stage is self._stages[-1])
+        for done, (sweep, drawn) in enumerate(stages, 1):
+            left = sweep.run(weights, drawn, out, is_last=done == len(self._stages))
+            weights = self._refuse(draws) if left is None else left
         if not np.isfinite(out).all():
             self._refuse(draws)
         if out[0].max(axis=0).min() < _SMALLEST:
@@ -98,49 +103,68 @@ class _Stage:
     """Some steps, with the arithmetic of their cells and of the columns first met among them."""
 
     def __init__(
-        self, steps: Sequence[Step], terms: Codes, checks: Sequence[Check], scenarios: int
+        self,
+        steps: Sequence[Step],
+        terms: Codes,
+        checks: Sequence[Check],
+        scenarios: int,
+        needs: Mapping[int, Needs],
     ) -> None:
-        firsts: dict[int, int] = {}
-        cells: list[tuple[Value, int]] = []
-        for step in steps:
-            if firsts.setdefault(id(step.cells), len(cells)) == len(cells):
-                cells += step.cells
+        lists = {id(step.cells): step.cells for step in steps}
         columns = [check.cells for check in checks if check.instance.node.states]
         chances = {cell: None for column in columns for cell in column if type(cell) is Slot}
+        own = {slot for key in lists for slot in needs[key].own}
+        watched = {slot: None for slot in chances if slot not in own}
         totals = {check.total: None for check in checks if check.total}
-        slots = list(chances | totals | {cell: None for cell, _ in cells if type(cell) is Slot})
-        rows: dict[Value, int] = {slot: at for at, slot in enumerate(slots)}
-        self._chances, self._totals = len(chances), [rows[total] for total in totals]
-        self.base, self.listing = np.array([s.base for s in slots]).reshape(-1, 1), Listing(slots)
+        slots = list(watched | totals | {s: None for key in lists for s in needs[key].given})
+        rows = dict(zip(slots, count()))
+        self._chances, self._totals = len(watched), [rows[total] for total in totals]
+        self._usual = np.array([total.base for total in totals]).reshape(-1, 1)
+        self.listing = Listing(slots)
+        first_given = max(len(needs[key].own) for key in lists)
+        given: dict[Value, int] = dict(zip(slots, count(first_given)))
+        places, lines = {}, array("d")
+        values, outputs, varying = list[Value](), list[int](), list[int]()
+        for key, cells in lists.items():
+            needed, first_line = needs[key], len(lines) // _IN_A_LINE
+            registers: dict[Value, int] = {slot: given[slot] for slot in needed.given}
+            registers.update(zip(needed.own, count()))
+            lines.extend(written(needed.own, registers, chances))
+            places[key] = len(values), first_line, first_line + len(needed.own)
+            values += map(itemgetter(0), cells)
+            outputs += map(itemgetter(1), cells)
+            varying += [registers.get(c, -1) for c, _ in cells] if registers else [-1] * len(cells)
+        self._base = np.array([v.base if type(v) is Slot else v for v in values], np.float64)
+        table = np.array([varying, outputs], np.int64).T * [1, scenarios]
         self.sweep = Sweep(
-            np.array([(s.start, s.stop, firsts[id(s.cells)], s.rows) for s in steps], np.int64),
+            np.array([(s.start, s.stop, s.rows, *places[id(s.cells)]) for s in steps], np.int64),
             np.array([step.scale for step in steps]),
             terms,
-            np.array([1.0 if type(cell) is Slot else cell for cell, _ in cells]),
-            np.array([(rows.get(c, -1), at * scenarios) for c, at in cells], np.int64).reshape(
-                -1, 2
-            ),
+            np.where(table[:, 0] < 0, self._base, 1.0),
+            np.ascontiguousarray(table),
+            np.array(lines).reshape(-1, _IN_A_LINE),
         )
+
+    def at_base(self) -> tuple[Sweep, Floats]:
+        return self.sweep.at_constants(self._base), np.empty((0, 1))
 
     def allows(self, drawn: Floats) -> bool:
         """Say whether no probability is negative or missing, and each column has its sum."""
         if not drawn[: self._chances].min(initial=0) >= -RESIDUE:
             return False
-        totals, usual = drawn[self._totals], self.base[self._totals]
-        return not (np.minimum(abs(totals - 1), abs(totals - usual)) > EXACT).any()
+        totals = drawn[self._totals]
+        return not (np.minimum(abs(totals - 1), abs(totals - self._usual)) > EXACT).any()
 
 
-def _cuts(steps: Sequence[Step]) -> Iterator[int]:
+def _cuts(steps: Sequence[Step], needs: Mapping[int, Needs]) -> Iterator[int]:
     """Start a stage once most of the slots in the last one are needed no more."""
-    lasts = {id(step.cells): (at, step.cells) for at, step in enumerate(steps)}
-    spans: dict[Value, int] = {}
-    for at, cells in sorted(lasts.values(), key=lambda pair: pair[0]):
-        spans |= {cell: at for cell, _ in cells if type(cell) is Slot}
+    given = [needs[id(step.cells)].given for step in steps]
+    spans = {slot: at for at, slots in enumerate(given) for slot in slots}
     ending = np.bincount(list(spans.values()), minlength=len(steps)).tolist()
     held: set[Value] = set()
     spent = 0
     for at, step in enumerate(steps[:-1] if len(spans) > _SLOTS_IN_A_STAGE else ()):
-        held.update([cell for cell, _ in step.cells if type(cell) is Slot])
+        held.update(given[at])
         spent += ending[at]
         if step.rows != TALLY and spent >= max(_SLOTS_IN_A_STAGE, len(held) / 2):
             held, spent = set(), 0

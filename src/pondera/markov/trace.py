@@ -59,7 +59,7 @@ def traced(
     outputs: int,
 ) -> Trace:
     order = in_order(unrolling, {*evidence, *kept}, tallies)
-    cohort = Cohort(unrolling, columns, kept, order, tallies)
+    cohort = _Merging(unrolling, columns, kept, order, tallies)
     waiting = {*evidence, *kept}
     with np.errstate(all="ignore"), progress.task("Following the cohort", len(order)) as advance:
         if not waiting:
@@ -232,6 +232,23 @@ class Cohort:
     def _step(self, move: Move, rows: int, cells: list[tuple[Value, int]], scale: float) -> None:
         self.frame = move.frame
         self.steps.append(Step(move.start, move.stop, rows, cells, scale, len(self.columns.checks)))
+
+
+class _Merging(Cohort):
+    """A cohort whose rows nobody reads, so a step can lead straight to what later nodes keep of it.
+
+    All who leave a tunnel then arrive in one row, however long they stayed.
+    """
+
+    def _extend(self, name: str, grouping: Grouping, outcomes: _Outcomes) -> None:
+        width = len(self.live)
+        super()._extend(name, grouping, outcomes)
+        has_dropped = self.frame is not grouping.frame and len(self.live) <= width
+        if outcomes.certain and has_dropped and self.steps and self.steps[-1].rows != TALLY:
+            last = self.steps[-1]
+            self.frame, start, stop = self.frames.merged(self.frame, last.start, last.stop)
+            if start != last.start:
+                self.steps[-1] = last._replace(start=start, stop=stop, rows=len(self.frame.rows))
 
 
 def _strategy(
