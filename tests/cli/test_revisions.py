@@ -32,3 +32,10 @@ def test_check_audits_a_cohort(run, data):
     assert code == 2
     assert "failed: the dead stay dead" in err
     assert pondera.audit(pondera.example("hiv"), dead="D").ok
+
+
+def test_check_takes_the_options_of_a_run(run, data):
+    assert data("check", "hiv", "--horizon", "5")["audit"][3]["status"] == "warning"
+    code, _, err = run("check", "hiv", "--set", "relative_risk=5")
+    assert (code, "State [1]" in err) == (2, True)
+    assert run("check", "asia", "-e", "either=no", "-e", "lung=yes").code == 2

@@ -3,6 +3,7 @@ import pytest
 
 import pondera
 from pondera import Criterion, PonderaError
+from pondera.economics.doubts import doubts
 from pondera.model.timing import Timing
 
 
@@ -42,9 +43,86 @@ def test_rising_from_the_dead_fails():
 
 def test_the_dead_can_be_named():
     model = cohort(dead=(0.1, 0.9), states=("not dead", "D"))
+    model.set_table("Life [0]", [1, 0.5])
     assert (statuses(model)[1], statuses(model, dead="D")[1]) == ("skipped", "failed")
     with pytest.raises(PonderaError, match="no state 'E'"):
         pondera.audit(model, dead="E")
+
+
+@pytest.mark.parametrize("name", ["hiv", "sick-sicker"])
+def test_the_dead_are_found_without_a_telling_name(name):
+    model = pondera.example(name)
+    assert statuses(model) == ["passed"] * 4
+    assert "No one leaves 'D'" in str(pondera.audit(model))
+    assert not doubts(model)
+
+
+def built(states=("A", "B", "C"), last=None, cost=None, effect=None, start="A", discount=0.035):
+    c = pondera.Cohort(states, start=start, horizon=10)
+    c.strategies(usual={})
+    c.leave(states[0], {states[1]: 0.3, states[0]: "rest"})
+    c.leave(states[1], {states[2]: 0.5, states[0]: "rest"})
+    c.leave(states[2], last or {states[2]: 1})
+    c.criterion("cost", discount=discount, per_year=cost or {states[1]: 100})
+    c.criterion("effect", per_year=effect or {states[0]: 1})
+    c.on_enter(states[2], cost=50)
+    return c.build()
+
+
+@pytest.mark.parametrize(
+    ("changes", "status"),
+    [
+        ({}, "passed"),
+        ({"last": {"A": 0.01, "C": "rest"}}, "failed"),
+        ({"last": {"B": 1}}, "failed"),
+        ({"cost": {"B": 100, "C": 100}}, "warning"),
+        ({"effect": {"B": 1, "C": 1}}, "skipped"),  # A earns nothing, but all start there
+        ({"states": ("A", "B", "otherDeath"), "effect": {"otherDeath": 1}}, "warning"),
+    ],
+)
+def test_the_dead_are_known_by_their_rewards(changes, status):
+    assert statuses(built(**changes))[1] == status
+
+
+@pytest.mark.parametrize(("share", "status"), [(0.1, "passed"), (-0.01, "failed")])
+def test_survival_that_rises_fails(share, status):
+    model = cohort(horizon=4)
+    model.remove_node("State [1]")
+    model.add_numeric("Year [0]", 0)
+    model.add_numeric("Year [1]", "{Year [0]} + 1")
+    model.set_parents("State [0]", ["Year [0]"])
+    model.set_table("State [0]", ["rest", f"0.2 + {share} * {{Year [0]}}"])
+    assert statuses(model)[1] == status
+
+
+@pytest.mark.parametrize(
+    ("cell", "discount", "status"),
+    [
+        ("100 / 1.035 ** time", 0.035, "failed"),
+        ("100 / 1.035 ** time", 0, "warning"),
+        ("100 - time", 0.035, "passed"),
+    ],
+)
+def test_a_discount_typed_into_a_cell_is_found(cell, discount, status):
+    check = pondera.audit(built(cost={"B": cell}, discount=discount)).checks[2]
+    assert check.status == status
+    assert ("3.5% a year" in check.detail) == (status != "passed")
+
+
+def test_the_options_of_a_run_count():
+    model = cohort()
+    model.set_parameter("back", 0)
+    model.set_column("State [1]", {"Drug": "yes", "State [0]": "dead"}, ["back", "rest"])
+    assert statuses(model, horizon=3)[1::2] == ["passed", "warning"]
+    assert statuses(model, parameters={"back": 0.1})[1] == "failed"
+    assert statuses(model, parameters={"back": 0.1}, policies={"Drug": "no"})[1] == "passed"
+
+
+@pytest.mark.parametrize(("value", "count"), [(1, 0), (0.99, 0), (0.9, 1)])
+def test_a_base_value_far_from_its_distribution_is_doubted(value, count):
+    model = cohort()
+    model.set_parameter("u", value, distribution=pondera.Distribution("beta", alpha=200, beta=3))
+    assert len(doubts(model)) == count
 
 
 def test_a_discount_that_outlives_a_rate_of_zero_fails(monkeypatch):

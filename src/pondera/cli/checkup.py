@@ -4,14 +4,15 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pondera
 from pondera.base.errors import ModelError, PonderaError, PonderaWarning, TooLarge
 from pondera.base.text import printable
-from pondera.cli.arguments import open_model
 from pondera.cli.draws import rerunnable
+from pondera.cli.settings import Settings, open_problem
 from pondera.decisions.checks import blind_restrictions
+from pondera.decisions.options import Options, configured
 from pondera.economics.audit import Audit, audit
 from pondera.economics.doubts import doubts
 from pondera.economics.sampling import draw_parameters
@@ -52,25 +53,30 @@ class Checkup(NamedTuple):
         return "\n".join(printable(f"{self.source}: {line}") for line in lines)
 
 
-def checkup(source: str, dead: Sequence[str] = ()) -> Checkup:
+def checkup(source: str, dead: Sequence[str], settings: Settings) -> Checkup:
     """Load a model, and list what is missing in it, or else what stops its analyses."""
     try:
-        model = open_model(source)
+        model, terms = open_problem(source, settings)
+        options = cast("Options", {key: one for key, one in terms.items() if one is not None})
+        model = configured(model, options)
     except PonderaError as error:
         return Checkup(source, None, [str(error)])
     limits: dict[str, None] = {}
-    if problems := model.problems() or _failures(model, limits) or _in_draws(model):
+    problems = model.problems() or _failures(model, options, limits) or _in_draws(model, options)
+    if problems:
         return Checkup(source, model, problems)
-    tests = _audited(model, dead, limits)
+    tests = _audited(model, dead, options, limits)
     failed = [str(check) for check in tests.checks if check.status == "failed"] if tests else []
     return Checkup(source, model, failed, doubts(model), list(limits), tests)
 
 
-def _audited(model: Model, dead: Sequence[str], limits: dict[str, None]) -> Audit | None:
+def _audited(
+    model: Model, dead: Sequence[str], options: Options, limits: dict[str, None]
+) -> Audit | None:
     if not dead and (model.kind is not Kind.MID or _is_continuous(model) or left_to_draw(model)):
         return None
     try:
-        return audit(model, dead=dead or None)
+        return audit(model, dead=dead or None, **options)
     except PonderaError as error:
         if dead:
             raise
@@ -78,7 +84,7 @@ def _audited(model: Model, dead: Sequence[str], limits: dict[str, None]) -> Audi
         return None
 
 
-def _failures(model: Model, limits: dict[str, None]) -> list[str]:
+def _failures(model: Model, options: Options, limits: dict[str, None]) -> list[str]:
     """Return what stops the analyses, and note in `limits` what only restricts them."""
     if left_to_draw(model):
         limits["Its blank numbers are left to its statements. Use qualitative."] = None
@@ -87,18 +93,19 @@ def _failures(model: Model, limits: dict[str, None]) -> list[str]:
         return broken
     if model.is_network:
         asking = partial(_answer, partial(pondera.infer, model), limits)
-        failures = _failure("", asking)
+        failures = _failure("", partial(asking, options.get("evidence")))
         for name, case in () if failures else model.cases.items():
             failures += _failure(f"stored case {name!r}: ", partial(asking, case))
         return failures
     if not _is_continuous(model):
-        return _failure("", partial(_solve, model)) or blind_restrictions(model)
+        return _failure("", partial(_solve, model, options)) or blind_restrictions(model)
     if model.kind is Kind.MID:
         limits["It has continuous nodes, which only track follows."] = None
-        tracking = partial(pondera.track, model, policies=_first_options(model))
-        return _failure("", partial(_answer, tracking, limits))
+        policies = {**_first_options(model), **(options.get("policies") or {})}
+        tracking = partial(pondera.track, model, policies=policies)
+        return _failure("", partial(_answer, tracking, limits, options.get("evidence")))
     limits["It has continuous nodes. Give them bins, or use discretise, before solving it."] = None
-    return _failure("", partial(_solve_binned, model))
+    return _failure("", partial(_solve_binned, model, options))
 
 
 def _can_be_drawn(model: Model) -> bool:
@@ -118,7 +125,7 @@ def _draw_worlds(model: Model) -> None:
     """Draw some numbers, which shows that the statements agree, and analyse one set of them."""
     with warnings.catch_warnings(action="ignore", category=PonderaWarning):  # of so short a run
         one = pondera.qualitative(model, 1, seed=_SEED).model(0)
-    for failure in _failures(one, {}):
+    for failure in _failures(one, {}, {}):
         raise PonderaError(failure)
 
 
@@ -130,14 +137,18 @@ def _answer(query: Callable[..., object], limits: dict[str, None], case: Any = N
         limits["An exact answer is out of reach. Use --method importance."] = None
 
 
-def _solve(model: Model) -> None:
+def _solve(model: Model, options: Options) -> None:
     # Any price will do: that a cost needs one is no fault of the model.
-    pondera.solve(model, wtp=1.0 if model.criteria else None, exact=False)
+    pondera.solve(model, wtp=1.0 if model.criteria else None, **_quick(options))
 
 
-def _solve_binned(model: Model) -> None:
+def _quick(options: Options) -> Options:
+    return {"exact": False, **options}
+
+
+def _solve_binned(model: Model, options: Options) -> None:
     with warnings.catch_warnings(action="ignore", category=PonderaWarning):  # of a copy
-        _solve(pondera.discretise(model, _BINS))
+        _solve(pondera.discretise(model, _BINS), options)
 
 
 def _is_continuous(model: Model) -> bool:
@@ -149,21 +160,24 @@ def _first_options(model: Model) -> dict[str, str]:
     return {split(node.name)[0]: node.states[0] for node in undecided}
 
 
-def _in_draws(model: Model) -> list[str]:
+def _in_draws(model: Model, options: Options) -> list[str]:
     """Report a number that is sound at the base values, and not in some draw."""
-    if not any(p.distribution and not p.is_complement for p in model.parameters.values()):
+    held = options.get("parameters") or ()
+    drawn = [name for name, p in model.parameters.items() if p.distribution and name not in held]
+    if all(model.parameters[name].is_complement for name in drawn):
         return []
-    is_solved = not model.is_network and not _is_continuous(model)
-    return _failure("", partial(_compare if is_solved else _tabulate, model))
+    if model.is_network or _is_continuous(model):
+        return _failure("", partial(_tabulate, model, drawn))
+    return _failure("", partial(_compare, model, options))
 
 
-def _compare(model: Model) -> None:
+def _compare(model: Model, options: Options) -> None:
     with rerunnable(_SEED):
-        pondera.psa(model, _DRAWS, seed=_SEED, exact=False)
+        pondera.psa(model, _DRAWS, seed=_SEED, **_quick(options))
 
 
-def _tabulate(network: Model) -> None:
-    draws = draw_parameters(network, _DRAWS, _SEED)
+def _tabulate(network: Model, drawn: Sequence[str]) -> None:
+    draws = draw_parameters(network, _DRAWS, _SEED, drawn)
     for at in range(_DRAWS):
         try:
             network.copy().set_values({name: values[at].tolist() for name, values in draws.items()})

@@ -1,7 +1,7 @@
 """The commands that list, check, convert and draw whole models."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import click
 
@@ -10,6 +10,7 @@ from pondera.base.errors import PonderaError
 from pondera.base.text import columns
 from pondera.cli import console, options
 from pondera.cli.arguments import open_model, require_free
+from pondera.cli.settings import Settings
 
 
 class _WithFormats(click.Command):
@@ -40,12 +41,14 @@ def convert(source: str, file: Path | None, output: Path | None) -> None:
 @click.command()
 @options.source
 @click.option("--dead", multiple=True, metavar="STATE", help="A state that no one may leave.")
+@options.settings
+@options.one_draw
 @options.as_json
-def check(source: str, dead: tuple[str, ...], as_json: bool) -> None:
+def check(source: str, dead: tuple[str, ...], as_json: bool, **settings: Unpack[Settings]) -> None:
     """List what would stop an analysis, and test a Markov cohort. Exits with 2 on a fault."""
     from pondera.cli.checkup import checkup
 
-    report = checkup(source, dead)
+    report = checkup(source, dead, settings)
     if as_json:
         console.say_json(report.to_dict())
     else:

@@ -1,27 +1,30 @@
 """A validator's routine tests of a Markov model."""
 
-import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, fsum
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 
 from pondera.base import text
-from pondera.base.errors import PonderaError, UnknownName, listing, remedy
+from pondera.base.errors import PonderaError, listing
 from pondera.base.result import Result
+from pondera.decisions.markov import Setting
+from pondera.decisions.options import Options
+from pondera.economics.deaths import RESIDUE, Dead, absorbing, dead_states
 from pondera.economics.evolution import Evolution, evolution
-from pondera.economics.moves import Move, reachable_moves
+from pondera.economics.moves import Earning, Move, Reach, reachable
 from pondera.lowering.observations import require_model
 from pondera.model import Kind, Model
-from pondera.model.names import as_names
-from pondera.model.timing import split
 
-_LEAK, _AGREEMENT, _RESIDUE = 1e-6, 1e-9, 1e-12
+_LEAK, _AGREEMENT = 1e-6, 1e-9
 _TAIL = 0.01  # of a total, that the last tenth of the horizon may add
-_DEAD = re.compile(r"(?<![a-z])(dead|deaths?|died|deceased)(?![a-z])", re.IGNORECASE)
-_DENIED = re.compile(r"\b(no|not|non|near|pre)[\W_]*(dea|die|dec)|death[\W_]*free", re.IGNORECASE)
+_STEEPEST, _FEWEST_FALLS = 0.15, 3  # of an amount that looks discounted: its rate, and its cycles
+_SAME_RATE = 1e-6
+
+_STAY_DEAD, _UNDISCOUNTED = "the dead stay dead", "zero discount equals undiscounted"
 
 
 class Check(NamedTuple):
@@ -54,21 +57,33 @@ class Audit(Result):
         return "\n".join(map(str, self.checks))
 
 
-def audit(model: Model, *, dead: str | Collection[str] | None = None) -> Audit:
-    """Test a Markov model at its base values, under every strategy.
+def audit(
+    model: Model, *, dead: str | Collection[str] | None = None, **options: Unpack[Options]
+) -> Audit:
+    """Test a Markov model at its base values, under every strategy. It takes the options of `cea`.
 
-    `dead` names the states that no one may leave: by default, those with a name like "dead".
+    `dead` names the states that no one may leave: by default those with a name like "dead", or
+    else those that earn nothing.
 
     >>> import pondera
-    >>> [check.status for check in audit(pondera.example("hiv"), dead="D").checks]
-    ['passed', 'passed', 'passed', 'passed']
+    >>> [check.status for check in audit(pondera.example("hiv"), horizon=5).checks]
+    ['passed', 'passed', 'passed', 'warning']
     """
     if require_model(model).kind is not Kind.MID:
         raise PonderaError("only a Markov model can be audited. For any other, use problems().")
-    states, moves = _dead_states(model, dead), reachable_moves(model)
-    streams = {name: evolution(model, name, discount=0.0) for name in model.criteria}
-    of_totals = [_undiscounted(model, streams), _long_enough(model, streams)]
-    return Audit([_conserved(moves), _stay_dead(moves, states), *of_totals])
+    setting = Setting(model, options)
+    model, reach = setting.model, reachable(setting)
+    deaths = dead_states(model, reach, dead)
+    free: Options = {**options, "discount": 0.0}
+    streams = {name: evolution(model, name, **free) for name in model.criteria}
+    return Audit(
+        [
+            _conserved(reach.moves),
+            _stay_dead(setting, reach, deaths),
+            _typed_discount(setting, reach.earnings) or _undiscounted(model, streams),
+            _long_enough(model, streams),
+        ]
+    )
 
 
 def _conserved(moves: Sequence[Move]) -> Check:
@@ -80,37 +95,97 @@ def _conserved(moves: Sequence[Move]) -> Check:
     return Check(name, "passed", "Every column that it can reach sums to 1.")
 
 
-def _dead_states(model: Model, named: str | Collection[str] | None) -> list[str]:
-    remembering = [n for n in model if split(n.name)[0] in (split(p)[0] for p in n.parents)]
-    known = list(dict.fromkeys(state for node in remembering for state in node.states))
-    if named is None:
-        return [state for state in known if _DEAD.search(state) and not _DENIED.search(state)]
-    for state in (states := list(as_names(named))):
-        if state not in known:
-            raise UnknownName(f"the cohort has no state {state!r}. {remedy(state, known)}")
-    return states
+def _stay_dead(setting: Setting, reach: Reach, deaths: Sequence[Dead]) -> Check:
+    if not deaths:
+        variables = {move.instance.variable for move in reach.moves}
+        kept = sorted({state for variable in variables for state in absorbing(variable, reach)})
+        hint = f" No one leaves {listing(kept)}." if kept else ""
+        found = "No state has a name like 'dead', or earns nothing."
+        return Check(_STAY_DEAD, "skipped", f"{found} Name one with --dead or dead=.{hint}")
+    checks = [_stay_in(setting, reach, dead) for dead in deaths]
+    order = ("failed", "warning", "passed", "skipped")
+    status = min((check.status for check in checks), key=order.index)
+    details = {check.detail: None for check in checks if check.status == status}
+    return Check(_STAY_DEAD, status, " ".join(details))
 
 
-def _stay_dead(moves: Sequence[Move], dead: Sequence[str]) -> Check:
-    name = "the dead stay dead"
-    if not dead:
-        return Check(
-            name, "skipped", "No state has a name like 'dead'. Name one with --dead or dead=."
-        )
-    of_the_dead = [move for move in moves if move.origin in dead]
-    for move in of_the_dead:
+def _stay_in(setting: Setting, reach: Reach, dead: Dead) -> Check:
+    moves, states = reach.moves_of(dead.variable), listing(dead.states)
+    why = ", taken for death since it has no effect" * dead.is_inferred
+    if any(move.origin for move in moves):
+        of_the_dead = [move for move in moves if move.origin in dead.states]
+        if not of_the_dead:
+            return Check(_STAY_DEAD, "skipped", f"No one reaches {states} before the last cycle.")
+        fault = _revival(of_the_dead, dead)
+    else:
+        fault = _falling_share(setting, dead)
+    if fault:
+        advice = " If it is not death, name what is with --dead or dead=." * dead.is_inferred
+        return Check(_STAY_DEAD, "failed", f"Some leave {states}{why}: {fault}{advice}")
+    earned, kept = reach.earned_in(dead.variable), absorbing(dead.variable, reach)
+    for state in filter(kept.__contains__, dead.states):  # a state of dying may have its cost
+        for one in (one for one in earned.get(state, ()) if one.amount):
+            found = f"{one.instance.variable!r} is {one.amount:.6g} for every cycle in {state!r}"
+            return Check(_STAY_DEAD, "warning", f"No one leaves {states}{why}, but {found}.")
+    return Check(_STAY_DEAD, "passed", f"No one leaves {states}{why}.")
+
+
+def _revival(moves: Sequence[Move], dead: Dead) -> str | None:
+    for move in moves:
         for state, chance in move.chances.items():
-            if state not in dead and chance > _RESIDUE:
-                found = f"{move.place} is {state!r} with probability {chance:.6g}."
-                return Check(name, "failed", f"{found} Make that 0.")
-    if not of_the_dead:
-        return Check(name, "skipped", f"No one reaches {listing(dead)} before the last cycle.")
-    return Check(name, "passed", f"No one leaves {listing(dead)}.")
+            if state not in dead.states and chance > RESIDUE:
+                return f"{move.place} is {state!r} with probability {chance:.6g}. Make that 0."
+    return None
+
+
+def _falling_share(setting: Setting, dead: Dead) -> str | None:
+    """Where curves say who is in each state, there are no moves to look at."""
+    trace = evolution(setting.model, f"{dead.variable} [0]", **setting.options)
+    shares = trace.per_cycle[..., [*map(trace.columns.index, dead.states)]].sum(axis=2)
+    for strategy, at in np.argwhere(np.diff(shares) < -RESIDUE):
+        before, after = shares[strategy, at : at + 2]
+        return (
+            f"under {trace.basis.names[strategy]!r} its share falls from {before:.6g} to "
+            f"{after:.6g} in cycle {trace.cycles[at + 1]}. Survival must not rise."
+        )
+    return None
+
+
+def _typed_discount(setting: Setting, earnings: Sequence[Earning]) -> Check | None:
+    """Find an amount that falls at a constant rate, which a discount of 0 would not stop."""
+    series = defaultdict[object, list[Earning]](list)
+    for one in earnings:
+        series[one.instance.variable, one.states].append(one)
+    timing, warning = setting.model.timing, None
+    for amounts in series.values():
+        if (ratio := _constant_fall(amounts)) is None:
+            continue
+        last, rate = amounts[-1].instance, ratio ** (-1 / timing.cycle_in("year")) - 1
+        found = f"{last.variable!r} falls by itself, as if discounted at {100 * rate:.3g}% a year"
+        factors = timing.discounts(setting.terms[last.name].criterion)
+        if abs(factors[-1] / factors[-2] - ratio) < _SAME_RATE * (1 - ratio):
+            twice = "and its criterion discounts it again. Take the discount out of its cells."
+            return Check(_UNDISCOUNTED, "failed", f"{found}, {twice}")
+        if rate <= _STEEPEST:
+            advice = "If that is a discount, give it to the criterion."
+            warning = Check(_UNDISCOUNTED, "warning", f"{found}. {advice}")
+    return warning
+
+
+def _constant_fall(earnings: Sequence[Earning]) -> float | None:
+    """Return the ratio of each cycle's amount to the last, if it is always the same and below 1."""
+    points = sorted({(one.instance.time or 0, one.amount) for one in earnings if one.amount})
+    if len(points) <= _FEWEST_FALLS:
+        return None
+    times, amounts = np.transpose(points)
+    ratios = amounts[1:] / amounts[:-1]
+    is_steady = (np.diff(times) == 1).all() and np.ptp(ratios) < _AGREEMENT
+    return float(ratios[0]) if is_steady and 0.5 < ratios[0] < 1 - _LEAK else None
 
 
 def _undiscounted(model: Model, streams: Mapping[str, Evolution]) -> Check:
     """Compare the solver's totals with plain sums over the cycles, which use no discount."""
-    name = "zero discount equals undiscounted"
+    name = _UNDISCOUNTED
     if not streams:
         return Check(name, "skipped", "The model has no criterion to discount.")
     basis = next(iter(streams.values())).basis

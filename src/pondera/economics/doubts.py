@@ -10,11 +10,12 @@ from pondera.model import Kind, Model, Role
 from pondera.model.timing import split
 
 _LEVEL = 0.999  # of the interval in which a base value is expected
+_ROUNDED = 0.05  # of a mean, by which a base value may differ from it at the end of a short tail
 
 
 def doubts(model: Model) -> list[str]:
     """Return a sentence for each."""
-    found = [*_idle_criteria(model), *_one_offs(model), *_stale_distributions(model)]
+    found = [*_idle_criteria(model), *_one_offs(model), *stale_distributions(model)]
     return [*found, *remarks(model).values()]
 
 
@@ -39,12 +40,15 @@ def _one_offs(model: Model) -> Iterator[str]:
             )
 
 
-def _stale_distributions(model: Model) -> Iterator[str]:
+def stale_distributions(model: Model) -> Iterator[str]:
+    """A utility of 1 is beyond every interval of a beta distribution, however near its mean."""
     for name, parameter in model.parameters.items():
         if parameter.distribution and not parameter.is_complement:
             low, high = parameter.distribution.interval(_LEVEL)
             value = np.array(parameter.value)
-            if ((value < low) | (value > high)).any():
+            mean = np.array(parameter.distribution.mean)
+            near = np.minimum(_ROUNDED * abs(mean), np.subtract(high, low) / 2)
+            if (((value < low) | (value > high)) & (abs(value - mean) > near)).any():
                 yield (
                     f"the base value of {name!r} lies outside {_LEVEL:.1%} of its distribution, "
                     "which is all that psa uses. If one of them changed, change the other."

@@ -1,5 +1,6 @@
-"""Every column of probabilities that a cohort can reach, as its author wrote it."""
+"""Every column of probabilities and every reward that a cohort can reach, as they were written."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from pondera.markov.columns import Columns
 from pondera.markov.tape import Value, base_of
 from pondera.markov.trace import traced
 from pondera.markov.unrolling import Instance
-from pondera.model import Model, Role
+from pondera.model import Role
 from pondera.model.timing import split
 
 
@@ -39,15 +40,37 @@ class Move(NamedTuple):
         return f"{one.name!r} given {given}" if given else repr(one.name)
 
 
-def reachable_moves(model: Model) -> list[Move]:
-    """Return those of any strategy. Slices that are alike give theirs once."""
-    setting = Setting(model, {})
-    columns, instances = _Noting(setting.model), setting.unrolling.instances
+class Earning(NamedTuple):
+    instance: Instance  # a utility in some slice
+    states: tuple[tuple[str, str], ...]  # the variable and state of each parent that has states
+    amount: float
+    side: str
+
+
+class Reach(NamedTuple):
+    moves: list[Move]
+    earnings: list[Earning]
+
+    def moves_of(self, variable: str) -> list[Move]:
+        return [move for move in self.moves if move.instance.variable == variable]
+
+    def earned_in(self, variable: str) -> dict[str, list[Earning]]:
+        """Return the rewards of each state. That of a move has two states, and is left out."""
+        found = defaultdict[str, list[Earning]](list)
+        for one in self.earnings:
+            if len(own := [state for name, state in one.states if name == variable]) == 1:
+                found[own[0]].append(one)
+        return dict(found)
+
+
+def reachable(setting: Setting) -> Reach:
+    """Return what any strategy reaches. Slices that are alike give theirs once."""
+    columns, instances = _Noting(setting), setting.unrolling.instances
     chance = {name: one for name, one in instances.items() if _is_chance(one)}
-    widest = max((len(one.node.states) for one in chance.values()), default=0)
-    tallies = dict.fromkeys(chance, (1, 1.0))  # so that none is pruned
+    widest = max((len(one.node.states) for one in chance.values()), default=1)
+    tallies = dict.fromkeys([*chance, *setting.terms], (1, 1.0))  # so that none is pruned
     traced(setting.unrolling, columns, setting.evidence, [], tallies, 1 + widest)
-    return columns.moves
+    return columns.reach
 
 
 def _is_chance(instance: Instance) -> bool:
@@ -55,9 +78,9 @@ def _is_chance(instance: Instance) -> bool:
 
 
 class _Noting(Columns):
-    def __init__(self, model: Model) -> None:
-        super().__init__(model, ())
-        self.moves: list[Move] = []
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting.model, ())
+        self.reach, self._terms = Reach([], []), setting.terms
 
     def of(
         self,
@@ -75,5 +98,12 @@ class _Noting(Columns):
                 form, inputs = declared.forms[declared.branches(given)], (*given, time)
                 cells = form.cells.given(tuple(inputs[place] for place in form.cells.inputs))
                 chances = zip(instance.node.states, map(base_of, cells), strict=True)
-                self.moves.append(Move(instance, given, {s: p for s, p in chances if p}))
+                nonzero = {state: chance for state, chance in chances if chance}
+                self.reach.moves.append(Move(instance, given, nonzero))
+        elif instance.name in self._terms and instance.time is not None:
+            side = self._terms[instance.name].criterion.side
+            for given, [amount] in zip(configurations, used, strict=True):
+                pairs = zip(instance.family.parents, given, strict=True)
+                states = tuple((split(p.name)[0], p.states[at]) for p, at in pairs if p.states)
+                self.reach.earnings.append(Earning(instance, states, base_of(amount), side))
         return used
