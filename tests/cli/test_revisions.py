@@ -39,3 +39,18 @@ def test_check_takes_the_options_of_a_run(run, data):
     code, _, err = run("check", "hiv", "--set", "relative_risk=5")
     assert (code, "State [1]" in err) == (2, True)
     assert run("check", "asia", "-e", "either=no", "-e", "lung=yes").code == 2
+
+
+def test_evsi_takes_the_draws_of_several_chains(data):
+    for chain in 1, 2:
+        values = (f"{0.3 + chain / 10 + at / 500}\n" for at in range(100))
+        Path(f"{chain}.csv").write_text("relative_risk\n" + "".join(values))
+    study = "--study", "normal:relative_risk,sd=1", "--size", "50", "--wtp", "7000"
+    found = data("evsi", "hiv", *study, "--draws-from", "1.csv", "--draws-from", "2.csv")
+    assert found["draws"] == 200
+
+
+def test_a_strategy_with_no_share_takes_the_rest(data):
+    markets = "--current", "monotherapy", "--future", "combination=10%", "--future", "monotherapy"
+    found = data("budget", "hiv", *markets, "--eligible", "10", "--counting", "start")
+    assert round(found["impact"][0], 6) == 2086.5

@@ -85,6 +85,93 @@ def test_an_error_names_its_row_and_changes_nothing(tmp_path, row, said):
     assert model == gamble()
 
 
+def test_percentages_and_money_are_read_as_a_spreadsheet_shows_them(tmp_path):
+    rows = [
+        "name,value,distribution,arguments,low,high",
+        'p,1.1%,beta,"mean=1.1%; sd=.002",0.5 %,2%',
+        "q,98.9%,,,,",
+        'fee,"£1,250.50",,,-$5,2000 €',
+        'prizes,"[10%, .5]",,,,',
+    ]
+    (path := tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
+    read = pondera.import_parameters(gamble(), path).parameters
+    assert [one.value for one in read.values()] == [0.011, 0.989, (0.1, 0.5), 1250.5]
+    assert (read["p"].range, read["fee"].range) == ((0.005, 0.02), (-5, 2000))
+    assert read["p"].distribution == Distribution("beta", mean=0.011, sd=0.002)
+    frame = pl.DataFrame({"name": ["fee"], "value": ["5%"], "unit": ["% of sales"]})
+    with pytest.raises(PonderaError, match=r"could be 5 or 0\.05"):
+        pondera.import_parameters(gamble(), frame)
+
+
+def test_parameters_are_added_on_request(tmp_path):
+    pondera.export_parameters(gamble(), path := tmp_path / "t.csv")
+    pl.read_csv(path).reverse().write_csv(path)  # so that a complement comes before its subject
+    with pytest.raises(PonderaError, match=r"row 2.*--add"):
+        pondera.import_parameters(pondera.Model(), path)
+    added = pondera.import_parameters(pondera.Model(), path, add=True)
+    assert added.parameters == gamble().parameters
+
+
+def test_a_value_that_leaves_its_distribution_behind_is_pointed_out():
+    with pytest.warns(PonderaWarning, match="'fee' lies outside"):
+        pondera.import_parameters(gamble(), pl.DataFrame({"name": ["fee"], "value": [9]}))
+
+
+STAN = """# stan_version_major = 2
+#     save_warmup = 1
+lp__,p,prizes.1,prizes.2
+-9,0.99,0,0
+# Adaptation terminated
+# 0.5, 0.3
+-7,0.1,1,3
+-7,0.2,2,4e0
+#
+#  Elapsed Time: 0.005 seconds (Warm-up)
+"""
+INDEX = "p 1 2\nprizes[1]\t3\t4\r\nprizes[2] 5 6\n"
+CODA = "1001  0.1\n1002  0.2\n1001\t1\n1002\t2.0\n1001  3\n1002  4.0E+0\n"
+
+
+def saved(folder, texts):
+    paths = [folder / f"{at}.txt" for at in range(len(texts))]
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    return paths
+
+
+@pytest.mark.parametrize(
+    ("texts", "chains"),
+    [
+        ([STAN], 1),
+        ([STAN, STAN], 2),
+        ([CODA, INDEX, CODA], 2),
+        (['"","p","prizes.1.","prizes.2."\n"1",0.1,1,3\n"2",0.2,2,4\n'], 1),
+        (['"p" "prizes[1]" "prizes[2]"\n"1" 0.1 1 3\n"2" 0.2 2 4\n'], 1),
+        (["chain,draw,P,prizes__0,prizes__1\n0,0,0.1,1,3\n0,1,0.2,2,4\n"], 1),
+    ],
+)
+def test_draws_as_samplers_write_them(tmp_path, texts, chains):
+    drawn = pondera.psa(gamble(), seed=1, draws_from=saved(tmp_path, texts)).parameters
+    assert drawn["p"].tolist() == [0.1, 0.2] * chains
+    assert drawn["prizes"].tolist() == [[1, 3], [2, 4]] * chains
+
+
+@pytest.mark.parametrize(
+    ("texts", "said"),
+    [
+        ([STAN.replace("0.2", "nan")], "row 8, column 'p'"),
+        ([STAN, "p\n0.1\n0.2\n"], "only some of the chains have 'prizes'"),
+        ([INDEX], "is a CODA index"),
+        ([INDEX, CODA[:20]], "has no lines"),
+        ([INDEX, CODA.replace("2.0", "NA")], "row 4: give an iteration"),
+        (["p[1],p[2]\n0.1,0.2\n0.1,0.2\n"], "'p' is one number"),
+    ],
+)
+def test_bad_files_of_draws_are_refused(tmp_path, texts, said):
+    with pytest.raises(PonderaError, match=said):
+        pondera.psa(gamble(), draws_from=saved(tmp_path, texts))
+
+
 def posterior(first=0):
     p, a, b = np.random.default_rng(1).random((3, 50))
     return pl.DataFrame({f"prizes[{first + 1}]": b, "lp__": a, "p": p, f"prizes[{first}]": a})
@@ -126,5 +213,5 @@ def test_bad_draws_are_refused(frame, n, said):
 
 
 def test_a_misspelt_column_is_pointed_out():
-    with pytest.warns(PonderaWarning, match="'Fee'"):
-        pondera.psa(gamble(), draws_from=posterior().rename({"lp__": "Fee"}))
+    with pytest.warns(PonderaWarning, match="'fees'"):
+        pondera.psa(gamble(), draws_from=posterior().rename({"lp__": "fees"}))

@@ -94,6 +94,13 @@ one_draw = together(
     click.option("--draw", type=int, metavar="N", help="Use the parameters of this draw of psa."),
     click.option("--seed", "draw_seed", type=int, metavar="N", help="The seed of that psa."),
 )
+draws_from = click.option(
+    "--draws-from",
+    type=FILE,
+    multiple=True,
+    metavar="TABLE",
+    help="Take the parameters that it has columns for from its rows. Repeatable, for chains.",
+)
 most_strategies = click.option(
     "--most-strategies",
     type=int,

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import click
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from pondera.economics.studies import Study
 
 _STUDY_SETTINGS = ("sd", "follow_up", "share")
+_SHARES = re.compile(r"=\s*(rest\s*|[-+.\d\[][^=]*)$")
 
 
 @click.command()
@@ -38,9 +42,8 @@ _STUDY_SETTINGS = ("sd", "follow_up", "share")
     help="Participants: a number, or a range as LOW:HIGH:STEP. Repeatable.",
 )
 @options.wtp
-@click.option(
-    "--count", "-n", type=float, default=10_000, metavar="N", help="Draws. By default 10000."
-)
+@click.option("--count", "-n", type=float, metavar="N", help="Draws. By default 10000.")
+@options.draws_from
 @click.option("--seed", type=int, metavar="N", help="One seed always gives the same result.")
 @click.option("--patients", type=float, metavar="N", help="Those who gain from it in each year.")
 @click.option("--years", type=float, metavar="N", help="For how long the technology will be used.")
@@ -58,7 +61,8 @@ def evsi(
     studies: Sequence[str],
     sizes: Sequence[str],
     wtp: float | None,
-    count: int,
+    count: int | None,
+    draws_from: Sequence[Path],
     seed: int | None,
     patients: float | None,
     years: float | None,
@@ -75,7 +79,7 @@ def evsi(
     from pondera.economics.evsi import Funding, checked_sizes
     from pondera.economics.population import population_of
 
-    outputs, design = Outputs(asked, source), [*map(_study, studies)]
+    outputs, design = Outputs(asked, source, *draws_from), [*map(_study, studies)]
     counts = checked_sizes(size for text in sizes for size in numbers.series(text, "--size"))
     rate = numbers.number(population_discount, "--population-discount")
     costs: dict[str, Any] = {
@@ -88,8 +92,8 @@ def evsi(
     if model.criteria and wtp is None:
         raise PonderaError("a study's value depends on the price of effect. Give --wtp.")
     seed = SystemRandom().getrandbits(32) if seed is None else seed  # known even if a draw fails
-    with rerunnable(seed):
-        draws = pondera.psa(model, count, seed=seed, **terms)
+    with nullcontext() if draws_from else rerunnable(seed):
+        draws = pondera.psa(model, count, seed=seed, draws_from=draws_from or None, **terms)
     outputs.deliver(
         draws.evsi(design, counts, wtp, patients=patients, years=years, discount=rate, **costs)
     )
@@ -101,14 +105,14 @@ def evsi(
     "--current",
     multiple=True,
     required=True,
-    metavar="STRATEGY=SHARES",
-    help="Its share without the change: one, one for each year as 10%,20%, or rest. Repeatable.",
+    metavar="STRATEGY[=SHARES]",
+    help="Its share without the change: one, one a year as 10%,20%, or else the rest. Repeatable.",
 )
 @click.option(
     "--future",
     multiple=True,
     required=True,
-    metavar="STRATEGY=SHARES",
+    metavar="STRATEGY[=SHARES]",
     help="Its share with the change, in the same way. Repeatable.",
 )
 @click.option("--eligible", type=float, default=0, metavar="N", help="Patients there at the start.")
@@ -130,8 +134,8 @@ def budget(
     outputs = Outputs(asked, source)
     model, terms = open_problem(source, asked)
     terms |= {
-        "current": numbers.by_name(current, "--current", _share),
-        "future": numbers.by_name(future, "--future", _share),
+        "current": _market(current, "--current"),
+        "future": _market(future, "--future"),
         "entrants": _yearly(entrants, "--entrants"),
     }
     outputs.deliver(pondera.budget_impact(model, eligible=eligible, years=years, **terms))
@@ -152,6 +156,12 @@ def _study(text: str) -> Study:
 def _yearly(text: str, option: str) -> float | list[float]:
     values = numbers.series(text, option)
     return values if values[1:] else values[0]
+
+
+def _market(texts: Sequence[str], option: str) -> dict[str, float | list[float] | str]:
+    """A strategy with no share takes the rest. Its own name may hold a '='."""
+    given = (text if _SHARES.search(text) else f"{text}=rest" for text in texts)
+    return numbers.by_name(given, option, _share)
 
 
 def _share(text: str, option: str) -> float | list[float] | str:

@@ -26,6 +26,7 @@ def diff(first: str, second: str, as_json: bool, output: Path | None) -> None:
 @options.source
 @click.option("--from", "table", type=options.FILE, metavar="TABLE", help="Set them from a table.")
 @click.option("--sheet", metavar="NAME", help="The sheet of that table's workbook.")
+@click.option("--add", is_flag=True, help="Add the parameters of that table that the model lacks.")
 @click.option(
     "--output",
     "-o",
@@ -35,15 +36,20 @@ def diff(first: str, second: str, as_json: bool, output: Path | None) -> None:
 )
 @options.as_json
 def parameters(
-    source: str, table: Path | None, sheet: str | None, output: Path | None, as_json: bool
+    source: str,
+    table: Path | None,
+    sheet: str | None,
+    add: bool,
+    output: Path | None,
+    as_json: bool,
 ) -> None:
     """List or export a model's parameters, or set them from a spreadsheet."""
     if table is not None:
         destination, model = ModelOutput(output, source, table), open_model(source)
-        revised = pondera.import_parameters(model, table, sheet=sheet)
+        revised = pondera.import_parameters(model, table, sheet=sheet, add=add)
         destination.deliver(revised, pondera.diff(model, revised), as_json=as_json)
-    elif sheet is not None:
-        raise PonderaError("--sheet chooses the sheet that --from reads. Give --from a workbook.")
+    elif add or sheet is not None:
+        raise PonderaError("--sheet and --add say how --from reads a table. Give --from one.")
     else:
         _export(source, output, as_json)
 

@@ -20,12 +20,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.source
 @click.option("--count", "-n", type=float, metavar="N", help="Draws. By default 10000.")
-@click.option(
-    "--draws-from",
-    type=options.FILE,
-    metavar="TABLE",
-    help="Take the parameters that it has columns for from its rows: by default all of them.",
-)
+@options.draws_from
 @click.option("--seed", type=int, metavar="N", help="One seed always gives the same draws.")
 @click.option(
     "--wtp",
@@ -58,7 +53,7 @@ if TYPE_CHECKING:
 def psa(
     source: str,
     count: int | None,
-    draws_from: Path | None,
+    draws_from: tuple[Path, ...],
     seed: int | None,
     chunk: int | None,
     dask: str | None,
@@ -71,11 +66,11 @@ def psa(
     from pondera.cli.draws import rerunnable
     from pondera.cli.questions import Questions
 
-    outputs = Outputs(asked, source, *filter(None, [draws_from]))
+    outputs = Outputs(asked, source, *draws_from)
     model, terms = open_problem(source, asked)
     questions = Questions(model, asked)
     seed = SystemRandom().getrandbits(32) if seed is None else seed  # known even if a draw fails
-    terms |= {"seed": seed, "chunk": chunk, "draws_from": draws_from}
+    terms |= {"seed": seed, "chunk": chunk, "draws_from": draws_from or None}
     # A seed alone does not give the draws of a table again.
     with connected(dask) as client, nullcontext() if draws_from else rerunnable(seed):
         simulation = pondera.psa(model, count, executor=client, **terms)

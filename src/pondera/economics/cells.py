@@ -1,6 +1,7 @@
 """The cells of a user's table, as text or as numbers."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,8 @@ from pondera.data.columns import spelt
 from pondera.data.numerals import either_way, readings
 from pondera.data.spelling import CellError, restored
 from pondera.data.table import Table
+
+_CURRENCY = r"^([+\-]?)\s*\p{Sc}\s*(.)|(.)\s*\p{Sc}$"
 
 
 def texts_in(table: Table, heading: str) -> list[str]:
@@ -21,12 +24,19 @@ def texts_in(table: Table, heading: str) -> list[str]:
 
 
 def numbers_of(table: Table, columns: dict[str, Sequence[str]]) -> dict[str, Floats]:
-    """Read columns together, so that one's decimal mark settles the others'. A blank is NaN."""
+    """Read columns together, so that one's decimal mark settles the others'. A blank is NaN.
+
+    As in a spreadsheet, 5% is 0.05, and a currency's sign is only the look of a number.
+    """
     cells = pl.Series([c.strip() or None for one in columns.values() for c in one], dtype=pl.String)
-    first, second = readings(cells, table.separator)
+    bare = cells.str.replace(r"%$", "").str.replace(_CURRENCY, "${1}${2}${3}")
+    first, second = readings(bare, table.separator)
     is_faulty = cells.is_not_null().to_numpy() & ~(np.isfinite(first) & (first == second))
     for at in np.flatnonzero(is_faulty)[:1].tolist():
-        cause = f"{cells[at]!r:.60} is not a finite number. Write one like 0.05, with no unit or %."
+        cause = f"{cells[at]!r:.60} is not a finite number. Write it as 0.05 or 5%, with no unit."
         cause = either_way(cells[at]) if np.isfinite(first[at]) else cause
         raise table.fault(CellError(cause, at % len(table), list(columns)[at // len(table)]))
-    return dict(zip(columns, first.reshape(len(columns), len(table)), strict=True))
+    numbers = first.copy()
+    for at in cells.str.ends_with("%").arg_true():
+        numbers[at] = Decimal(str(first[at])) / 100  # so that 1.1% is just 0.011
+    return dict(zip(columns, numbers.reshape(len(columns), len(table)), strict=True))

@@ -2,54 +2,87 @@
 
 import re
 import warnings
-from collections.abc import Container, Sequence
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, PonderaWarning, listing
-from pondera.data.spelling import CellError
-from pondera.data.table import Table, table_of
+from pondera.data.spelling import CellError, Names
+from pondera.data.table import Table
 from pondera.economics.cells import numbers_of, texts_in
-from pondera.model import Model
+from pondera.economics.chains import chain_tables
+from pondera.model import Model, Parameter
 
-_COMPONENT = re.compile(r"(\w+)(?:\[\s*([0-9]{1,9})\s*\]|\.([0-9]{1,9}))")
-_BOOKKEEPING = re.compile(r".*__|\.?(chain|draw|iter|iteration|sample|deviance)", re.IGNORECASE)
+# As p[1]; as Stan's p.1; as p.1. of R's data frames; as PyMC's p__1.
+_COMPONENT = re.compile(r"(\w+?)(?:\[\s*|\.|__)([0-9]{1,9})(?:\s*\]|\.)?")
+_WHOLE = -1  # in place of a component
+_BOOKKEEPING = re.compile(
+    r".*__|\.?(chain|draw|iter|iteration|sample|deviance|lprior|log_lik\b.*)|Unnamed: 0",
+    re.IGNORECASE,
+)
 
 
 def joint_draws(
     model: Model, source: Any, n: int | None, held: Container[str]
 ) -> dict[str, Floats]:
     """Return the values of each parameter that has columns: all rows, or `n` evenly spaced."""
-    table = table_of(source, list(model.parameters), None)
-    found = {name: _headings(model, name, table) for name in model.parameters}
+    tables = chain_tables(source, list(model.parameters))
+    found = [_headings(model, table) for table in tables]
+    chains = [_chain(model, *pair, held) for pair in zip(tables, found, strict=True)]
+    for table, chain in zip(tables, chains, strict=True):
+        if odd := sorted(chain.keys() ^ chains[0].keys()):
+            cause = f"only some of the chains have {listing(odd)}. Give the files of one run."
+            raise table.fault(CellError(cause))
+    _warn_of_strangers(tables[0], {h for headings in found[0].values() for h in headings})
+    rows = _rows(sum(map(len, tables)), n)
+    return {name: np.concatenate([chain[name] for chain in chains])[rows] for name in chains[0]}
+
+
+def _chain(
+    model: Model, table: Table, found: Mapping[str, list[str]], held: Container[str]
+) -> dict[str, Floats]:
     wanted = {name: headings for name, headings in found.items() if headings and name not in held}
     if not wanted:
         free = listing(name for name in model.parameters if name not in held) or "none"
         raise table.fault(CellError(f"no column is named after a parameter to draw: {free}."))
-    _warn_of_strangers(table, {heading for headings in found.values() for heading in headings})
-    rows, numbers = _rows(table, n), _numbers(table, [h for one in wanted.values() for h in one])
+    if len(table) < 2:
+        raise table.fault(CellError("there are fewer than 2 draws. Give a row for each."))
+    numbers = _numbers(table, [heading for one in wanted.values() for heading in one])
     return {
-        name: np.column_stack([numbers[heading][rows] for heading in headings])
+        name: np.column_stack([numbers[heading] for heading in headings])
         if isinstance(model.parameters[name].value, tuple)
-        else numbers[headings[0]][rows]
+        else numbers[headings[0]]
         for name, headings in wanted.items()
     }
 
 
-def _headings(model: Model, name: str, table: Table) -> list[str]:
+def _headings(model: Model, table: Table) -> dict[str, list[str]]:
+    """Return the columns of each parameter that has some, despite case."""
+    names, parts = Names(list(model.parameters)), defaultdict[str, list[tuple[int, str]]](list)
+    for heading in table.columns:
+        if name := names.find(heading):
+            parts[name].append((_WHOLE, heading))
+        elif (match := _COMPONENT.fullmatch(heading)) and (name := names.find(match[1])):
+            parts[name].append((int(match[2]), heading))
+    found = {name: sorted(parts[name]) for name in model.parameters if name in parts}
+    for name, columns in found.items():
+        if cause := _misfit(model.parameters[name], [at for at, _ in columns]):
+            raise table.fault(CellError(cause))
+    return {name: [heading for _, heading in columns] for name, columns in found.items()}
+
+
+def _misfit(parameter: Parameter, places: list[int]) -> str | None:
     """A list needs every component, so it is plain whether they count from 0 or from 1."""
-    value = model.parameters[name].value
-    if not isinstance(value, tuple):
-        return [name] if name in table.columns else []
-    matches = (_COMPONENT.fullmatch(heading) for heading in table.columns)
-    parts = sorted((int(m[2] or m[3]), m[0]) for m in matches if m and m[1] == name)
-    places, size = [at for at, _ in parts], len(value)
-    if (parts or name in table.columns) and places not in ([*range(size)], [*range(1, size + 1)]):
-        cause = f"{name!r} is a list of {size}. Give the columns {name}[0] to {name}[{size - 1}]."
-        raise table.fault(CellError(cause))
-    return [heading for _, heading in parts]
+    name = parameter.name
+    if not isinstance(parameter.value, tuple):
+        return None if places == [_WHOLE] else f"{name!r} is one number. Give one column so named."
+    size = len(parameter.value)
+    if places in ([*range(size)], [*range(1, size + 1)]):
+        return None
+    return f"{name!r} is a list of {size}. Give the columns {name}[0] to {name}[{size - 1}]."
 
 
 def _warn_of_strangers(table: Table, used: Container[str]) -> None:
@@ -58,15 +91,13 @@ def _warn_of_strangers(table: Table, used: Container[str]) -> None:
         warnings.warn(said, PonderaWarning, stacklevel=4)
 
 
-def _rows(table: Table, n: int | None) -> Any:
-    if len(table) < 2:
-        raise table.fault(CellError("there are fewer than 2 draws. Give a row for each."))
-    if n is not None and n > len(table):
+def _rows(count: int, n: int | None) -> Any:
+    if n is not None and n > count:
         raise PonderaError(
-            f"{n:,} draws were asked for, and the table has {len(table):,}. Ask for no more, "
+            f"{n:,} draws were asked for, and the table has {count:,}. Ask for no more, "
             "since repeating rows would understate the Monte Carlo error."
         )
-    return slice(None) if n is None else np.arange(n) * len(table) // n
+    return slice(None) if n is None else np.arange(n) * count // n
 
 
 def _numbers(table: Table, headings: Sequence[str]) -> dict[str, Floats]:

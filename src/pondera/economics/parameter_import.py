@@ -1,5 +1,6 @@
 """Setting a model's parameters from a table."""
 
+import re
 import tomllib
 import warnings
 from collections.abc import Iterator, Mapping
@@ -8,37 +9,53 @@ from dataclasses import replace
 from math import isnan
 from typing import Any
 
-from pondera.base.errors import ModelError, PonderaError, PonderaWarning, listing
+from pondera.base.errors import ModelError, PonderaError, PonderaWarning, listing, remedy
 from pondera.data.spelling import CellError, Names
 from pondera.data.table import Table, table_of
 from pondera.economics.cells import numbers_of, texts_in
+from pondera.economics.doubts import stale_distributions
 from pondera.economics.parameter_export import HEADINGS, NUMBERS, as_spreadsheets_keep
 from pondera.lowering.observations import require_model
 from pondera.model import Distribution, Model, Parameter
-from pondera.model.contents import require_known
 
 _TOGETHER = (("name", "value"), ("distribution", "arguments"), ("low", "high"))
+_PERCENT, _BARE_POINT = re.compile(r"(?<=\d)\s?%"), re.compile(r"(?<![\w\]])\.(?=\d)")
 
 
-def import_parameters(model: Model, source: Any, *, sheet: str | None = None) -> Model:
+def import_parameters(
+    model: Model, source: Any, *, sheet: str | None = None, add: bool = False
+) -> Model:
     """Return a copy of the model, with the parameters as a file or a frame has them.
 
     The table is like that of `export_parameters`. A parameter with no row is kept, and so is a
-    detail with no column. A blank cell removes that detail.
+    detail with no column. A blank cell removes that detail. A name that the model lacks may be
+    misspelt, so it is refused unless `add` is true.
     """
     known, table = require_model(model).parameters, table_of(source, HEADINGS, sheet)
     read: dict[str, Parameter] = {}
     rows: dict[str, int] = {}
     for at, row in enumerate(_rows(table)):
         with _placed(table, at):
-            require_known(name := row["name"].strip(), known, "parameter")
-            if name in rows:
+            old = _named(row["name"].strip(), known, add)
+            if (name := old.name) in rows:
                 raise PonderaError(f"{name!r} is in row {table.number_of(rows[name])} too.")
-            read[name], rows[name] = _parameter(known[name], row), at
+            read[name], rows[name] = _parameter(old, row), at
     try:
-        return _with(model, read)
+        revised = _with(model, read)
     except ModelError as error:
         raise _blamed(error, model, table, read, rows) from None
+    for doubt in sorted({*stale_distributions(revised)} - {*stale_distributions(model)}):
+        warnings.warn(f"Now {doubt}", PonderaWarning, stacklevel=2)
+    return revised
+
+
+def _named(name: str, known: Mapping[str, Parameter], add: bool) -> Parameter:
+    if not name:
+        raise PonderaError("the row has no name. Give one, or remove the row.")
+    if name not in known and not add:
+        advice = f"{remedy(name, known)} To add it, use --add or add=True."
+        raise PonderaError(f"there is no parameter {name!r}. {advice}")
+    return known.get(name) or Parameter(name, 0.0)
 
 
 def _rows(table: Table) -> list[dict[str, Any]]:
@@ -49,6 +66,7 @@ def _rows(table: Table) -> list[dict[str, Any]]:
     numeric = [key for key in NUMBERS if key in texts]
     numbers = numbers_of(table, {headings[key]: texts[key] for key in numeric})
     columns = {**texts, **{key: numbers[headings[key]].tolist() for key in numeric}, "list": lists}
+    columns["typed"] = [*map("".join, zip(*(texts[key] for key in numeric), strict=True))]
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
@@ -85,7 +103,12 @@ def _parameter(old: Parameter, row: Mapping[str, Any]) -> Parameter:
         details["distribution"] = _distribution(row["distribution"].strip(), row["arguments"])
     if "low" in row:
         details["range"] = _range(old, row["low"], row["high"])
-    return replace(old, **details)
+    new = replace(old, **details)
+    if "%" in new.unit and "%" in row["typed"] + row["list"]:
+        raise PonderaError(
+            f"the unit of {old.name!r} is {new.unit!r}, so 5% could be 5 or 0.05. Leave out the %."
+        )
+    return new
 
 
 def _value(old: Parameter, row: Mapping[str, Any]) -> Any:
@@ -115,6 +138,7 @@ def _distribution(family: str, arguments: str) -> Distribution | None:
 
 
 def _parsed(pairs: str, cell: str, example: str) -> dict[str, Any]:
+    pairs = _BARE_POINT.sub("0.", _PERCENT.sub("e-2", pairs)).replace(";", ",")
     with suppress(ValueError, RecursionError):
         if "#" not in pairs:  # which would hide the rest of the cell
             return dict(tomllib.loads(f"pairs = {{{' '.join(pairs.split())}}}")["pairs"])
@@ -126,8 +150,8 @@ def _parsed(pairs: str, cell: str, example: str) -> dict[str, Any]:
 def _with(model: Model, read: Mapping[str, Parameter]) -> Model:
     """Values change together, since the cells of one column may be sound only so."""
     model = model.copy()
-    for name in read:
-        model.set_parameter(name, model.parameters[name].value, distribution=None)
+    for name, one in read.items():
+        model.set_parameter(name, model.parameters.get(name, one).value, distribution=None)
     model.set_values({name: one.value for name, one in read.items()})
     for name, one in read.items():
         details = {key: getattr(one, key) for key in ("distribution", "range", "unit", "source")}
@@ -143,7 +167,9 @@ def _blamed(
     rows: Mapping[str, int],
 ) -> PonderaError:
     """Name the rows whose new values a node cannot take."""
-    changed = [name for name, one in read.items() if one.value != model.parameters[name].value]
+    changed = [
+        name for name, one in read.items() if one.value != model.parameters.get(name, one).value
+    ]
     relation = model[error.node].relation if error.node and error.node in model else None
     first, *others = [n for n in changed if relation and n in relation.parameters] or [*read]
     also = "".join(f" and {name!r} in row {table.number_of(rows[name])}" for name in others)

@@ -27,6 +27,7 @@ _NEEDS = {
 }
 _SETTINGS = {"sd": ("normal", "lognormal"), "follow_up": ("poisson",)}
 _MOST_EVENTS = 1e18  # that NumPy can draw
+_ROUNDED = 1e-3  # by which probabilities that BUGS wrote, to four digits, may miss a sum of 1
 _STREAM = 0xE751  # keeps the data's random numbers apart from those of the parameters
 
 
@@ -114,7 +115,7 @@ class Study:
             case "binomial":
                 return bool(truth.min() >= 0 and truth.max() <= 1)
             case "multinomial":
-                return bool(truth.min() >= 0 and np.allclose(truth.sum(axis=1), 1))
+                return bool(truth.min() >= 0 and np.allclose(truth.sum(axis=1), 1, atol=_ROUNDED))
             case "poisson":
                 return bool(truth.min() >= 0)
         return self.outcome == "normal" or bool(truth.min() > 0)
