@@ -37,12 +37,56 @@ def test_cells_are_matched_by_label_whatever_the_order_of_parents():
 def test_nodes_links_and_states():
     new = network()
     new.add_chance("D", ["no", "yes"], parents="C", table=[[1, 0], [0, 1]])
-    new.rename_state("A", "no", "never")
+    new.set_states("A", ["no", "yes", "maybe"])
     found = pondera.diff(network(), new).changes
     assert ("node", "D", None, "chance") in found
     assert ("link", "C -> D", None, "link") in found
-    assert ("states", "A", "[no, yes]", "[never, yes]") in found
+    assert ("states", "A", "[no, yes]", "[no, yes, maybe]") in found
     assert ("node", "D", "chance", None) in pondera.diff(new, network()).changes
+
+
+@pytest.mark.parametrize("name", ["asia", "hiv", "hip", "sick-sicker", "used-car-buyer", "fever"])
+def test_a_model_with_every_name_changed_has_only_renames(name):
+    old, new = pondera.example(name), pondera.example(name)
+    for node in old:
+        if node.name in new:
+            new.rename_node(node.name, f"x{node.name}")
+    for parameter in old.parameters:
+        new.rename_parameter(parameter, f"x{parameter}")
+    for criterion in old.criteria:
+        new.rename_criterion(criterion, f"x{criterion}")
+    found = pondera.diff(old, new)
+    assert {(c.part, c.after == f"x{c.before}") for c in found.changes} == {("rename", True)}
+    assert (found.effects, old) == ([], pondera.example(name))
+
+
+def test_a_rename_hides_no_other_change():
+    old, new = pondera.example("hiv"), pondera.example("hiv")
+    new.rename_state("State [0]", "D", "dead")
+    new.rename_state("Therapy", "combination", "both")
+    new.rename_parameter("lamivudine", "price")
+    new.set_parameter("price", 1000)
+    found = pondera.diff(old, new)
+    assert found.changes == [
+        ("rename", "state of Therapy", "combination", "both"),
+        ("rename", "state of State", "D", "dead"),
+        ("rename", "parameter", "lamivudine", "price"),
+        ("parameter", "price, value", "2086.5", "1000"),
+    ]
+    assert [e.result for e in found.effects] == ["cost of both", "ICER of both over monotherapy"]
+
+
+def test_a_node_that_is_unlike_the_one_removed_is_no_rename():
+    new = network()
+    new.remove_node("C")
+    new.add_chance("D", ["low", "high"], parents="A", table=[[1, 0], [0, 1]])
+    assert {c.part for c in pondera.diff(network(), new).changes} == {"node", "link"}
+
+
+def test_long_texts_are_shown_where_they_differ():
+    old, new = network(), network()
+    old.comment, new.comment = ("word " * 40 + end for end in ("first", "second"))
+    assert "word first  ...word word word word second" in str(pondera.diff(old, new))
 
 
 def test_parameters_timing_and_criteria_with_the_icer():

@@ -17,15 +17,14 @@ _UNSAID = {"discount": 0, "scale": 1, "discount_per": "year"}  # what a file lea
 
 
 class Change(NamedTuple):
-    part: str  # node, link, states, cell, parameter, timing, criterion, case or model
+    part: str  # rename, node, link, states, cell, parameter, timing, criterion, case or model
     place: str
     before: str | None  # None where there was nothing
     after: str | None
 
 
 def changes(a: Model, b: Model) -> list[Change]:
-    """Return every difference but those in the positions and the order of nodes."""
-    a, b = a.flattened(), b.flattened()
+    """Return every difference but those in the positions and the order of nodes. Both are flat."""
     old, new = _entries(a), _entries(b)
     nodes = old.pop("nodes", {}), new.pop("nodes", {})
     found = [*_present("node", *({n.name: str(n.role) for n in m} for m in (a, b)))]
@@ -73,7 +72,8 @@ def _in_node(
     numbers = _numbers(a, a[name], old), _numbers(b, b[name], new)
     are_tables = all(isinstance(m[name].relation, Table) for m in (a, b))
     if are_tables and set(a[name].parents) == set(b[name].parents):
-        yield from _differing("cell", name, _cells(a[name]), _cells(b[name]))
+        if a[name].relation != b[name].relation:
+            yield from _differing("cell", name, _cells(a[name]), _cells(b[name]))
     else:
         yield from _differing("cell", name, *numbers)
         if set(a[name].parents) == set(b[name].parents):  # rows are written in the parents' order

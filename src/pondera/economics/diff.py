@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from pondera.base import text
@@ -10,11 +11,12 @@ from pondera.base.result import Result
 from pondera.decisions.solve import solve
 from pondera.economics.cea import cea
 from pondera.economics.changes import Change, changes
+from pondera.economics.renames import renamed_like
 from pondera.inference.posterior import infer
 from pondera.lowering.observations import require_model
 from pondera.model import Model
 
-_MOST_ROWS, _WIDEST = 40, 60
+_MOST_ROWS, _WIDEST, _LEAD = 40, 60, 20
 _NOISE = 1e-12  # of a result, relative
 
 _Figure = float | str | None
@@ -39,12 +41,14 @@ class Effect(NamedTuple):
 
 
 def diff(a: Model, b: Model) -> "Diff":
-    """Return what changed from `a` to `b`, and each result that moved. Names are matched exactly.
+    """Return what changed from `a` to `b`, and each result that moved.
 
     The results are costs, effects and ICERs, or else the best expected utility, or in a network
-    the probabilities with no findings.
+    the probabilities with no findings. What was renamed is reported under its new name.
     """
-    found = changes(require_model(a), require_model(b))
+    b = require_model(b).flattened()
+    a, renames = renamed_like(require_model(a).flattened(), b)
+    found = [*(Change("rename", *one) for one in renames), *changes(a, b)]
     figures, notes = [], []
     for which, model in (("first", a), ("second", b)):
         try:
@@ -109,7 +113,7 @@ class Diff(Result):
         return {field: [getattr(row, field) for row in rows] for field in Change._fields}
 
     def __str__(self) -> str:
-        edits = [[c.part, c.place, _shown(c.before), _shown(c.after)] for c in self.changes]
+        edits = [[c.part, c.place, *map(_shown, _from_difference(c))] for c in self.changes]
         moved = [[e.result, *map(_shown, (e.before, e.after, e.change))] for e in self.effects]
         first = _table(["part", "place", "before", "after"], edits, "<<<<")
         second = _table(["result", "before", "after", "change"], moved, "<>>>")
@@ -120,6 +124,16 @@ class Diff(Result):
 def _table(headings: list[str], rows: list[list[str]], align: str) -> str:
     shown = text.columns([headings, *rows[:_MOST_ROWS]], align)
     return shown + text.omitted(len(rows) - _MOST_ROWS) if rows else ""
+
+
+def _from_difference(change: Change) -> tuple[str | None, str | None]:
+    """Skip the common start of long texts, which would look the same once they are cut."""
+    before, after = change.before, change.after
+    if before is None or after is None or max(len(before), len(after)) <= _WIDEST:
+        return before, after
+    pairs = enumerate(zip_longest(before, after))
+    start = next((at for at, (old, new) in pairs if old != new), 0) - _LEAD
+    return (f"...{before[start:]}", f"...{after[start:]}") if start > 0 else (before, after)
 
 
 def _in_full(figure: Any) -> str | None:
