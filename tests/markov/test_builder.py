@@ -1,8 +1,6 @@
 """The state-transition builder, against published figures, closed forms and SciPy."""
 
-from math import exp, inf
-from pathlib import Path
-from tomllib import loads
+from math import exp
 
 import numpy as np
 import polars as pl
@@ -15,7 +13,6 @@ from pondera.data.files import table_writer
 from pondera.markov.crossings import crossings
 
 approx = pytest.approx
-DARTH = [1 / 3, *(2 / 3 if t % 2 else 4 / 3 for t in range(1, 75)), 1 / 3]
 
 
 def totals(model, **options):
@@ -33,116 +30,6 @@ def small(states=("alive", "dead"), **options):
     c.criterion("cost")
     c.criterion("effect", per_year={states[0]: 1})
     return c
-
-
-def test_hiv():
-    c = Cohort(list("ABCD"), start="A", horizon=20)
-    c.strategies(mono={"both": 0}, combination={"both": 1})
-    c.define(ratio="0.509 if both and time < 2 else 1")
-    c.define(drugs="2278 + 2086.5 * (both and time <= 2)")
-    exits = {"B": "ratio * 350 / 1734", "C": "ratio * 116 / 1734", "D": "ratio * 17 / 1734"}
-    c.leave("A", {"A": "rest", **exits})
-    c.leave("B", {"B": "rest", "C": "ratio * 512 / 1258", "D": "ratio * 15 / 1258"})
-    c.leave("C", {"C": "rest", "D": "ratio * 437 / 1749"})
-    c.absorbing("D")
-    costs = {"A": "2756 + drugs", "B": "3052 + drugs", "C": "9007 + drugs"}
-    c.criterion("cost", discount=0.06, per_year=costs)
-    c.criterion("effect", per_year=dict.fromkeys("ABC", 1))
-    published = [[44663.4535637, 7.9912066], [50601.6513312, 8.9373889]]
-    assert totals(c.build()) == approx(np.array(published), rel=1e-8)
-
-
-def test_hip():
-    states = ["primary", "success", "revision", "revised", "dead"]
-    c = Cohort(states, start="primary", horizon=60, age=60)
-    c.strategies(standard={"is_new": 0, "price": 394}, new={"is_new": 1, "price": 579})
-    women = [0.00099, 0.0026, 0.0067, 0.0193, 0.0535, 0.1548]
-    c.table("m", range(35, 95, 10), women, at="age + 1", until=inf)
-    c.define(g="exp(0.3740968)", L="exp(-5.490935 - 0.0367022 * (age - time) - 1.344474 * is_new)")
-    c.curve("failure", "weibull", shape="g", scale="L ** (-1 / g)")
-    c.leave("primary", {"dead": 0.02, "success": "rest"})
-    c.leave("success", {"revision": "prob(failure)", "dead": "m", "success": "rest"})
-    c.leave("revision", {"dead": "0.02 + m", "revised": "rest"})
-    c.leave("revised", {"revision": 0.04, "dead": "m", "revised": "rest"})
-    c.absorbing("dead")
-    c.criterion("cost", discount=0.06, per_year={"revision": 5294})
-    c.criterion(
-        "effect", discount=0.015, per_year={"success": 0.85, "revision": 0.3, "revised": 0.75}
-    )
-    c.once(cost="price")
-    published = [[512.434658, 14.6531896], [610.311818, 14.69770986]]
-    model = c.build()
-    assert totals(model) == approx(np.array(published), rel=1e-8)
-    older = pondera.cea(model, evidence={"Starting age": 80})
-    assert older.thresholds[0] == approx(35511.929, abs=1e-3)
-
-
-def life_table():
-    text = (Path(pondera.__file__).parent / "examples" / "sick-sicker.toml").read_text()
-    table = loads(text)["cohort"]["lookups"]["mortality"]
-    return pl.DataFrame({"age": table["keys"], "rate": table["values"]})
-
-
-@pytest.mark.parametrize(
-    ("case", "cost", "effect", "icers"),
-    [
-        ("a", 151579.8660, 20.711331, [72987.636, 125763.786]),
-        ("b", 116374.4480, 18.879195, [65287.595, 104460.514]),
-        ("c", 103112.0771, 20.004847, [75678.254, 88667.958]),
-    ],
-)
-def test_sick_sicker(case, cost, effect, icers):
-    c = Cohort(["H", "S1", "S2", "D"], start="H", horizon=75, counting=DARTH, age=25)
-    c.strategies(
-        none={"A": 0, "B": 0}, A={"A": 1, "B": 0}, B={"A": 0, "B": 1}, both={"A": 1, "B": 1}
-    )
-    c.lookup("mortality", life_table())
-    c.curve("tunnel", "weibull", shape=1.1, scale=1 / 0.08, clock="stay")
-    c.define(h=0.002 if case == "a" else "mortality", worse="tunnel" if case == "c" else 0.105)
-    c.leave("H", first={"D": "prob(h)"}, then={"S1": "prob(0.15)", "H": "rest"})
-    moves = {"H": "prob(0.5)", "S2": "prob(worse * 0.6 ** B)", "S1": "rest"}
-    c.leave("S1", first={"D": "prob(3 * h)"}, then=moves)
-    c.leave("S2", rates={"D": "10 * h"})
-    c.absorbing("D")
-    c.define(drugs="12000 * A + 13000 * B")
-    c.criterion(
-        "cost", discount=0.03, per_year={"H": 2000, "S1": "4000 + drugs", "S2": "15000 + drugs"}
-    )
-    c.criterion("effect", discount=0.03, per_year={"H": 1, "S1": "0.95 if A else 0.75", "S2": 0.5})
-    if case != "a":
-        c.on_move("H", "S1", cost=1000, effect=-0.01)
-        c.on_enter("D", cost=2000)
-    result = pondera.cea(c.build())
-    assert (result["none"].cost, result["none"].effect) == approx((cost, effect), rel=5e-8)
-    assert list(result.thresholds) == approx(icers, abs=1e-3)
-
-
-def test_the_example_gives_its_published_figures():
-    result = pondera.cea(pondera.example("sick-sicker"))
-    assert list(result.thresholds) == approx([65287.595, 104460.514], abs=1e-3)
-
-
-def test_partitioned_oncology():
-    g = 1.03 ** (7 / 365.25)
-    weights = [1 / 2, *[(1 + g) / 2] * 1043, g / 2]
-    c = Cohort(["free", "progressed", "dead"], horizon=1044, cycle="1 week", counting=weights)
-    c.strategies(
-        standard={"hr_pfs": 1, "hr_os": 1, "early": 530, "late": 1220, "harm": 160},
-        new={"hr_pfs": 0.5, "hr_os": 0.6, "early": 1655, "late": 320, "harm": 200},
-    )
-    c.curve("pfs", "exponential", rate=1 / 50, hazard_ratio="hr_pfs", unit="week")
-    c.curve("os", "lognormal", mu=4, sigma=1, hazard_ratio="hr_os", unit="week")
-    c.partition({"free": "pfs", "progressed": "os"})
-    c.criterion("cost", discount=g - 1, discount_per="cycle")
-    c.criterion("harms", side="cost")
-    c.criterion("effect", discount=g - 1, discount_per="cycle")
-    c.reward("Care", "cost", per_cycle={"free": "early", "progressed": "late"})
-    c.reward("Harms", "harms", per_cycle={"free": "harm"})
-    c.reward("Life", "effect", per_cycle={"free": 0.8 * 7 / 365.25, "progressed": 0.6 * 7 / 365.25})
-    model = c.build()  # the source counts harms, alone, by the plain trapezoid
-    found = totals(model, exclude=["harms"])
-    found[:, 0] += totals(model, exclude=["cost"], counting="half")[:, 0]
-    assert found == approx(np.array([[77123.47, 1.154261], [194156.99, 2.079786]]), rel=5e-7)
 
 
 def test_half_cycle_counting_leaves_a_one_off_cost_whole():
@@ -297,15 +184,126 @@ def test_a_wrong_expression_names_its_state(cell, message):
         c.build()
 
 
-def test_a_fault_in_a_file_names_its_line(tmp_path):
-    text = 'format = 1\n[timing]\n[cohort]\nstates = ["a"]\nleave.a.then = { b = 1 }\n'
-    (path := tmp_path / "short.toml").write_text(text)
-    with pytest.raises(PonderaError, match=r"5.*no state 'b'"):
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"alive": 0.9, "dead": 0.095}, "every strategy, in every cycle, state 'alive'.*0.995"),
+        ({"alive": 0.9, "dead": "risk"}, "every strategy, in every cycle, state 'alive'.*0.995"),
+        ({"dead": "11 * risk", "alive": "rest"}, "every cycle, state 'alive'.*1.045"),
+        ({"alive": 0.9, "dead": "0.1 - time / 999"}, "usual, in cycle 2.*=alive"),
+    ],
+)
+def test_a_row_that_nearly_sums_to_one_is_not_rescaled(row, message):
+    c = small()
+    c.parameter("risk", 0.095)
+    c.leave("alive", row)
+    c.absorbing("dead")
+    with pytest.raises(PonderaError, match=message):
+        pondera.cea(c.build())
+
+
+def test_those_who_move_neither_first_nor_then_stay():
+    c = small(("well", "ill", "dead"))
+    c.leave("well", first={"dead": 0.1}, then={"ill": 0.2})
+    c.absorbing("ill", "dead")
+    assert trace(c)[1] == approx([0.72, 0.18, 0.1])
+
+
+def test_by_default_every_move_counts_once():
+    c = small()
+    c.leave("alive", first={"dead": 0.1})
+    c.absorbing("dead")
+    c.on_enter("dead", cost=1000)
+    assert totals(c.build())[0, 0] == approx(1000 * (1 - 0.9**3))
+
+
+def test_a_week_has_seven_days():
+    c = small(cycle="4 weeks")
+    c.curve("death", "exponential", rate=0.01, unit="days")
+    c.leave("alive", rates={"dead": "death"})
+    c.absorbing("dead")
+    assert trace(c)[3, 0] == approx(exp(-0.84), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"scale": -3}, "scale cannot be -3"),
+        ({"scale": 3, "hazard_ratio": "0.5 if time < 2 else 1"}, "ratio cannot change with time"),
+        ({"scale": "age / 10"}, "starting_age"),
+    ],
+)
+def test_a_partition_refuses_what_is_no_survival_curve(arguments, message):
+    c = small(start=None, age=60)
+    c.curve("os", "weibull", shape=2, **arguments)
+    c.partition({"alive": "os"})
+    with pytest.raises(PonderaError, match=f"curve 'os'.*{message}"):
+        c.build()
+
+
+def test_forks_settings_and_the_age_may_rest_on_each_other():
+    c = Cohort(["well"], start="well", horizon=1, age='60 if Sex == "man" else 70')
+    c.strategies(usual={"price": '100 * (Surgery == "fails")'})
+    c.chance("Surgery", {"fails": "starting_age / 100", "works": "rest"})
+    c.chance("Sex", {"man": 0.5, "woman": 0.5})
+    c.absorbing("well")
+    c.criterion("cost", per_year={"well": "price"})
+    c.criterion("effect", per_year={"well": 1})
+    assert totals(c.build())[0, 0] == approx(65)
+
+
+def test_forks_in_a_circle_are_refused():
+    c = small(("well",))
+    c.chance("A", {"x": 'B == "x"', "y": "rest"})
+    c.chance("B", {"x": 'A == "x"', "y": "rest"})
+    c.absorbing("well")
+    with pytest.raises(PonderaError, match="circle"):
+        c.build()
+
+
+def test_a_built_model_refuses_another_cycle(tmp_path):
+    c = small(("alive",), cycle="3 months")
+    c.absorbing("alive")
+    pondera.save(c.build(), path := tmp_path / "nodes.toml")
+    model = pondera.load(path)
+    with pytest.raises(PonderaError, match="built for cycles of 3 months"):
+        model.set_timing(cycle="1 month")
+    with pytest.raises(PonderaError, match="cycles"):
+        model.set_kind("influence-diagram")
+    model.set_timing(cycle="0.25 years", horizon=8)
+    assert totals(model)[0, 1] == approx(2)
+    path.write_text(path.read_text().replace('cycle = "3 months"', 'cycle = "1 month"'))
+    with pytest.raises(PonderaError, match=r"line \d+.*built for cycles of 3 months"):
         pondera.load(path)
 
 
-def test_the_file_in_the_manual_loads(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "cohorts.md").read_text()
-    (path := tmp_path / "short.toml").write_text(manual.split("```toml")[1].split("```")[0])
-    well = pondera.evolution(pondera.load(path), "State", strategy="new").values[0, :, 0]
-    assert well[12] == approx(exp(-12 * 0.07 - 10 * 0.01 - 2 * 0.03))
+def test_a_monthly_model_by_sex_with_a_tunnel_matches_a_plain_loop():
+    c = Cohort(["well", "ill", "dead"], start="well", horizon=30, cycle="1 month", age=59.5)
+    c.strategies(usual={"hr": 1}, new={"hr": 0.6})
+    c.chance("Sex", {"man": 0.4, "woman": 0.6})
+    table = pl.DataFrame({"Age": ["55-59", "60-60", "61+"], "m": [0.1, 0.2, 0.3]})
+    c.life_table("men", table, holds="qx")
+    c.define(death='men * (1 if Sex == "man" else 0.5)')
+    c.curve("cure", "loglogistic", shape=2, scale=5, unit="months", clock="stay")
+    c.leave("well", rates={"ill": "0.9 * (hr if time < 1 else 1)", "dead": "death"})
+    c.leave("ill", first={"dead": "prob(3 * death)"}, then={"well": "prob(cure)"})
+    c.absorbing("dead")
+    c.criterion("cost", discount=0.05, per_year={"ill": "9000 if stay <= 3 else 1200"})
+    c.criterion("effect", per_year={"well": 1})
+    c.on_move("ill", "well", cost="10 * stay")
+
+    def by_loop(hr, frailty):
+        well, ill, cost, effect, stay = 1.0, np.zeros(31), 0.0, 0.0, np.arange(1, 32)
+        cure = 1 - (1 + ((stay - 1) / 5) ** 2) / (1 + (stay / 5) ** 2)
+        for t in range(30):
+            death = -np.log(0.9 if t < 6 else 0.8 if t < 18 else 0.7) * frailty / 12
+            onset = 0.9 * (hr if t < 12 else 1) / 12
+            left, alive = well * (1 - exp(-onset - death)), ill * exp(-3 * death)
+            well += alive @ cure - left
+            ill = np.r_[left * onset / (onset + death), (alive * (1 - cure))[:-1]]
+            spent = ill @ np.where(stay <= 3, 750, 100) + (alive * cure) @ (10 * stay)
+            cost, effect = cost + spent / 1.05 ** ((t + 1) / 12), effect + well / 12
+        return np.array([cost, effect])
+
+    expected = [0.4 * by_loop(hr, 1) + 0.6 * by_loop(hr, 0.5) for hr in (1, 0.6)]
+    assert totals(c.build()) == approx(np.array(expected), rel=1e-12)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from pondera.base.errors import PonderaError, PonderaWarning
 from pondera.base.files import read_bytes, replacing
 from pondera.editor.folder import Folder
-from pondera.formats import decoded, encoded, format_of
+from pondera.formats import decoded, encoded, format_of, require_replaceable
 from pondera.formats.base import LARGEST_FILE, Beside
 from pondera.formats.beside import nothing_beside
 from pondera.model import Model
@@ -116,6 +116,7 @@ class Document:
         """Write the model. Returns a remark if the format loses some of its form."""
         path = self.folder.allowed(name)
         data, remark = encoded(self.model, path, self.folder.beside(path, is_replaced=True))
+        require_replaceable(path)
         if (
             not overwrite
             and os.path.lexists(path)

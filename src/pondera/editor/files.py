@@ -13,7 +13,7 @@ from pondera.editor.document import Document, WouldOverwrite, opened
 from pondera.editor.folder import ENDINGS, OPENABLE
 from pondera.editor.query import unasked
 from pondera.editor.workspace import Workspace
-from pondera.formats import WRITE_ONLY, encoded, without_files
+from pondera.formats import WRITE_ONLY, encoded, short_form, without_files
 from pondera.formats.base import LARGEST_FILE
 from pondera.views.network import network_drawing
 
@@ -25,7 +25,7 @@ def address_of(document: Document) -> str:
 def save(document: Document, then: Callable[[], None] | None = None) -> None:
     """`then` follows once the file is written, which may be after some questions, or never."""
     document = document.keeper
-    if document.path is None:
+    if document.path is None or short_form(document.path):
         save_as(document, then)
     else:
         _write(document, document.path, then)
@@ -45,7 +45,11 @@ def save_as(document: Document, then: Callable[[], None] | None = None) -> None:
         if document.path
         else f"{document.model.name or document.title}.toml"
     )
+    if form := document.path and short_form(document.path):
+        start = str(Path(start).with_name(f"{document.stem}-nodes.toml"))
     with dialog("Save as") as window:
+        if form:
+            ui.label(f"A model is saved as nodes, so {document.title} keeps its [{form}].")
         name = field("File", start).on("keydown.enter", agree)
         name.take_cursor(max((e for e in ENDINGS if start.endswith(e)), key=len, default=""))
         ui.label(f"In {document.folder.root}, as {', '.join(OPENABLE)}").classes("muted")

@@ -53,7 +53,7 @@ _WITH_CLASSES = ("native", "hugin", "hugin.oobn")
 def load(path: str | PathLike[str]) -> Model:
     """Open a model in any of the `FORMATS`. The file may be gzipped.
 
-    The files of its classes must lie in its folder, or below it.
+    The files of its classes and tables must lie in its folder, or below it.
     """
     if not isinstance(path, str | PathLike):
         raise PonderaError(f"give the path of a model file, not {path!r:.60}.")
@@ -86,14 +86,34 @@ def save(model: Model, path: str | PathLike[str]) -> None:
     A format that would change the model's meaning is refused. One that keeps the numbers but
     not their form says so in a `PonderaWarning`. No other file is ever written: a class whose
     own file is not beside this one, or holds something else, is written within the model.
+    A file that has a `[cohort]` or a `[tree]` is never replaced.
     """
     if not isinstance(model, Model):
         raise PonderaError(f"give the model first and the path second, not {model!r} first.")
     data, remark = encoded(model, Path(path), within(Path(path).parent, besides=Path(path)))
+    require_replaceable(Path(path))
     with replacing(Path(path)) as file:
         file.write(data)
     if remark:
         warnings.warn(remark, PonderaWarning, stacklevel=2)
+
+
+def short_form(path: Path) -> str | None:
+    """Return "cohort" or "tree" if a file tells its model so, which no saving could write again."""
+    with suppress(PonderaError, OSError):
+        if _module_of(path) == "native" and path.is_file():
+            from pondera.formats.native.source import short_key
+
+            return short_key(_unpacked(read_bytes(path, LARGEST_FILE)))
+    return None
+
+
+def require_replaceable(path: Path) -> None:
+    if form := short_form(path):
+        raise PonderaError(
+            f"{path} was not saved: its [{form}] would be lost, as a model is saved as nodes. "
+            "Choose another name."
+        )
 
 
 def encoded(model: Model, path: Path, beside: Beside = nothing_beside) -> tuple[bytes, str]:

@@ -12,6 +12,16 @@ def nothing_beside(name: str) -> None:
     """Stand in for the folder of a file that has none, such as an upload."""
 
 
+def required(beside: Beside, name: str) -> bytes:
+    """Return a file that a model cannot do without."""
+    if (data := beside(name)) is None:
+        raise PonderaError(
+            f"its file {name!r} is missing. Put it in the model's folder, and open the model "
+            "from there."
+        )
+    return data
+
+
 def within(folder: Path, *, besides: Path | None = None) -> Beside:
     """Return a reader of the files in a folder or below it, to which `besides` is missing."""
     root = Path(os.path.realpath(folder))

@@ -1,16 +1,16 @@
 """The state-transition builder, with look-up tables read from files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from warnings import warn
 
-from pondera.base.errors import PonderaError, PonderaWarning, listing
+from pondera.base.errors import PonderaWarning
 from pondera.markov.crossings import crossings, is_partitioned
 from pondera.model import Model
 from pondera.model.cohorts import Design
 from pondera.model.cohorts.conversions import Amount
+from pondera.model.cohorts.parts import about
 from pondera.model.cohorts.rows import Row
-from pondera.model.domain import as_number
 
 
 class Cohort(Design):
@@ -48,23 +48,42 @@ class Cohort(Design):
         *,
         by: str = "age",
         column: str | None = None,
+        where: Mapping[str, str | float] | None = None,
+        sheet: str | None = None,
         at: str | None = None,
         until: float | None = None,
-        sheet: str | None = None,
     ) -> None:
         """Copy in a table from a CSV file, a workbook or a frame. See `table`.
 
-        `by` heads its keys, and `column` its values. `at` is by default the same word as `by`.
+        `by` heads its keys, and `column` its values. `where` keeps the rows with these cells.
+        `at` is by default the same word as `by`.
         """
-        from pondera.data.table import read_table
+        from pondera.data.lookups import Choice, read_lookup
 
-        table = read_table(source, sheet=sheet)
-        frame, key = table.preview(len(table)), table.heading(by)
-        others = [table.heading(column)] if column else [c for c in frame.columns if c != key]
-        if len(others) != 1:
-            raise PonderaError(f"look-up {name!r} needs one column. Choose from {listing(others)}.")
-        keys, values = (_numbers(name, heading, frame[heading]) for heading in (key, *others))
-        self.table(name, keys, values, at=at or by, until=until)
+        with about(f"look-up {name!r}"):
+            keys, values, end, _ = read_lookup(source, Choice(by, column, where, sheet))
+        self.table(name, keys, values, at=at or by, until=end if until is None else until)
+
+    def life_table(
+        self,
+        name: str,
+        source: Any,
+        *,
+        holds: str | None = None,
+        at: str = "age",
+        until: float | None = None,
+        **choice: Any,
+    ) -> None:
+        """Let `name` stand for the rate of death per year. It takes the options of `lookup`.
+
+        Probabilities are converted. `holds` is "mx", "qx" or "nqx", if the heading does not say.
+        """
+        from pondera.data.life_tables import read_life_table
+        from pondera.data.lookups import Choice
+
+        with about(f"life table {name!r}"):
+            keys, rates, end, _ = read_life_table(source, Choice(**choice), holds)
+        self.table(name, keys, rates, at=at, until=end if until is None else until)
 
     def build(self) -> Model:
         """Return the Markov influence diagram, with a warning if its survival curves cross."""
@@ -72,13 +91,3 @@ class Cohort(Design):
         if is_partitioned(model) and (crossed := crossings(model)):
             warn(str(crossed), PonderaWarning, stacklevel=2)
         return model
-
-
-def _numbers(name: str, heading: str, cells: Any) -> list[float]:
-    numbers = []
-    for row, cell in enumerate(cells, 1):
-        if cell is None or (number := as_number(cell)) is None:
-            where = f"look-up {name!r}, column {heading!r}, row {row} below the heading"
-            raise PonderaError(f"{where}: {cell or ''!r} is not a number. Correct it.")
-        numbers.append(number)
-    return numbers

@@ -292,6 +292,8 @@ class Model(Stating):
             self._kind = Kind.named(kind)
             self._kind = self._kind_with_classes()
             if self._kind is not Kind.MID:
+                if self._timing.built_for:
+                    raise PonderaError("a cohort's formulas need its cycles. Use expand instead.")
                 self._timing = Timing()
             self._commit(list(self))
             if self._kind != kind and self._kind is Kind.CHAIN_GRAPH:

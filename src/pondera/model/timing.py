@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import isclose
 
 import numpy as np
 
@@ -75,13 +76,15 @@ class Timing:
     """Slice t is the moment t cycles after the start, and slices run from 0 to the `horizon`.
 
     `counting` says which of them earn: "end" of each cycle, its "start", "half" of each,
-    "simpson", or a weight for every slice.
+    "simpson", or a weight for every slice. `built_for` is the length of cycle that is written
+    into the model's formulas, if one is. The cycle can then have no other.
     """
 
     horizon: int | None = None
     cycle_length: float = 1.0
     cycle_unit: str = "year"
     counting: str | tuple[float, ...] = "end"
+    built_for: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.horizon is not None:
@@ -92,6 +95,14 @@ class Timing:
             advice = remedy(self.cycle_unit, IN_A_YEAR)
             raise PonderaError(f"there is no unit of time {self.cycle_unit!r}. {advice}")
         object.__setattr__(self, "counting", _checked_counting(self.counting))
+        if self.built_for is not None:
+            length, unit = duration(self.built_for)
+            if unit not in IN_A_YEAR or not isclose(self.cycle_in(unit), length):
+                raise PonderaError(
+                    f"the model's formulas were built for cycles of {self.built_for}, so those of "
+                    f"{self.cycle} would give wrong numbers. Change the cycle in its Cohort or "
+                    "its [cohort] file, and build it again."
+                )
 
     @property
     def cycle(self) -> str:

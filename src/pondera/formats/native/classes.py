@@ -6,6 +6,7 @@ from typing import Any
 
 from pondera.base.errors import PonderaError
 from pondera.formats.base import Beside, FormatError
+from pondera.formats.beside import required
 from pondera.formats.native import schema
 from pondera.formats.native.schema import FileEntry, as_table, entry_of
 from pondera.formats.native.source import PlacedError, under
@@ -26,8 +27,7 @@ class Library:
 
     def load(self, name: str, file: str) -> Model:
         """Return the class in a file, which is named from the folder of the one being read."""
-        folder = PurePosixPath(self._open[-1] if self._open else "").parent
-        path = str(folder / classes.checked_file(file))
+        path = self._path(classes.checked_file(file))
         if path in self._open:
             raise classes.contains_itself(name, [*self._open, path])
         if path not in self._known:
@@ -37,6 +37,13 @@ class Library:
         cls.name = name
         return cls
 
+    def beside(self, file: str) -> bytes | None:
+        """Return any other file, which is named from the same folder."""
+        return self._beside(self._path(file))
+
+    def _path(self, file: str) -> str:
+        return str(PurePosixPath(self._open[-1] if self._open else "").parent / file)
+
     def counted(self, cls: Model) -> Model:
         """Stop at the class that passes the limit, and not only once all are made."""
         self._nodes += len(cls)
@@ -44,11 +51,7 @@ class Library:
         return cls
 
     def _fresh(self, path: str) -> Model:
-        if (data := self._beside(path)) is None:
-            raise PonderaError(
-                f"its file {path!r} is missing. Put it in the model's folder, and open the model "
-                "from there."
-            )
+        data = required(self._beside, path)
         self._open.append(path)
         try:
             return self._read(data, self)

@@ -1,11 +1,15 @@
 """The `[cohort]` table: a state-transition model in short."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import PureWindowsPath
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from pondera.formats.base import Beside
+from pondera.formats.beside import required
 from pondera.formats.native.schema import (
     Names,
     Number,
@@ -36,6 +40,7 @@ class _CohortEntry(Struct):
     chances: Sections = {}
     define: Sections = {}
     lookups: Sections = {}
+    life_tables: Sections = {}
     curves: Sections = {}
     leave: Sections = {}
     partition: Annotated[dict[str, str], Meta(description="a table of curves by state")] = {}
@@ -47,6 +52,22 @@ class _LookupEntry(Struct):
     values: _Numbers
     at: Text = "age"
     until: Number | None = None
+
+
+class _TableFileEntry(Struct):
+    file: Text
+    by: Text = "age"
+    column: Text | None = None
+    where: Annotated[
+        dict[str, str | int], Meta(description='a table of cells by column, like { sex = "male" }')
+    ] = {}
+    sheet: Text | None = None
+    at: Text | None = None
+    until: Number | None = None
+
+
+class _LifeTableEntry(_TableFileEntry):
+    holds: Text | None = None
 
 
 class _CurveEntry(Struct):
@@ -74,14 +95,15 @@ class _RewardEntry(Struct):
     once: _Amount | None = None
 
 
-def read(head: Model, given: dict[str, Any]) -> Model:
+def read(head: Model, given: dict[str, Any], beside: Beside) -> Model:
     """Return the diagram of a cohort whose timing, parameters and criteria `head` has."""
+    tables = {"lookups": partial(_lookup, beside), "life_tables": partial(_life_table, beside)}
     with under("cohort"):
         entry = entry_of(given, _CohortEntry)
         design = Design(head, entry.states, entry.start, entry.age, entry.longest_stay)
         with under("strategies"):
             design.strategies({n: value_of(entry.strategies, n, _Row) for n in entry.strategies})
-        for section, add in _SECTIONS.items():
+        for section, add in (_SECTIONS | tables).items():
             for name in (table := as_table(getattr(entry, section))):
                 with under(section, name):
                     add(design, name, table[name])
@@ -91,6 +113,32 @@ def read(head: Model, given: dict[str, Any]) -> Model:
             with under("partition"):
                 design.partition(entry.partition)
         return design.build()
+
+
+def _lookup(beside: Beside, design: Design, name: str, given: Any) -> None:
+    if "file" in as_table(given):
+        _from_file(beside, design, name, entry_of(given, _TableFileEntry))
+    else:
+        design.table(name, **_keys(given, _LookupEntry))
+
+
+def _life_table(beside: Beside, design: Design, name: str, given: Any) -> None:
+    _from_file(beside, design, name, entry_of(given, _LifeTableEntry))
+
+
+def _from_file(beside: Beside, design: Design, name: str, entry: _TableFileEntry) -> None:
+    from pondera.data.life_tables import read_life_table
+    from pondera.data.lookups import Choice, Content, read_lookup
+
+    path = PureWindowsPath(entry.file).as_posix()  # which knows both kinds of slash
+    source = Content(path, required(beside, path))
+    choice = Choice(entry.by, entry.column, entry.where, entry.sheet)
+    if isinstance(entry, _LifeTableEntry):
+        steps, at = read_life_table(source, choice, entry.holds), "age"
+    else:
+        steps, at = read_lookup(source, choice), entry.by
+    until = steps.until if entry.until is None else entry.until
+    design.table(name, steps.keys, steps.values, at=entry.at or at, until=until)
 
 
 def _curve(design: Design, name: str, given: Any) -> None:
@@ -108,7 +156,6 @@ def _keys(given: Any, schema: type[Struct]) -> dict[str, Any]:
 _SECTIONS: dict[str, Callable[[Design, str, Any], None]] = {
     "chances": lambda design, name, given: design.chance(name, as_table(given)),
     "define": lambda design, name, given: design.define(**{name: given}),
-    "lookups": lambda design, name, given: design.table(name, **_keys(given, _LookupEntry)),
     "curves": _curve,
     "leave": lambda design, name, given: design.leave(name, **_keys(given, _LeaveEntry)),
     "rewards": lambda design, name, given: design.reward(name, **_keys(given, _RewardEntry)),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict
@@ -41,7 +42,7 @@ _TYPES = {**{role.value: role for role in Role}, schema.NUMERIC: Role.CHANCE}
 
 
 def read(data: bytes, beside: Beside = nothing_beside) -> Model:
-    """Return the model in a native file. `beside` gives the files of its classes."""
+    """Return the model in a native file. `beside` gives the files of its classes and tables."""
     return _with_classes(data, classes.Library(beside, _with_classes))
 
 
@@ -51,7 +52,8 @@ def read_class(name: str, file: str, beside: Beside) -> Model:
 
 
 def _with_classes(data: bytes, library: classes.Library) -> Model:
-    return _interpreted(data, lambda file: classes.read(file, library, _model))
+    build = partial(_model, beside=library.beside)
+    return _interpreted(data, lambda file: classes.read(file, library, build))
 
 
 def read_cases(data: bytes, model: Model) -> Mapping[str, Evidence]:
@@ -88,10 +90,10 @@ def _require_format(number: object) -> None:
         raise PlacedError(cause, "format")
 
 
-def _model(file: schema.FileEntry, known: list[Model]) -> Model:
+def _model(file: schema.FileEntry, known: list[Model], beside: Beside) -> Model:
     model = _graph(file, known) if file.tree is None else _tree(file, file.tree)
     if file.cohort is not None:
-        model = _cohort(file, model, file.cohort)
+        model = _cohort(file, model, file.cohort, beside)
     for name, given in file.nodes.items():
         with _entry("nodes", "node", name):
             _complete(model, name, given)
@@ -169,7 +171,7 @@ def _tree(file: schema.FileEntry, tree: dict[str, Any]) -> Model:
     return model
 
 
-def _cohort(file: schema.FileEntry, head: Model, cohort: dict[str, Any]) -> Model:
+def _cohort(file: schema.FileEntry, head: Model, cohort: dict[str, Any], beside: Beside) -> Model:
     for key in "nodes", "instances", "classes", "potentials", "tree":
         if getattr(file, key):
             raise PlacedError(f"it has both a cohort and {key}. Keep one of them.", key)
@@ -177,7 +179,7 @@ def _cohort(file: schema.FileEntry, head: Model, cohort: dict[str, Any]) -> Mode
         raise PlacedError("a cohort needs a horizon and a cycle. Add [timing].", "cohort")
     from pondera.formats.native import cohorts
 
-    return cohorts.read(head, cohort)
+    return cohorts.read(head, cohort, beside)
 
 
 def _entry(section: str, noun: str, name: str) -> AbstractContextManager[None]:

@@ -134,6 +134,7 @@ class TimingEntry(Struct):
     counting: Annotated[
         str | tuple[float, ...], Meta(description="a name in quotes, or a list of weights")
     ] = "end"
+    built_for: Text | None = None
 
 
 class ParameterEntry(Struct):

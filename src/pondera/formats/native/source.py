@@ -77,6 +77,13 @@ def parsed(text: str) -> dict[str, Any]:
         raise FormatError(f"it cannot be read as TOML ({error}). Check the file.") from None
 
 
+def short_key(data: bytes) -> str | None:
+    """Return the key of the table that stands for a file's nodes, if it has one."""
+    mentioned = [key for key in ("cohort", "tree") if key.encode() in data]
+    document = parsed(decoded(data)) if mentioned else {}
+    return next((key for key in mentioned if key in document), None)
+
+
 def line_of(keys: Keys, text: str) -> int:
     """Return the first line that shares the most leading keys with `keys`.
 

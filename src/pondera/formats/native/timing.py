@@ -17,7 +17,7 @@ def read(given: dict[str, Any]) -> Timing:
         entry = entry_of(given, TimingEntry)
         with under("cycle"):
             timing = Timing(None, *duration(entry.cycle))
-        for key in ("horizon", "counting"):
+        for key in ("horizon", "counting", "built_for"):
             with under(key):
                 timing = replace(timing, **{key: getattr(entry, key)})
     return timing
@@ -27,4 +27,5 @@ def stated(timing: Timing) -> Section:
     is_exact = duration(timing.cycle)[0] == timing.cycle_length
     cycle = timing.cycle if is_exact else f"{float(timing.cycle_length)!r} {timing.cycle_unit}s"
     horizon = {} if timing.horizon is None else {"horizon": timing.horizon}
-    return Section({**horizon, "cycle": cycle, "counting": timing.counting}.items())
+    built = {} if timing.built_for is None else {"built_for": timing.built_for}
+    return Section({**horizon, "cycle": cycle, **built, "counting": timing.counting}.items())

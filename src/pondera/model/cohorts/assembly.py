@@ -1,11 +1,14 @@
 """The nodes of a cohort's Markov influence diagram. No arithmetic is done here."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from pondera.base.errors import PonderaError, listing
+from pondera.base.errors import PonderaError
+from pondera.model.cohorts.checks import require_sound
 from pondera.model.cohorts.conversions import Amount
 from pondera.model.cohorts.parts import (
     ANY,
@@ -30,29 +33,17 @@ _Cells = dict[tuple[str, ...], Any]  # by the states of the leading parents: a c
 
 def assembled(model: Model, parts: Parts) -> Model:
     """Add a cohort's nodes to a model that has its timing, parameters and criteria."""
-    _require_complete(parts)
+    require_sound(parts, Scope(model, parts))
     _Assembly(model, parts).run()
     _lay_out(model)
-    return model
-
-
-def _require_complete(parts: Parts) -> None:
-    if not parts.strategies:
-        raise PonderaError("the cohort has no strategies. Name at least one.")
-    if parts.shares:
-        if parts.rows or parts.start is not None:
-            raise PonderaError("a partition's curves say who is where. Give no start and no moves.")
-        if any(len(key) == 2 for reward in parts.rewards.values() for key in reward.cells):
-            raise PonderaError("a partition does not say who moves. Give no reward for a move.")
-    elif parts.start is None:
-        raise PonderaError("the cohort has no start. Give a state, or the share in each.")
-    elif lacking := [state for state in parts.states if state not in parts.rows]:
-        raise PonderaError(f"no moves leave {listing(lacking)}. Give some, or call it absorbing.")
+    return model.remade(model, timing=replace(model.timing, built_for=model.timing.cycle))
 
 
 class _Assembly:
     def __init__(self, model: Model, parts: Parts) -> None:
         self.model, self.parts, self.scope = model, parts, Scope(model, parts)
+        self._front: dict[str, Callable[[], None]] = {}  # nodes before the cycles, yet to be added
+        self._begun: set[str] = set()
 
     def run(self) -> None:
         # All is written out first, to learn which clocks and look-ups each state needs.
@@ -98,24 +89,34 @@ class _Assembly:
     def _add_front(self) -> None:
         model, parts = self.model, self.parts
         model.add_decision(STRATEGY, parts.strategies)
-        for name, values in parts.settings.items():
-            with about(f"setting {name!r}"):
-                cells: _Cells = {(s,): cell for s, cell in self._row(values, None).items()}
-                model.add_numeric(name, **self._table([STRATEGY], cells))
-        for name, outcomes in parts.chances.items():
-            with about(f"chance {name!r}"):
-                row = self._row(outcomes, None)
-                model.add_chance(name, list(outcomes), **self._table([], {(): row}))
+        self._front = {name: partial(self._add_setting, name) for name in parts.settings}
+        self._front |= {name: partial(self._add_chance, name) for name in parts.chances}
         if parts.age is not None:
-            with about("the age"):
-                age = parts.age if not isinstance(parts.age, str) else self._text(parts.age, None)
-                model.add_numeric(STARTING_AGE, age, unit="years")
+            self._front[STARTING_AGE] = partial(self._add_age, parts.age)
+        for name in self._front:
+            self._provide(name)
         if parts.shares or CYCLE in self.scope.users:
             model.add_numeric(CYCLE, 0)
             model.add_numeric(_next(CYCLE), f"{{{CYCLE}}} + 1")
 
+    def _add_setting(self, name: str) -> None:
+        with about(f"setting {name!r}"):
+            row = self._row(self.parts.settings[name], None)
+            cells: _Cells = {(strategy,): cell for strategy, cell in row.items()}
+            self.model.add_numeric(name, **self._table([STRATEGY], cells))
+
+    def _add_chance(self, name: str) -> None:
+        with about(f"chance {name!r}"):
+            row = self._row(self.parts.chances[name], None)
+            self.model.add_chance(name, list(row), **self._table([], {(): row}))
+
+    def _add_age(self, age: Amount) -> None:
+        with about("the age"):
+            age = self._text(age, None) if isinstance(age, str) else age
+            self.model.add_numeric(STARTING_AGE, age, unit="years")
+
     def _text(self, amount: Amount, state: str | None) -> str:
-        self._add_conditions(_flat([cell := self.scope.cell(amount, state)]))
+        self._add_parents(_flat([cell := self.scope.cell(amount, state)]))
         return str(cell)
 
     def _add_first_state(self) -> None:
@@ -131,7 +132,7 @@ class _Assembly:
     def _add_lookup(self, name: str, time: int, key: Expression) -> None:
         node = lookup_node(name, time)
         key_node = in_slice(f"Key of {split(node)[0]}", time)
-        self._add_conditions([key])
+        self._add_parents([key])
         self.model.add_numeric(key_node, str(key))
         users = tuple(state for state in self.parts.states if state in self.scope.users[node])
         others = {ANY: 0} if len(users) < len(self.parts.states) else {}
@@ -160,15 +161,27 @@ class _Assembly:
 
     def _table(self, leading: list[str], cells: _Cells) -> dict[str, Any]:
         """Return the parents and table of a node whose cells may name further parents."""
-        self._add_conditions(terms := list(_flat(cells.values())))
+        self._add_parents(terms := list(_flat(cells.values())))
         parents = list(dict.fromkeys([*leading, *(p for term in terms for p in term.parents)]))
         table = {key: _plain(cell) for key, cell in cells.items()}
         return {"parents": parents, "table": table.get((), table)}
 
-    def _add_conditions(self, terms: Iterable[Expression]) -> None:
+    def _add_parents(self, terms: Iterable[Expression]) -> None:
         for name in (parent for term in terms for parent in term.parents):
-            if name in self.scope.conditions and name not in self.model:
-                self.model.add_numeric(name, str(self.scope.conditions[name]))
+            self._provide(name)
+
+    def _provide(self, name: str) -> None:
+        """Add a condition or a node that precedes the cycles, after those on which it rests."""
+        if name in self.model:
+            return
+        if condition := self.scope.conditions.get(name):
+            self._add_parents([condition])
+            self.model.add_numeric(name, str(condition))
+        elif name in self._front:
+            if name in self._begun:
+                raise PonderaError(f"{name!r} rests on itself. Break the circle.")
+            self._begun.add(name)
+            self._front[name]()
 
 
 def _lay_out(model: Model) -> None:

@@ -8,7 +8,7 @@ from pondera.model.cohorts.assembly import assembled
 from pondera.model.cohorts.conversions import Amount, competing
 from pondera.model.cohorts.curves import Curve
 from pondera.model.cohorts.lookups import Lookup
-from pondera.model.cohorts.parts import ANY, CLOCKS, Parts, Reward, about
+from pondera.model.cohorts.parts import ALWAYS, ANY, CLOCKS, Parts, Reward, about
 from pondera.model.cohorts.rows import REST, Row, checked, in_turn, partitioned
 from pondera.model.criterion import Criterion
 from pondera.model.expressions import KEYWORDS
@@ -72,6 +72,7 @@ class Design:
         until: float | None = None,
     ) -> None:
         """Let `name` stand for the value whose key is the last not above the expression `at`."""
+        at = at.lower() if at.lower() in CLOCKS else at  # as a heading may have it
         with about(f"look-up {name!r}"):
             self._parts.lookups[self._new(name)] = Lookup(list(keys), list(values), at, until)
 
@@ -86,8 +87,9 @@ class Design:
         **arguments: Amount,
     ) -> None:
         """Let `name` stand for a survival curve's rate per year, over the coming cycle."""
+        timing = self._head.timing
         with about(f"curve {name!r}"):
-            curve = Curve(family, arguments, hazard_ratio, clock, unit.removesuffix("s"))
+            curve = Curve(family, arguments, hazard_ratio, clock, unit.removesuffix("s"), timing)
         self.define(**{name: curve.rate})
         self._parts.curves[name] = curve
 
@@ -110,13 +112,20 @@ class Design:
         `then` shares out those left, who otherwise stay.
         """
         self._by_state({state: 0})
-        with about(f"under every strategy, in every cycle, state {state!r}"):
+        with about(f"{ALWAYS}, state {state!r}"):
             if state in self._parts.rows:
                 raise PonderaError("its moves are already given. Give them all at once.")
             if first and rates:
                 raise PonderaError("it has both 'first' and 'rates'. Keep one of them.")
             before = competing(self._by_state(rates)) if rates else self._by_state(first or {})
-            self._parts.rows[state] = in_turn(before, self._by_state(then or {state: REST}))
+            if state in (rates or ()):
+                raise PonderaError("it has a rate to itself. Remove it: those left stay.")
+            after = dict(self._by_state(then or {}))
+            if not (before or after):
+                raise PonderaError("it has no moves. Give some, or call it absorbing.")
+            if before and REST not in after.values():
+                after.setdefault(state, REST)
+            self._parts.rows[state] = in_turn(before, after)
 
     def absorbing(self, *states: str) -> None:
         """Name the states that no one leaves."""
@@ -132,6 +141,7 @@ class Design:
         for name in curves.values():
             if name not in known:
                 raise UnknownName(f"no curve {name!r} runs on 'time'. {remedy(name, known)}")
+        self._parts.partition = dict(curves)
         self._parts.survivals = {state: known[curves[state]].survival for state in living}
         self._parts.shares = partitioned(self._parts.survivals, last)
 
@@ -139,7 +149,9 @@ class Design:
         """Add a kind of outcome, with `Criterion`'s details. Only "cost" need not say its side."""
         if "side" not in details and name not in ("cost", "effect"):
             raise PonderaError(f"criterion {name!r} needs side='cost' or side='effect'.")
-        self._head.set_criterion(Criterion(name, **{"side": name, **details}))
+        if name in self._head.criteria:
+            raise PonderaError(f"criterion {name!r} already exists. Add to it with reward.")
+        self._head.set_criterion(Criterion(name), **{"side": name, **details})
         if per_year is not None:
             self.reward(f"{name} in each state", name, per_year=per_year)
 

@@ -12,7 +12,8 @@ from pondera.model.cohorts.lookups import Lookup
 from pondera.model.cohorts.rows import Row
 
 ANY = "*"
-CLOCKS = ("cycle", "time", "age", "stay", "cycle_years", "strategy")  # names that are given
+ALWAYS = "under every strategy, in every cycle"
+CLOCKS = ("cycle", "time", "age", "starting_age", "stay", "cycle_years", "strategy")  # given names
 STRATEGY, STATE, NEXT_STATE = "Strategy", "State [0]", "State [1]"
 CROSSING = "Curves cross"  # the variable that is 1 where a partition's curve is capped
 
@@ -35,6 +36,7 @@ class Parts:
     curves: dict[str, Curve] = field(default_factory=dict)
     chances: dict[str, Row] = field(default_factory=dict)
     rows: dict[str, Row] = field(default_factory=dict)
+    partition: Mapping[str, str] = field(default_factory=dict)  # each state's curve
     survivals: Mapping[str, str] = field(default_factory=dict)
     shares: Row = field(default_factory=dict)
     rewards: dict[str, Reward] = field(default_factory=dict)

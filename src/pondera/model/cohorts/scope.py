@@ -14,11 +14,13 @@ from pondera.model.expressions import (
     Parent,
     Quoted,
     as_term,
+    evaluate,
     parse,
+    resolved,
 )
 from pondera.model.model import Model
 from pondera.model.names import finite_number
-from pondera.model.timing import IN_A_YEAR
+from pondera.model.timing import IN_A_YEAR, split
 
 CYCLE, STAY, STARTING_AGE = "Cycle [0]", "Stay [0]", "Starting age"
 _MOST_TERMS = 5_000
@@ -42,7 +44,8 @@ class Scope:
             **parts.definitions,
             "cycle_years": f"{length} / {in_a_year}",
             "time": f"cycle * {length} / {in_a_year}",
-            "age": f"{{{STARTING_AGE}}} + time",
+            "starting_age": f"{{{STARTING_AGE}}}",
+            "age": "starting_age + time",
         }
 
     def cell(self, amount: Amount, state: str | None, time: int = 0) -> Expression | str:
@@ -51,13 +54,24 @@ class Scope:
             return REST
         term = self._term(amount, time, ())
         for parent in term.parents:
-            if state is None and parent.endswith("]"):
+            if state is None and _is_timed(parent):
                 raise PonderaError(
                     "it comes before the first cycle, so it cannot use a clock, a curve or a "
-                    "look-up. Use a parameter."
+                    "look-up. Use a parameter, or 'starting_age'."
                 )
             self.users[parent].add(state or "")
         return term
+
+    def base_value(self, amount: Amount) -> float | None:
+        """Return an amount at the base values, unless it depends on more than parameters."""
+        term = self._term(amount, 0, ())
+        if term.parents:
+            return None
+        draws = {name: parameter.as_draw for name, parameter in self._parameters.items()}
+        return float(evaluate(resolved(term, {}, draws), draws).item())
+
+    def varies_in_time(self, amount: Amount) -> bool:
+        return any(map(_is_timed, self._term(amount, 0, ()).parents))
 
     def _term(self, amount: Amount, time: int, within: tuple[str, ...]) -> Expression:
         if not isinstance(amount, str):
@@ -85,8 +99,8 @@ class Scope:
             if name in CLOCKS:
                 raise PonderaError(f"{name!r} already has a meaning. Rename the parameter.")
             return Name(name)
-        if name == "age" and parts.age is None:
-            raise PonderaError("it uses 'age'. Give the cohort its age at the start.")
+        if name == "starting_age" and parts.age is None:
+            raise PonderaError("it uses an age. Give the cohort its age at the start.")
         if name in self._definitions:
             return self._term(self._definitions[name], time, (*within, name))
         nodes = {"cycle": CYCLE, "stay": STAY, "strategy": STRATEGY}
@@ -96,6 +110,10 @@ class Scope:
             advice = remedy(name, [*self._parameters, *self._definitions, *nodes])
             raise PonderaError(f"nothing is called {name!r}. {advice}")
         return Parent(nodes[name])
+
+
+def _is_timed(node: str) -> bool:
+    return split(node)[1] is not None
 
 
 def _tidy(term: Expression) -> Expression:
