@@ -1,7 +1,7 @@
 """A query that is pruned and ordered, which is enough to know what it would cost.
 
 All costs are in the cells of cliques that could be run in the same time. None is a clock
-reading, so a query always gets the same plan, and the same answer to the last bit.
+reading, so a query always gets the same plan.
 """
 
 from typing import NamedTuple

@@ -1,7 +1,7 @@
 """From a query to the programs that answer it: prune, order, multiply, schedule, assemble."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,15 +31,22 @@ class Query(NamedTuple):
     runs: int = 1  # roughly how many rows it will do, which says how hard to look for an order
 
 
+class Plan(list[Program]):
+    """Programs that answer a query between them. The first gives the evidence's total."""
+
+    use: Any = None  # for `reuse`, whose circuit is forgotten with the plan
+
+
 @lru_cache(maxsize=48)
-def plan(structure: Structure, query: Query) -> list[Program]:
-    """Return programs that answer the query between them. The first gives the evidence's total."""
+def plan(structure: Structure, query: Query) -> Plan:
     roles = np.frombuffer(query.roles, np.uint8).astype(np.int64)
     whole = draft(structure, roles, query.separated)
     if whole.cells > HOPELESS and np.count_nonzero(roles & TARGET) > 1:
         _require_hope(searched(structure, _with_last_target(structure, whole), runs=1))
     drafts = in_groups(structure, whole)
-    return [_program(structure, searched(structure, d, query.runs), query.lanes) for d in drafts]
+    return Plan(
+        _program(structure, searched(structure, d, query.runs), query.lanes) for d in drafts
+    )
 
 
 def planned_tree(structure: Structure, roles: bytes, separated: int) -> tuple[Ints, Ints]:

@@ -128,8 +128,9 @@ class Posterior(Answer, Mapping[str, Marginal]):
 
     def __getitem__(self, name: str) -> Marginal:
         known = self._observations
-        variable = self._variables.get(name) if isinstance(name, str) else None
-        if variable is None:
+        try:
+            variable = self._variables[name]
+        except (KeyError, TypeError):
             self._refuse(name)
         node, states, place = known.lowered.places[variable]
         if known.roles[variable] & OBSERVED:

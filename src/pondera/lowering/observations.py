@@ -16,9 +16,9 @@ from pondera.engine.codes import (
     VERIFY_SEPARATED,
     WEIGHED,
 )
-from pondera.engine.execution import Job, execute
 from pondera.engine.network import Network
-from pondera.engine.planner import Query, plan
+from pondera.engine.planner import Query
+from pondera.engine.reuse import answer
 from pondera.lowering.network import Lowered, lowered_for
 from pondera.lowering.standing import in_force, unconditioned
 from pondera.model import Evidence, Finding, Model, Node
@@ -185,9 +185,8 @@ class Observations:
     ) -> tuple[Floats, float]:
         if self.log_scale == -inf:
             return np.empty(0), -inf
-        job = Job(network, self.values[:, None], self.likelihoods, outputs)
-        execute(plan(network.structure, query), job, wide=wide)
-        return job.out[:, 0], job.logs.item() + self.log_scale
+        out, log_total = answer(network, query, self.values, self.likelihoods, outputs, wide)
+        return out, log_total + self.log_scale
 
     def _observe(self) -> None:
         codes, roles, values = self.lowered.codes, self.roles, self.values
