@@ -84,6 +84,18 @@ def test_the_dead_are_known_by_their_rewards(changes, status):
     assert statuses(built(**changes))[1] == status
 
 
+def test_neither_an_event_nor_a_pause_in_treatment_is_death():
+    model = cohort(states=("A", "D"))
+    model.add_chance("Drugged [0]", ["on", "off"], table=[1, 0])
+    model.add_chance("Drugged [1]", ["on", "off"], parents="Drugged [0]", table=[[0.5, 0.5]] * 2)
+    rows = [[0.1, 0], [0, 0]]
+    model.add_utility(
+        "Ease [0]", parents=["State [0]", "Drugged [0]"], table=rows, criterion="life"
+    )
+    model.add_chance("Death [0]", ["yes", "no"], parents="State [0]", table=[[0.5, 0.5], [0, 1]])
+    assert pondera.audit(model).checks[1].detail.startswith("No one leaves 'D',")
+
+
 @pytest.mark.parametrize(("share", "status"), [(0.1, "passed"), (-0.01, "failed")])
 def test_survival_that_rises_fails(share, status):
     model = cohort(horizon=4)

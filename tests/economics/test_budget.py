@@ -75,6 +75,8 @@ def test_a_cost_that_is_left_out_is_not_spent():
         ({"future": {"new": -1, "old": 2}}, "cannot be -1"),
         ({"future": "neww"}, "no strategy 'neww'"),
         ({"entrants": [1, 2]}, "2 numbers for 3 years"),
+        ({"entrants": {2025: 1, 2026: 2, 2027: 3}}, "in the order of the years"),
+        ({"future": ["new"]}, "as a strategy"),
         ({"eligible": 0}, "no patients"),
         ({"counting": "simpson", "horizon": 4}, "in which year"),
     ],

@@ -89,7 +89,7 @@ def test_percentages_and_money_are_read_as_a_spreadsheet_shows_them(tmp_path):
     rows = [
         "name,value,distribution,arguments,low,high",
         'p,1.1%,beta,"mean=1.1%; sd=.002",0.5 %,2%',
-        "q,98.9%,,,,",
+        "q,98.9%,fixed,-,NA,NA",
         'fee,"£1,250.50",,,-$5,2000 €',
         'prizes,"[10%, .5]",,,,',
     ]
@@ -210,6 +210,12 @@ def test_joint_draws_in_a_markov_model_match_runs_of_their_own():
 def test_bad_draws_are_refused(frame, n, said):
     with pytest.raises(PonderaError, match=said):
         pondera.psa(gamble(), n, draws_from=frame)
+
+
+def test_names_may_be_spelt_as_r_has_them():
+    frame = pl.DataFrame({"Relative.risk": [0.5, 0.6], "from.C.1": 0.75, "from.C.2": 0.25})
+    drawn = pondera.psa(pondera.example("hiv"), seed=1, draws_from=frame).draw(1)
+    assert (drawn["relative_risk"], drawn["from_C"]) == (0.6, (0.75, 0.25))
 
 
 def test_a_misspelt_column_is_pointed_out():

@@ -146,7 +146,9 @@ def _study(text: str) -> Study:
     outcome, sign, parameter = map(str.strip, head.partition(":"))
     if not sign:
         raise PonderaError(f"--study: {text!r} has no ':'. Write it as binomial:PARAMETER.")
-    settings = numbers.by_name(rest, "--study", numbers.number)
+    settings = numbers.by_name(
+        (one.replace("follow-up", "follow_up") for one in rest), "--study", numbers.number
+    )
     for name in settings:
         if name not in _STUDY_SETTINGS:
             raise PonderaError(f"--study has no setting {name!r}. {remedy(name, _STUDY_SETTINGS)}")

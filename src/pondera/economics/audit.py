@@ -110,7 +110,7 @@ def _stay_dead(setting: Setting, reach: Reach, deaths: Sequence[Dead]) -> Check:
 
 
 def _stay_in(setting: Setting, reach: Reach, dead: Dead) -> Check:
-    moves, states = reach.moves_of(dead.variable), listing(dead.states)
+    moves, states = reach.moves_of(dead.variable), str(dead)
     why = ", taken for death since it has no effect" * dead.is_inferred
     if any(move.origin for move in moves):
         of_the_dead = [move for move in moves if move.origin in dead.states]

@@ -1,6 +1,6 @@
 """What a payer spends in each year, with and without a change in the strategies used."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, Unpack
 
@@ -98,6 +98,8 @@ def _amount(value: object, what: str) -> float:
 
 
 def _by_year(given: Yearly | str, what: str, years: int) -> Floats:
+    if isinstance(given, Mapping | Set):
+        raise PonderaError(f"give {what} as one number, or as a list in the order of the years.")
     listed = (
         list(given)
         if isinstance(given, Iterable) and not isinstance(given, str)
@@ -112,6 +114,8 @@ def _by_year(given: Yearly | str, what: str, years: int) -> Floats:
 
 def _shares(market: Market, title: str, basis: Basis, years: int) -> Floats:
     """Return (strategy, year)."""
+    if not isinstance(market, Mapping | Hashable):
+        raise PonderaError(f"give the {title} market as a strategy, or as {{strategy: share}}.")
     given: Mapping[str, Yearly | str] = market if isinstance(market, Mapping) else {market: 1}
     shares, rest = np.zeros((len(basis.names), years)), []
     for name, share in given.items():

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pondera.base.errors import UnknownName, remedy
+from pondera.base.errors import UnknownName, listing, remedy
 from pondera.economics.moves import Reach
 from pondera.model import Model, Role
 from pondera.model.names import as_names
@@ -19,6 +19,7 @@ RESIDUE = 1e-12  # what rounding leaves of a probability of 0
 
 _DEAD = re.compile(r"(?<![a-z])(dead|deaths?|died|deceased)(?![a-z])")
 _DENIED = re.compile(r"(?<![a-z])(no|not|non|near|pre)[\W_]*(dea|die|dec)|death[\W_]*free")
+_YES, _NO = ("yes", "true"), ("no", "false")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -26,6 +27,10 @@ class Dead(NamedTuple):
     variable: str
     states: list[str]
     is_inferred: bool = False  # from rewards
+
+    def __str__(self) -> str:
+        is_plain = self.states[0].lower() not in (*_YES, *_NO)
+        return listing(state if is_plain else f"{self.variable}={state}" for state in self.states)
 
 
 def dead_states(model: Model, reach: Reach, named: str | Collection[str] | None) -> list[Dead]:
@@ -54,29 +59,33 @@ def absorbing(variable: str, reach: Reach) -> set[str]:
 
 
 def _variables(model: Model) -> dict[str, tuple[str, ...]]:
-    timed = (n for n in model if n.role is Role.CHANCE and split(n.name)[1] is not None)
-    return {split(node.name)[0]: node.states for node in timed if node.states}
+    """Beside a variable that remembers its past, one that does not is an event and no state."""
+    chance = (node for node in model if node.role is Role.CHANCE and node.states)
+    timed = [node for node in chance if split(node.name)[1] is not None]
+    remembering = [n for n in timed if split(n.name)[0] in (split(p)[0] for p in n.parents)]
+    return {split(node.name)[0]: node.states for node in remembering or timed}
 
 
 def _says_dead(variable: str, state: str) -> bool:
     """A variable named just "Dead" or "Alive" says it with a yes or a no."""
-    if state.lower() in ("yes", "true"):
+    if state.lower() in _YES:
         return _DEAD.fullmatch(variable.lower()) is not None
-    if state.lower() in ("no", "false"):
+    if state.lower() in _NO:
         return variable.lower() == "alive"
     words = _WORD_START.sub(" ", state).lower()
     return bool(_DEAD.search(words) and not _DENIED.search(words))
 
 
 def _lifeless(variable: str, states: tuple[str, ...], reach: Reach) -> list[str]:
-    """Return the states without effect, where others gain some, and in which few start.
+    """Return the states without effect, where others gain all of it, and in which few start.
 
     One with a cost may be a stay in hospital, so it counts only if it is never left.
     """
+    gains = [dict(one.states) for one in reach.earnings if one.side == "effect" and one.amount > 0]
+    if not gains or not all(variable in given for given in gains):
+        return []
     earned = reach.earned_in(variable)
     effects = {s: [e.amount for e in all_ if e.side == "effect"] for s, all_ in earned.items()}
-    if not any(amount > 0 for amounts in effects.values() for amount in amounts):
-        return []
     moves, kept = reach.moves_of(variable), absorbing(variable, reach)
     first = min((move.instance.time or 0 for move in moves), default=0)
     starts = [move.chances for move in moves if move.instance.time == first]

@@ -17,7 +17,8 @@ from pondera.economics.chains import chain_tables
 from pondera.model import Model, Parameter
 
 # As p[1]; as Stan's p.1; as p.1. of R's data frames; as PyMC's p__1.
-_COMPONENT = re.compile(r"(\w+?)(?:\[\s*|\.|__)([0-9]{1,9})(?:\s*\]|\.)?")
+_COMPONENT = re.compile(r"([\w. ]+?)(?:\[\s*|\.|__)([0-9]{1,9})(?:\s*\]|\.)?")
+_JOINT = re.compile(r"(?<=\w)[. ](?=[^\W\d])")  # as in R's relative.risk
 _WHOLE = -1  # in place of a component
 _BOOKKEEPING = re.compile(
     r".*__|\.?(chain|draw|iter|iteration|sample|deviance|lprior|log_lik\b.*)|Unnamed: 0",
@@ -60,12 +61,14 @@ def _chain(
 
 
 def _headings(model: Model, table: Table) -> dict[str, list[str]]:
-    """Return the columns of each parameter that has some, despite case."""
+    """Return the columns of each parameter that has some, despite case and what joins words."""
     names, parts = Names(list(model.parameters)), defaultdict[str, list[tuple[int, str]]](list)
     for heading in table.columns:
-        if name := names.find(heading):
+        if name := names.find(_JOINT.sub("_", heading)):
             parts[name].append((_WHOLE, heading))
-        elif (match := _COMPONENT.fullmatch(heading)) and (name := names.find(match[1])):
+        elif (match := _COMPONENT.fullmatch(heading)) and (
+            name := names.find(_JOINT.sub("_", match[1]))
+        ):
             parts[name].append((int(match[2]), heading))
     found = {name: sorted(parts[name]) for name in model.parameters if name in parts}
     for name, columns in found.items():

@@ -10,7 +10,7 @@ from math import isnan
 from typing import Any
 
 from pondera.base.errors import ModelError, PonderaError, PonderaWarning, listing, remedy
-from pondera.data.spelling import CellError, Names
+from pondera.data.spelling import CellError, Names, folded
 from pondera.data.table import Table, table_of
 from pondera.economics.cells import numbers_of, texts_in
 from pondera.economics.doubts import stale_distributions
@@ -19,6 +19,8 @@ from pondera.lowering.observations import require_model
 from pondera.model import Distribution, Model, Parameter
 
 _TOGETHER = (("name", "value"), ("distribution", "arguments"), ("low", "high"))
+_OPTIONAL = ("distribution", "arguments", "low", "high")
+_NOTHING = ("na", "n/a", "-", "\N{EN DASH}", "none", "fixed")
 _PERCENT, _BARE_POINT = re.compile(r"(?<=\d)\s?%"), re.compile(r"(?<![\w\]])\.(?=\d)")
 
 
@@ -61,6 +63,8 @@ def _named(name: str, known: Mapping[str, Parameter], add: bool) -> Parameter:
 def _rows(table: Table) -> list[dict[str, Any]]:
     headings = _headings(table)
     texts = {key: texts_in(table, heading) for key, heading in headings.items()}
+    for key in texts.keys() & _OPTIONAL:
+        texts[key] = ["" if folded(cell) in _NOTHING else cell for cell in texts[key]]
     lists = [cell.strip() if cell.strip().startswith("[") else "" for cell in texts["value"]]
     texts["value"] = ["" if one else c for one, c in zip(lists, texts["value"], strict=True)]
     numeric = [key for key in NUMBERS if key in texts]

@@ -100,7 +100,10 @@ class Study:
         known = {**draws, **components(draws)}
         if self.parameter not in known:
             advice = remedy(self.parameter, known)
-            raise UnknownName(f"no parameter {self.parameter!r} was drawn. {advice}")
+            raise UnknownName(
+                f"no parameter {self.parameter!r} was drawn, and a study needs one that is "
+                f"uncertain. {advice}"
+            )
         if not self._suits(truth := known[self.parameter]):
             raise PonderaError(
                 f"{self._name} needs {_NEEDS[self.outcome]} in every draw. Choose another outcome "
