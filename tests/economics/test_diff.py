@@ -100,6 +100,8 @@ def test_parameters_timing_and_criteria_with_the_icer():
         ("criterion", "cost, discount", "0"),
         ("timing", "horizon", "10"),
     ]
+    assert "(before) Horizon: 20 cycles" in str(found)
+    assert "(after) Horizon: 10 cycles" in str(found)
     [icer] = [effect for effect in found.effects if effect.result.startswith("ICER")]
     assert icer[1:] == pytest.approx([pondera.cea(m).thresholds[0] for m in (old, new)])
 

@@ -49,13 +49,26 @@ def diff(a: Model, b: Model) -> "Diff":
     b = require_model(b).flattened()
     a, renames = renamed_like(require_model(a).flattened(), b)
     found = [*(Change("rename", *one) for one in renames), *changes(a, b)]
-    figures, notes = [], []
+    outcomes, notes = [], []
     for which, model in (("first", a), ("second", b)):
         try:
-            figures.append(_figures(model))
+            outcomes.append(_outcome(model))
         except PonderaError as error:
             notes.append(f"The {which} model gives no results: {error}")
-    return Diff(found, [] if notes else _moved(*figures), notes)
+    if notes:
+        return Diff(found, [], notes)
+    old, new = outcomes
+    return Diff(found, _moved(old.figures, new.figures), [], _settings(old.lines, new.lines))
+
+
+class _Outcome(NamedTuple):
+    figures: Mapping[str, _Figure]
+    lines: Sequence[str] = ()  # the timing and findings that the figures rest on
+
+
+def _settings(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    before = [line if line in new else f"(before) {line}" for line in old]
+    return [*before, *(f"(after) {line}" for line in new if line not in old)]
 
 
 def _moved(old: Mapping[str, _Figure], new: Mapping[str, _Figure]) -> list[Effect]:
@@ -63,12 +76,12 @@ def _moved(old: Mapping[str, _Figure], new: Mapping[str, _Figure]) -> list[Effec
     return [effect for effect in effects if effect.is_moved]
 
 
-def _figures(model: Model) -> dict[str, _Figure]:
+def _outcome(model: Model) -> _Outcome:
     if model.is_network:
-        return _marginals(model)
+        return _Outcome(_marginals(model))
     if any(criterion.side == "cost" for criterion in model.criteria.values()):
         return _economic(model)
-    return {"expected utility": float(solve(model).utility)}
+    return _Outcome({"expected utility": float(solve(model).utility)})
 
 
 def _marginals(model: Model) -> dict[str, _Figure]:
@@ -81,7 +94,7 @@ def _marginals(model: Model) -> dict[str, _Figure]:
     return figures
 
 
-def _economic(model: Model) -> dict[str, _Figure]:
+def _economic(model: Model) -> _Outcome:
     result, figures = cea(model), dict[str, _Figure]()
     for name, strategy, at in zip(result.names, result.strategies, result.standings, strict=True):
         figures[f"cost of {name}"] = float(strategy.cost)
@@ -89,7 +102,7 @@ def _economic(model: Model) -> dict[str, _Figure]:
         figures[f"status of {name}"] = at.status
         if at.icer is not None and at.versus is not None:
             figures[f"ICER of {name} over {result.names[at.versus]}"] = float(at.icer)
-    return figures
+    return _Outcome(figures, result.summary())
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -99,12 +112,14 @@ class Diff(Result):
     changes: Sequence[Change]
     effects: Sequence[Effect]
     notes: Sequence[str]  # why the results could not be compared
+    settings: Sequence[str] = ()  # that costs and effects rest on
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "changes": [change._asdict() for change in self.changes],
             "effects": [effect._asdict() | {"change": effect.change} for effect in self.effects],
             "notes": list(self.notes),
+            "settings": list(self.settings),
         }
 
     def to_columns(self) -> dict[str, list[Any]]:
@@ -117,6 +132,7 @@ class Diff(Result):
         moved = [[e.result, *map(_shown, (e.before, e.after, e.change))] for e in self.effects]
         first = _table(["part", "place", "before", "after"], edits, "<<<<")
         second = _table(["result", "before", "after", "change"], moved, "<>>>")
+        second = second and "\n".join([*self.settings, second])
         notes = "\n".join(map(text.printable, self.notes))
         return f"{first or 'Nothing changed.'}\n\n{notes or second or 'The results are the same.'}"
 
