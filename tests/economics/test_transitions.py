@@ -50,3 +50,16 @@ def test_a_state_that_no_one_is_in_has_a_blank_row():
 def test_bad_input_is_refused(asked, words):
     with pytest.raises(pondera.PonderaError, match=words):
         pondera.transitions(mixed(), **asked)
+
+
+def test_strategies_share_the_first_cycle_that_fills_their_rows():
+    cohort = pondera.Cohort(["well", "harmed", "dead"], start="well", horizon=5)
+    cohort.strategies(wait={"risk": 0}, treat={"risk": 0.25})
+    cohort.leave("well", {"harmed": "risk", "well": "rest"})
+    cohort.leave("harmed", {"dead": 0.5, "harmed": "rest"})
+    cohort.absorbing("dead")
+    cohort.criterion("effect", per_year={"well": 1})
+    waiting = pondera.transitions(cohort.build())
+    assert (waiting.cycle, waiting.is_full) == (3, False)
+    expected = [[0.75, 0.25, 0], [0, 0.5, 0.5], [0, 0, 1]]
+    np.testing.assert_allclose(waiting.under("treat").matrix, expected)

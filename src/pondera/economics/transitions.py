@@ -1,5 +1,6 @@
 """The moves of a Markov model's cohort between the states of one variable, in one cycle."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -33,7 +34,8 @@ def transitions(
     """Return the transition matrix into slice `cycle`, under one of `cea`'s strategies.
 
     A row is the average over those in its state, whatever their age or time in it, and is blank
-    if no one is there. By default the cycle is the first with the fewest blank rows.
+    if no one is there. By default the cycle is the first with the fewest blank rows under all
+    the strategies.
 
     >>> import pondera
     >>> found = transitions(pondera.example("hiv"), strategy="monotherapy")
@@ -41,19 +43,52 @@ def transitions(
     (2, [0.721, 0.202, 0.067, 0.01])
     """
     name = in_slice(_variable(model, variable), 0)  # a criterion would claim the bare name
-    trace = evolution(model, name, strategy=strategy, **options)
-    cycle, [followed] = _cycle(trace, cycle), trace.basis.strategies
-    setting = Setting(model, following(followed, followed.problem.options))
+    if isinstance(strategy, Strategy):
+        return moves_in(evolution(model, name, strategy=strategy, **options), cycle)
+    return moves_in(evolution(model, name, **options), cycle, strategy)
+
+
+def moves_in(trace: Evolution, cycle: int | None = None, strategy: str | int = 0) -> "Transitions":
+    """Return the moves that lie behind one step of a trace."""
+    at, cycle = trace.basis.position(strategy), _cycle(trace, cycle)
+    followed = trace.basis.strategies[at]
+    setting = Setting(trace.basis.model, following(followed, followed.problem.options))
     flows = _flows(setting, [in_slice(trace.variable, time) for time in (cycle - 1, cycle)])
-    return Transitions(trace.basis, trace.variable, trace.columns, cycle, flows)
+    return Transitions(trace, trace.basis.only(at), cycle, flows)
 
 
 def state_variables(model: Model) -> list[str]:
-    """Return the chance variables in slices. Those that depend on their own past come first."""
-    slices = [(n, *split(n.name)) for n in model if n.role is Role.CHANCE and n.states]
-    timed = [(node, name) for node, name, time in slices if time is not None]
-    timed.sort(key=lambda one: all(split(parent)[0] != one[1] for parent in one[0].parents))
-    return list(dict.fromkeys(name for _, name in timed))
+    """Return the chance variables in slices. Those that more utilities depend on come first."""
+    slices = [split(node.name) for node in model if node.role is Role.CHANCE and node.states]
+    rewarded = Counter(split(p)[0] for n in model if n.role is Role.UTILITY for p in n.parents)
+    timed = dict.fromkeys(name for name, time in slices if time is not None)
+    return sorted(timed, key=lambda name: -rewarded[name])
+
+
+def chained_variables(model: Model) -> list[str]:
+    """Return the state variables that have a link from their own past."""
+    parents = _parents(model)
+    return [name for name in state_variables(model) if name in parents[name]]
+
+
+def moving_variables(model: Model) -> list[str]:
+    """Return the chained variables, and then those that depend on their past through others."""
+
+    def remembers(name: str) -> bool:
+        above = list(parents[name])
+        for one in above:
+            above += parents[one].difference(above)
+        return name in above
+
+    parents, chained = _parents(model), chained_variables(model)
+    return chained + [n for n in state_variables(model) if n not in chained and remembers(n)]
+
+
+def _parents(model: Model) -> dict[str, set[str]]:
+    parents = defaultdict[str, set[str]](set)
+    for node in model:
+        parents[split(node.name)[0]].update(split(parent)[0] for parent in node.parents)
+    return parents
 
 
 def _variable(model: Model, name: str | None) -> str:
@@ -61,14 +96,20 @@ def _variable(model: Model, name: str | None) -> str:
         raise PonderaError("no chance node with states lies in a slice. Add one, as 'State [0]'.")
     if name is not None and name not in known:
         raise PonderaError(f"{name!r} is no chance variable with states. {remedy(name, known)}")
-    return name or known[0]
+    moving = moving_variables(model)
+    if (name := name or [*moving, *known][0]) not in moving:
+        raise PonderaError(
+            f"{name!r} does not depend on its own past, as in a partitioned survival model, so it "
+            "has no transitions. Use evolution for the share in each state."
+        )
+    return name
 
 
 def _cycle(trace: Evolution, cycle: int | None) -> int:
     if not (cycles := trace.cycles[1:]):
         raise ModelError.at(trace.variable, "it lies in one slice only. Lengthen the horizon.")
     if cycle is None:
-        return cycles[int((trace.per_cycle[0, :-1] > 0).sum(axis=1).argmax())]
+        return cycles[int((trace.per_cycle[:, :-1] > 0).sum(axis=(0, 2)).argmax())]
     if whole_number(cycle, "the cycle", 0) not in cycles:
         raise PonderaError(f"there is no move into cycle {cycle}. Use {cycles[0]} to {cycles[-1]}.")
     return int(cycle)
@@ -89,11 +130,22 @@ def _flows(setting: Setting, ends: Sequence[str]) -> Floats:
 class Transitions(Result):
     """`matrix` as (from, to), with NaN in the row of a state that no one is in."""
 
+    trace: Evolution  # under every strategy
     basis: Basis
-    variable: str
-    states: Sequence[str]
     cycle: int
     flows: Floats  # (from, to): the share of the whole cohort that makes each move
+
+    def under(self, strategy: str | int) -> "Transitions":
+        """Return the same cycle's moves under another strategy, given by its name or place."""
+        return moves_in(self.trace, self.cycle, strategy)
+
+    @property
+    def variable(self) -> str:
+        return self.trace.variable
+
+    @property
+    def states(self) -> Sequence[str]:
+        return self.trace.columns
 
     @property
     def matrix(self) -> Floats:
@@ -111,7 +163,7 @@ class Transitions(Result):
 
     def rows(self) -> list[list[str]]:
         """Return the matrix for display, with its headings."""
-        cells = ([*map(_written, row)] for row in self.matrix.tolist())
+        cells = ([*map(written_chance, row)] for row in self.matrix.tolist())
         body = ([state, *row] for state, row in zip(self.states, cells, strict=True))
         return [["from \\ to", *self.states], *body]
 
@@ -142,5 +194,5 @@ class Transitions(Result):
         return "\n\n".join(filter(None, [head, table, "\n".join(self.notes())]))
 
 
-def _written(chance: float) -> str:
+def written_chance(chance: float) -> str:
     return "" if np.isnan(chance) else text.probability(chance) if chance else "0"
