@@ -66,7 +66,8 @@ def curve(heights: Sequence[float]) -> str:
 
 
 def table(rows: Iterable[Sequence[Cell]], header: Sequence[Cell] = ()) -> str:
-    head = _row(header, "th", f";border-bottom:1px solid {_GREY}") if header else ""
+    rule = f";border-bottom:1px solid {_GREY}"
+    head = f"<thead>{_row(header, 'th', rule)}</thead>" if header else ""  # repeats on each sheet
     style = "border-collapse:collapse;margin:0;font-size:inherit;color:inherit;table-layout:auto"
     return f'<table style="{style}">{head}{"".join(_row(row, "td") for row in rows)}</table>'
 

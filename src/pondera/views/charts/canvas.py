@@ -237,7 +237,8 @@ def padded(values: ArrayLike, before: float = 0.05, after: float = 0.05) -> list
     """Return a range that holds the values, with margins as shares of their extent."""
     numbers = np.asarray(values, dtype=np.float64)
     low, high = float(numbers.min()), float(numbers.max())
-    extent = high - low or abs(high) or 1.0
+    is_flat = np.isclose(low, high, rtol=1e-10, atol=0)  # or rounding would fill the axis
+    extent = (abs(high) or 1.0) if is_flat else high - low
     return [low - before * extent, high + after * extent]
 
 
