@@ -39,14 +39,18 @@ class Breakdown(Result):
     def to_dict(self) -> dict[str, Any]:
         return {**self.basis.about, "cost": self.cost, "effect": self.effect}
 
-    def sections(self) -> list[str]:
-        """Return all that is printed below what the result rests on."""
+    def rows(self) -> list[list[str]]:
+        """Return the table for display: each total and then its parts, by strategy."""
         rows = [["", *self.basis.names]]
         for side in _SIDES:
             parts = list(getattr(self, side).values())
             rows.append([self.basis.heading(side), *(text.amount(sum(p.values())) for p in parts)])
             rows += [[f"  {name}", *(text.amount(p[name]) for p in parts)] for name in parts[0]]
-        table = text.columns(rows, "<" + ">" * len(self.basis.names))
+        return rows
+
+    def sections(self) -> list[str]:
+        """Return all that is printed below what the result rests on."""
+        table = text.columns(self.rows(), "<" + ">" * len(self.basis.names))
         return [table, "\n".join(self.basis.legend())]
 
     def __str__(self) -> str:

@@ -30,7 +30,8 @@ def report(
 
     A page has 1,000 `draws` of whatever is uncertain, and a workbook none unless they are asked
     for. Without a `seed`, one is chosen and printed. The other options are those of `cea`.
-    An analysis that cannot be run is replaced on the page by the reason.
+    An analysis that cannot be run is replaced on the page by the reason, but options under
+    which there are no results are refused.
     """
     if (suffix := Path(path).suffix.lower()) == ".xlsx":
         from pondera.views.workbook import write_workbook
@@ -42,6 +43,6 @@ def report(
     wtp = None if wtp is None else checked_price(wtp)
     draws = _USUAL_DRAWS if draws is None else whole_number(draws, "the number of draws", 0)
     seed = secrets.randbits(32) if seed is None else whole_number(seed, "a seed", 0)
-    content = page(Request(model, wtp, draws, seed, options))
-    with replacing(Path(path)) as file:
-        file.write(content.encode("utf-8", "replace"))
+    request = Request(model, Path(path).name, wtp, draws, seed, options)
+    with replacing(Path(path)) as file:  # first, so that a wrong folder is refused at once
+        file.write(page(request).encode("utf-8", "replace"))

@@ -1,72 +1,54 @@
 """The sections that run the analyses which suit a model."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
+from pondera.base import text
 from pondera.base.errors import TooLarge
 from pondera.base.result import Result
 from pondera.decisions.solve import solve
 from pondera.decisions.tracking import track
-from pondera.economics.audit import audit
 from pondera.economics.cea import cea
-from pondera.economics.doubts import doubts
-from pondera.economics.evolution import Evolution, evolution
 from pondera.economics.psa import psa
 from pondera.economics.sensitivity import tornado
-from pondera.economics.transitions import state_variables, transitions
+from pondera.economics.simulation import Simulation
 from pondera.inference.continuous.linear import NotGaussian
-from pondera.inference.continuous.question import is_hybrid
-from pondera.inference.posterior import infer
-from pondera.markov.columns import is_random
-from pondera.model import Kind, Model, Role
+from pondera.inference.marginal import Marginal
+from pondera.inference.posterior import Posterior, infer
+from pondera.model import Evidence, Kind
 from pondera.model.blanks import left_to_draw
-from pondera.model.timing import in_slice
 from pondera.signs.worlds import qualitative
 from pondera.views import html
-from pondera.views.charts import plot
+from pondera.views.reporting.cohort import cohort
+from pondera.views.reporting.pieces import chart, charted, subheading, table
 from pondera.views.reporting.request import Request
 
 Section = Callable[[Request], Iterator[str]]
 
-CHART = '<div class="chart">'
-_CHART_WIDTH, _MOST_MATRICES = 700, 6
+_MOST_ACROSS = 5  # strategies
+_MOST_NODES_IN_TREE, _HAVE_TREES = 10, (Kind.INFLUENCE_DIAGRAM, Kind.DAN)
 
 
-def suited_to(model: Model) -> dict[str, Section]:
+def suited_to(request: Request) -> dict[str, Section]:
     """Return the sections of results, by their titles."""
-    if not len(model) or model.problems():
+    model = request.model
+    if not request.is_finished:
         return {"Results": _unfinished}
     if left_to_draw(model):
         return {"Results": _qualitative}
     if model.is_network:
-        return {"Results": _posteriors}
-    if model.kind is Kind.MID and not _has_cohort_totals(model):
+        cases = model.cases.items()
+        stored = {f"Stored case: {name}": partial(_case, case) for name, case in cases}
+        return {"Results": partial(_case, request.options.get("evidence")), **stored}
+    if request.is_tracked:
         return {"Results": _tracked}
-    cohort = {"Transitions": _transitions, "The cohort": _cohort} if state_variables(model) else {}
     return {
         "Results": _compared if model.criteria else _solved,
-        **(cohort if model.kind is Kind.MID else {}),
+        **({"The cohort": cohort} if model.kind is Kind.MID else {}),
         "One parameter at a time": _tornado,
         "Probabilistic sensitivity": _simulated,
     }
-
-
-def checks(request: Request) -> Iterator[str]:
-    model = request.model
-    if problems := model.problems():
-        yield from map(html.line, problems)
-        return
-    yield html.line("No table or relation is missing.")
-    yield from (html.line(f"Is this meant? {doubt}") for doubt in doubts(model))
-    if model.kind is Kind.MID and _has_cohort_totals(model):
-        yield audit(model)._repr_html_()
-        if request.options.keys() & {"evidence", "policies", "exclude"}:
-            yield html.aside("These tests ignore this run's findings, policies and exclusions.")
-
-
-def _has_cohort_totals(model: Model) -> bool:
-    is_continuous = is_hybrid(model) or any(is_random(model.family(n.name)) for n in model)
-    return not is_continuous and any(node.role is Role.UTILITY for node in model)
 
 
 def _unfinished(request: Request) -> Iterator[str]:
@@ -77,24 +59,29 @@ def _qualitative(request: Request) -> Iterator[str]:
     worlds = qualitative(request.model, request.draws, seed=request.seed)
     evidence = request.options.get("evidence")
     if request.model.is_network:
-        yield from _charted(worlds.distributions(None, evidence))
+        yield from charted(worlds.distributions(None, evidence))
     else:
-        yield from _charted(worlds.best(evidence, wtp=request.wtp))
+        yield from charted(worlds.best(evidence, wtp=request.wtp))
 
 
-def _posteriors(request: Request) -> Iterator[str]:
-    model = request.model
-    yield _answer(partial(infer, model, request.options.get("evidence")), request)._repr_html_()
-    for name, case in model.cases.items():
-        yield html.heading(f"Stored case: {name}")
-        yield _answer(partial(infer, model, case), request)._repr_html_()
+def _case(evidence: Evidence | None, request: Request) -> Iterator[str]:
+    found = _answer(partial(infer, request.model, evidence), request)
+    if isinstance(found, Posterior) and found.is_exact and len(found) > html.MOST_PANELS:
+        marginals = {name: one for name, one in found.items() if isinstance(one, Marginal)}
+        if len(marginals) == len(found):  # a notebook's panels would leave most of them out
+            yield from map(html.aside, found.summary())
+            yield table(["node", "probabilities"], ([n, _in_line(m)] for n, m in marginals.items()))
+            return
+    yield found._repr_html_()
+
+
+def _in_line(marginal: Marginal) -> str:
+    return "; ".join(f"{state}: {text.probability(p)}" for state, p in marginal.items() if p)
 
 
 def _tracked(request: Request) -> Iterator[str]:
     evidence, policies = request.options.get("evidence"), request.options.get("policies")
-    yield from _charted(
-        _answer(partial(track, request.model, evidence, policies=policies), request)
-    )
+    yield from charted(_answer(partial(track, request.model, evidence, policies=policies), request))
 
 
 def _answer(query: Callable[..., Result], request: Request) -> Result:
@@ -106,31 +93,27 @@ def _answer(query: Callable[..., Result], request: Request) -> Result:
 
 
 def _solved(request: Request) -> Iterator[str]:
-    yield solve(request.given, wtp=request.wtp, **request.options)._repr_html_()
+    best = solve(request.given, **request.options)
+    yield best._repr_html_()
+    if len(request.model) <= _MOST_NODES_IN_TREE and request.model.kind in _HAVE_TREES:
+        with suppress(TooLarge):
+            yield subheading("The decision tree") + best.tree(fold=True)._repr_html_()
 
 
 def _compared(request: Request) -> Iterator[str]:
     result = cea(request.given, wtp=request.wtp, **request.options)
-    yield from _charted(result)
-    yield result.breakdown()._repr_html_()
-
-
-def _transitions(request: Request) -> Iterator[str]:
-    count = len(_trace(request).basis.names)
-    for at in range(min(count, _MOST_MATRICES)):
-        found = transitions(request.given, strategy=at, **request.options)
-        yield f"<figure>{found._repr_html_()}</figure>"
-    yield html.aside("These hold for the cycle named. Other cycles may differ.")
-    yield html.abridged(_MOST_MATRICES, count, "strategies")
-
-
-def _cohort(request: Request) -> Iterator[str]:
-    yield _chart(_trace(request))
-
-
-def _trace(request: Request) -> Evolution:
-    variable = in_slice(state_variables(request.model)[0], 0)
-    return evolution(request.given, variable, **request.options)
+    yield from charted(result)
+    if request.wtp is not None and result.basis.legend():  # some depend on what is observed
+        yield subheading(f"What to do, at a willingness to pay of {text.amount(request.wtp)}")
+        yield result.best(request.wtp)._repr_html_()
+    yield subheading("What each utility adds, after its weights and discounts")
+    head, *rows = (
+        [html.indented([name]), *map(html.figure, figures)]
+        for name, *figures in result.breakdown().rows()
+    )
+    for start in range(1, len(head), _MOST_ACROSS):
+        across = slice(start, start + _MOST_ACROSS)
+        yield html.table(([row[0], *row[across]] for row in rows), [head[0], *head[across]])
 
 
 def _tornado(request: Request) -> Iterator[str]:
@@ -139,7 +122,7 @@ def _tornado(request: Request) -> Iterator[str]:
     if request.model.criteria and request.wtp is None:
         yield html.aside("Give a willingness to pay, to rank the parameters by net benefit.")
     else:
-        yield from _charted(tornado(request.given, wtp=request.wtp, **request.options))
+        yield from charted(tornado(request.given, wtp=request.wtp, **request.options))
 
 
 def _simulated(request: Request) -> Iterator[str]:
@@ -147,15 +130,16 @@ def _simulated(request: Request) -> Iterator[str]:
         return
     simulation = psa(request.given, request.draws, seed=request.seed, **request.options)
     yield simulation.estimates()._repr_html_()
-    kinds = ("plane", "acceptability", "evpi") if request.model.criteria else ("intervals",)
-    yield from (_chart(simulation, kind) for kind in kinds)
+    if not request.model.criteria:
+        yield chart(simulation, "intervals")
+        return
+    yield chart(simulation, "plane")
+    if simulation.names[1:]:
+        yield from _contest(simulation, request.wtp)
 
 
-def _charted(result: Result) -> Iterator[str]:
-    yield result._repr_html_()
-    yield _chart(result)
-
-
-def _chart(result: Result, kind: str | None = None) -> str:
-    figure, config = plot(result, kind, width=_CHART_WIDTH), {"displayModeBar": False}
-    return f"{CHART}{figure.to_html(config=config, include_plotlyjs=False, full_html=False)}</div>"
+def _contest(simulation: Simulation, wtp: float | None) -> Iterator[str]:
+    for kind, analysis in ("acceptability", simulation.acceptability), ("evpi", simulation.evpi):
+        yield chart(simulation, kind)
+        if wtp is not None:
+            yield analysis(wtp)._repr_html_()
