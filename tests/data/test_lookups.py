@@ -3,6 +3,7 @@
 from math import inf, log
 
 import pytest
+import xlsxwriter
 
 from pondera import PonderaError
 from pondera.data.life_tables import read_life_table
@@ -73,3 +74,15 @@ def test_life_tables_give_rates(text, options, keys, rates, until):
 def test_what_is_in_doubt_is_refused(text, options, message):
     with pytest.raises(PonderaError, match=message):
         read(text, **options)
+
+
+def test_a_workbook_of_several_sheets_needs_one_named(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "life.xlsx") as book:
+        for name, rate in {"Men": 0.2, "Women": 0.1}.items():
+            sheet = book.add_worksheet(name)
+            rows = [["Life table"], [], ["Age", "mx"], [99, rate], ["100+", 0.5], [], ["Source: x"]]
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    assert read_life_table(path, Choice(sheet="Women"))[:3] == ([99, 100], [0.1, 0.5], inf)
+    with pytest.raises(PonderaError, match=r"which sheet.*'Men'.*'Women'"):
+        read_life_table(path, Choice())

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import pondera
 from pondera.editor.folder import Folder
 from pondera.editor.workspace import Workspace
+from pondera.examples import copy_example
 
 
 def test_unsaved_work_survives_a_reload_and_a_kill(user, serve, folder):
@@ -41,6 +42,22 @@ def test_a_file_changed_on_disk_is_noticed_and_not_overwritten(user, serve, fold
     expect(user.node("xray")).to_be_visible()
     user.press("Undo")
     expect(user.node("Mine")).to_be_visible()
+
+
+def test_a_short_file_is_kept_and_its_nodes_are_saved_beside_it(user, serve, folder):
+    copy_example("sick-sicker", folder / "m.toml")
+    short = (folder / "m.toml").read_bytes()
+    user.visit(serve("m.toml"))
+    user.type("Cycle length", "1 month", user.side)
+    expect(user.page.get_by_text("built for cycles of 1 year").first).to_be_visible()
+    user.type("Name", "Mine", user.side)
+    user.press("Save")
+    expect(user.dialog).to_contain_text("m.toml keeps its [cohort]")
+    user.dialog.get_by_role("button", name="Save").click()
+    expect(user.page.locator(".tab.current a")).to_have_text("m-nodes.toml")
+    saved = pondera.load(folder / "m-nodes.toml")
+    assert (saved.name, saved.timing.cycle) == ("Mine", "1 year")
+    assert (folder / "m.toml").read_bytes() == short
 
 
 def test_an_upload_can_be_downloaded_in_another_format(user, serve, tmp_path):

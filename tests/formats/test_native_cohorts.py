@@ -12,6 +12,7 @@ from pondera import PonderaError
 from pondera.data.files import table_writer
 from pondera.editor.document import Document
 from pondera.editor.folder import Folder
+from pondera.examples import copy_example
 
 SHORT = """format = 1
 timing = { horizon = 24, cycle = "1 month" }
@@ -66,9 +67,8 @@ def test_a_missing_table_is_named(tmp_path):
 
 @pytest.mark.parametrize(("name", "form"), [("sick-sicker", "cohort"), ("calf-tree", "tree")])
 def test_saving_never_replaces_a_short_file(tmp_path, name, form):
-    text = (Path(pondera.__file__).parent / "examples" / f"{name}.toml").read_bytes()
-    (path := tmp_path / "short.toml").write_bytes(text)
-    model = pondera.load(path)
+    copy_example(name, path := tmp_path / "short.toml")
+    text, model = path.read_bytes(), pondera.load(path)
     with pytest.raises(PonderaError, match=rf"its \[{form}\] would be lost"):
         pondera.save(model, path)
     with pytest.raises(PonderaError, match="would be lost"):
@@ -83,6 +83,21 @@ def test_a_fault_in_a_file_names_its_line(tmp_path):
     text = 'format = 1\n[timing]\n[cohort]\nstates = ["a"]\nleave.a.then = { b = 1 }\n'
     (path := tmp_path / "short.toml").write_text(text)
     with pytest.raises(PonderaError, match=r"5.*no state 'b'"):
+        pondera.load(path)
+
+
+@pytest.mark.parametrize(
+    ("lines", "line"),
+    [
+        ("", 9),
+        ("define.mortality = '1 +'", 10),
+        ("curves.mortality = { family = 'exponential', arguments.rate = -1 }", 10),
+        ("define.mortality = 1\nchances.Sex = { man = 0.5, woman = 0.6 }", 11),
+    ],
+)
+def test_a_fault_that_shows_in_building_names_its_line(tmp_path, lines, line):
+    (path := tmp_path / "short.toml").write_text(SHORT + lines)
+    with pytest.raises(PonderaError, match=f"line {line}:"):
         pondera.load(path)
 
 

@@ -217,6 +217,25 @@ def test_by_default_every_move_counts_once():
     assert totals(c.build())[0, 0] == approx(1000 * (1 - 0.9**3))
 
 
+def test_counting_from_the_start_warns_of_the_last_moves():
+    c = small(counting="start")
+    c.leave("alive", first={"dead": 0.1})
+    c.absorbing("dead")
+    c.on_enter("dead", cost=1000)
+    with pytest.warns(pondera.PonderaWarning, match="last cycle"):
+        assert totals(c.build())[0, 0] == approx(1000 * (1 - 0.9**2))
+
+
+def test_crossings_follow_forks_and_the_starting_age():
+    c = small(("free", "progressed", "dead"), start=None, horizon=5, age=40)
+    c.chance("Risk", {"low": 0.5, "high": 0.5})
+    c.curve("pfs", "exponential", rate=0.2)
+    c.curve("os", "weibull", shape=2, scale='starting_age / (10 if Risk == "high" else 1)')
+    c.partition({"free": "pfs", "progressed": "os"})
+    with pytest.warns(pondera.PonderaWarning, match="in cycles 4 to 5"):  # where t / 16 > 0.2
+        c.build()
+
+
 def test_a_week_has_seven_days():
     c = small(cycle="4 weeks")
     c.curve("death", "exponential", rate=0.01, unit="days")
@@ -270,6 +289,8 @@ def test_a_built_model_refuses_another_cycle(tmp_path):
         model.set_timing(cycle="1 month")
     with pytest.raises(PonderaError, match="cycles"):
         model.set_kind("influence-diagram")
+    with pytest.warns(pondera.PonderaWarning, match="only for cycles of '3 months'"):
+        pondera.save(model, tmp_path / "nodes.pgmx")
     model.set_timing(cycle="0.25 years", horizon=8)
     assert totals(model)[0, 1] == approx(2)
     path.write_text(path.read_text().replace('cycle = "3 months"', 'cycle = "1 month"'))

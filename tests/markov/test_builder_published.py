@@ -40,6 +40,13 @@ def regrets(draws, wtp):
     return regret == 0, regret[:, regret.mean(axis=0).argmin()]
 
 
+def check_prices(draws, figures, rounding):
+    for wtp, chance, evpi in figures:
+        is_best, regret = regrets(draws, wtp)
+        assert has_mean(is_best[:, 1], chance, 0.0005)
+        assert has_mean(regret, evpi, rounding)
+
+
 def hiv():
     c = Cohort(list("ABCD"), start="A", horizon=20)
     c.strategies(mono={"both": 0}, combination={"both": 1})
@@ -74,10 +81,7 @@ def test_hiv_in_draws():
         assert has_mean(draws.effect[:, at], effect, 0.0005)
     assert draws.cost.std(axis=0) == approx([18_100, 17_660], rel=0.04)
     assert draws.effect.std(axis=0) == approx([0.209, 0.266], rel=0.03)
-    for wtp, chance, evpi in (5000, 0.216, 221), (7500, 0.732, 342), (10_000, 0.942, 64):
-        is_best, regret = regrets(draws, wtp)
-        assert has_mean(is_best[:, 1], chance, 0.0005)
-        assert has_mean(regret, evpi, 0.5)
+    check_prices(draws, [(5000, 0.216, 221), (7500, 0.732, 342), (10_000, 0.942, 64)], 0.5)
     icers = np.diff(draws.cost) / np.diff(draws.effect)
     assert np.quantile(icers, [0.025, 0.975]) == approx([2920, 11_320], rel=0.04)
 
@@ -129,10 +133,7 @@ def test_hip_in_draws():
         assert has_mean(draws.cost[:, at], cost, 0.05)
         assert has_mean(draws.effect[:, at], effect, 0.0005)
     assert draws.cost.std(axis=0) == approx([44.0, 18.5], rel=0.04)
-    for wtp, chance, evpi in (2200, 0.450, 24.2), (10_000, 0.987, 0.60):
-        is_best, regret = regrets(draws, wtp)
-        assert has_mean(is_best[:, 1], chance, 0.0005)
-        assert has_mean(regret, evpi, 0.05)
+    check_prices(draws, [(2200, 0.450, 24.2), (10_000, 0.987, 0.60)], 0.05)
 
 
 def life_table():

@@ -92,16 +92,16 @@ def draw(source: str, output: Path | None, layout: Any, theme: Any, **asked: Any
 @options.as_json
 def examples(name: str | None, output: Path | None, as_json: bool) -> None:
     """List the models that ship with Pondera, or write out the one named."""
-    from pondera.examples import names
+    from pondera.examples import copy_example, names, short_text
 
     if output is not None:
         if name is None:
             raise PonderaError("name the example to write, as in: pondera examples asia -o a.toml")
-        pondera.save(pondera.example(name), output)
+        copy_example(name, output)
     elif name is not None and not as_json:
         from pondera.formats.native import write
 
-        console.say_file(write(pondera.example(name)).text)
+        console.say_file(short_text(name) or write(pondera.example(name)).text)
     else:
         models = {known: pondera.example(known) for known in ([name] if name else names())}
         rows = [(known, str(model.kind), model.comment) for known, model in models.items()]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from io import BytesIO
@@ -70,6 +70,8 @@ def read_lookup(
     """
     sheet, name = _opened(source, choice)
     try:
+        if choice.sheet is None and sheet.sheets[1:]:  # they may be for men and women, or by year
+            raise CellError(f"say which sheet holds the table: {listing(sheet.sheets)}.")
         sheet = _labelled(sheet.only_cases())
         key, value = _columns(sheet, choice, likeliest)
         sheet = _without_footnotes(sheet, key, value)
@@ -140,7 +142,7 @@ def _cells(sheet: Sheet, heading: str) -> list[str]:
     return [(cell or "").strip() for cell in column.cast(pl.String)]
 
 
-def _kept(sheet: Sheet, rows: Sequence[int]) -> Sheet:
+def _kept(sheet: Sheet, rows: list[int]) -> Sheet:
     columns = [column.gather(rows) for column in sheet.columns]
     return replace(sheet, columns=columns, rows=sheet.rows.gather(rows))
 
@@ -150,7 +152,7 @@ def _without_footnotes(sheet: Sheet, key: str, value: str) -> Sheet:
     rows = [at for at, (k, v) in pairs if v or is_numeral(k) or _span(k)]
     if not rows:
         raise CellError("it has no rows below its headings. Add some.")
-    return _kept(sheet, range(rows[-1] + 1))
+    return _kept(sheet, [*range(rows[-1] + 1)])
 
 
 def _where(sheet: Sheet, heading: str, wanted: str | float) -> Sheet:

@@ -22,6 +22,7 @@ from pondera.formats.native.schema import (
 from pondera.formats.native.source import PlacedError, under
 from pondera.model import Model
 from pondera.model.cohorts import Design
+from pondera.model.cohorts.parts import PartError
 
 _Amount = Annotated[float | str, Meta(description="a number, or an expression in quotes")]
 _Row = Annotated[dict[str, float | str], Meta(description="a table of numbers or expressions")]
@@ -112,7 +113,10 @@ def read(head: Model, given: dict[str, Any], beside: Beside) -> Model:
         if entry.partition:
             with under("partition"):
                 design.partition(entry.partition)
-        return design.build()
+        try:
+            return design.build()
+        except PartError as error:
+            raise PlacedError(str(error), *error.keys) from None
 
 
 def _lookup(beside: Beside, design: Design, name: str, given: Any) -> None:

@@ -181,6 +181,8 @@ def _dropped(writing: Writing) -> tuple[str, ...]:
     for criterion in model.criteria.values():
         if criterion.discount and model.kind is not Kind.MID:
             writing.drop("the discount, which only a Markov model uses, of", criterion.name)
+    if model.timing.built_for:
+        writing.drop("the note that its formulas hold only for cycles of", model.timing.built_for)
     for holder in (model, *model):
         if not notes.survives(holder.comment):
             writing.drop("the words SymbolLT and SymbolGT in the comment of", holder.name)

@@ -67,11 +67,11 @@ class _Assembly:
         return {to: self.scope.cell(amount, state, time) for to, amount in row.items()}
 
     def _moves(self, state: str, row: Row) -> dict[str, Any]:
-        with about(f"state {state!r}"):
+        with about(f"state {state!r}", "leave", state):
             return self._row(row, state, 1)
 
     def _amounts(self, name: str, reward: Reward) -> _Cells:
-        with about(f"reward {name!r}"):
+        with about(f"reward {name!r}", "rewards", name):
             return {
                 key: self.scope.cell(amount, key[0] if key else None, int(len(key) == 2))
                 for key, amount in reward.cells.items()
@@ -82,7 +82,7 @@ class _Assembly:
         for name, lookup in reversed(self.parts.lookups.items()):  # a key may use an earlier one
             for time in 0, 1:
                 for state in tuple(self.scope.users.get(lookup_node(name, time), ())):
-                    with about(f"look-up {name!r}"):
+                    with about(f"look-up {name!r}", "lookups", name):
                         keys[name, time] = self.scope.cell(lookup.at, state, time)
         return dict(reversed(keys.items()))
 
@@ -100,18 +100,18 @@ class _Assembly:
             model.add_numeric(_next(CYCLE), f"{{{CYCLE}}} + 1")
 
     def _add_setting(self, name: str) -> None:
-        with about(f"setting {name!r}"):
+        with about(f"setting {name!r}", "strategies"):
             row = self._row(self.parts.settings[name], None)
             cells: _Cells = {(strategy,): cell for strategy, cell in row.items()}
             self.model.add_numeric(name, **self._table([STRATEGY], cells))
 
     def _add_chance(self, name: str) -> None:
-        with about(f"chance {name!r}"):
+        with about(f"chance {name!r}", "chances", name):
             row = self._row(self.parts.chances[name], None)
             self.model.add_chance(name, list(row), **self._table([], {(): row}))
 
     def _add_age(self, age: Amount) -> None:
-        with about("the age"):
+        with about("the age", "age"):
             age = self._text(age, None) if isinstance(age, str) else age
             self.model.add_numeric(STARTING_AGE, age, unit="years")
 
@@ -121,7 +121,8 @@ class _Assembly:
 
     def _add_first_state(self) -> None:
         parts = self.parts
-        with about("the partition" if parts.shares else "the start"):
+        part = "partition" if parts.shares else "start"
+        with about(f"the {part}", part):
             row = (
                 self._row(parts.shares, ANY) if parts.shares else self._row(parts.start or {}, None)
             )

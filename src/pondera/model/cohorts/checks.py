@@ -2,7 +2,7 @@
 
 from pondera.base.errors import PonderaError, listing
 from pondera.model.cohorts.curves import Curve
-from pondera.model.cohorts.parts import ALWAYS, Parts, about
+from pondera.model.cohorts.parts import ALWAYS, PartError, Parts, about
 from pondera.model.cohorts.rows import REST, Row
 from pondera.model.cohorts.scope import Scope
 
@@ -12,13 +12,13 @@ _SLACK = 1e-6  # a node's table would let 0.01 pass, and rescale the row
 def require_sound(parts: Parts, scope: Scope) -> None:
     _require_complete(parts)
     for state, row in parts.rows.items():
-        _require_whole(row, scope, f"state {state!r}", f"{ALWAYS}, ")
+        _require_whole(row, scope, f"state {state!r}", "leave", state, when=f"{ALWAYS}, ")
     for name, row in parts.chances.items():
-        _require_whole(row, scope, f"chance {name!r}")
+        _require_whole(row, scope, f"chance {name!r}", "chances", name)
     if parts.start is not None:
-        _require_whole(parts.start, scope, "the start")
+        _require_whole(parts.start, scope, "the start", "start")
     for name, curve in parts.curves.items():
-        with about(f"curve {name!r}"):
+        with about(f"curve {name!r}", "curves", name):
             _require_falling(curve, scope)
             if name in parts.partition.values():
                 _require_steady(curve, scope)
@@ -30,7 +30,7 @@ def _require_complete(parts: Parts) -> None:
     if parts.shares:
         if parts.rows or parts.start is not None:
             raise PonderaError("a partition's curves say who is where. Give no start and no moves.")
-        if any(len(key) == 2 for reward in parts.rewards.values() for key in reward.cells):
+        if parts.rewards_moves:
             raise PonderaError("a partition does not say who moves. Give no reward for a move.")
     elif parts.start is None:
         raise PonderaError("the cohort has no start. Give a state, or the share in each.")
@@ -38,15 +38,15 @@ def _require_complete(parts: Parts) -> None:
         raise PonderaError(f"no moves leave {listing(lacking)}. Give some, or call it absorbing.")
 
 
-def _require_whole(row: Row, scope: Scope, subject: str, when: str = "") -> None:
+def _require_whole(row: Row, scope: Scope, subject: str, *keys: str, when: str = "") -> None:
     """A row that depends on more than parameters is checked in each cycle that reaches it."""
-    with about(subject):
+    with about(subject, *keys):
         shares = [scope.base_value(cell) for cell in row.values() if cell != REST]
     total = sum(filter(None, shares))
     is_over, is_under = total > 1 + _SLACK, total < 1 - _SLACK and REST not in row.values()
     if None not in shares and (is_over or is_under):
         advice = "Make them sum to at most 1." if is_over else "Let one be the 'rest'."
-        raise PonderaError(f"{when}{subject}: the probabilities sum to {total:.7g}. {advice}")
+        raise PartError(f"{when}{subject}: the probabilities sum to {total:.7g}. {advice}", keys)
 
 
 def _require_falling(curve: Curve, scope: Scope) -> None:

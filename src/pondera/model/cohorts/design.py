@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+from warnings import warn
 
-from pondera.base.errors import PonderaError, UnknownName, remedy
+from pondera.base.errors import PonderaError, PonderaWarning, UnknownName, remedy
 from pondera.model.cohorts.assembly import assembled
 from pondera.model.cohorts.conversions import Amount, competing
 from pondera.model.cohorts.curves import Curve
@@ -200,7 +201,11 @@ class Design:
 
     def build(self) -> Model:
         """Return the Markov influence diagram, which is a model like any other."""
-        return assembled(self._head.copy(), self._parts)
+        model = assembled(self._head.copy(), self._parts)
+        if self._parts.rewards_moves and model.timing.counting == "start":
+            cause = "counting by 'start' gives no reward for the moves of the last cycle."
+            warn(f"{cause} Count by 'end' to have them all.", PonderaWarning, stacklevel=3)
+        return model
 
     def _moves(self, moves: Mapping[str, Row]) -> dict[tuple[str, ...], Amount]:
         cells: dict[tuple[str, ...], Amount] = {}

@@ -41,11 +41,24 @@ class Parts:
     shares: Row = field(default_factory=dict)
     rewards: dict[str, Reward] = field(default_factory=dict)
 
+    @property
+    def rewards_moves(self) -> bool:
+        return any(len(key) == 2 for reward in self.rewards.values() for key in reward.cells)
+
+
+class PartError(PonderaError):
+    """A fault in the part of a cohort that a short file has under these `keys`."""
+
+    def __init__(self, cause: str, keys: tuple[str, ...] = ()) -> None:
+        super().__init__(cause)
+        self.keys = keys
+
 
 @contextmanager
-def about(subject: str) -> Iterator[None]:
-    """Open any error with what it concerns."""
+def about(subject: str, *keys: str) -> Iterator[None]:
+    """Open any error with what it concerns. The innermost keys are kept."""
     try:
         yield
     except PonderaError as error:
-        raise PonderaError(f"{subject}: {error}") from None
+        inner = error.keys if isinstance(error, PartError) else ()
+        raise PartError(f"{subject}: {error}", inner or keys) from None

@@ -1,10 +1,11 @@
 """From the names in a cohort's expressions to the nodes that hold them."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 
 from pondera.base.errors import PonderaError, remedy
 from pondera.model.cohorts.conversions import Amount, written_out
-from pondera.model.cohorts.parts import CLOCKS, STRATEGY, Parts
+from pondera.model.cohorts.parts import CLOCKS, STRATEGY, Parts, about
 from pondera.model.cohorts.rows import REST
 from pondera.model.expressions import (
     Apply,
@@ -102,7 +103,9 @@ class Scope:
         if name == "starting_age" and parts.age is None:
             raise PonderaError("it uses an age. Give the cohort its age at the start.")
         if name in self._definitions:
-            return self._term(self._definitions[name], time, (*within, name))
+            section = "curves" if name in parts.curves else "define"
+            with about(repr(name), section, name) if name in parts.definitions else nullcontext():
+                return self._term(self._definitions[name], time, (*within, name))
         nodes = {"cycle": CYCLE, "stay": STAY, "strategy": STRATEGY}
         nodes |= {own: own for own in (*parts.settings, *parts.chances)}
         nodes |= {own: lookup_node(own, time) for own in parts.lookups}
