@@ -59,7 +59,7 @@ def log_odds_gain(after, before, at):
 @pytest.mark.parametrize("is_split", [False, True])
 def test_weights(monkeypatch, is_split):
     if is_split:  # as the batch is in a large network
-        monkeypatch.setattr("pondera.engine.neighbouring._ANOTHER_PLAN", 0)
+        monkeypatch.setattr("pondera.engine.batch._ANOTHER_GROUP", -1e30)
     for case, model, evidence, do, node in questions(250):
         why = pondera.explain(model, evidence, node, do=do)
         now, prior = posterior(case, node, evidence, do), posterior(case, node, {}, do)

@@ -8,6 +8,7 @@ import numpy as np
 from pondera.base import progress
 from pondera.base.arrays import Bools, Codes, Floats, Ints
 from pondera.engine.codes import (
+    EVALUATE_SEPARATED,
     HEAD,
     KEPT,
     OBSERVED,
@@ -44,21 +45,26 @@ def joint_by_row(
     `roles` and `likelihoods` hold for every row. If the network has utilities, further cells hold
     the posterior times their mean.
     """
-    batch = _Batch(network, given, kept, roles, likelihoods)
+    batch = _Batch(network, given, kept, roles, likelihoods, VERIFY_SEPARATED)
     whole = batch.draft(values)
     if whole.cells < _LIGHT:
-        return batch.run(whole, values)
+        out, logs = batch.run(whole, values)
+        return out, logs > -np.inf
     first, inverse = distinct(values[given])
     # Rows with the same blanks come together.
     order = np.argsort(distinct(values[given][:, first] < 0)[1], kind="stable")
-    values = values.take(first[order], axis=1)
-    out, possible = np.empty((batch.outputs, len(order))), np.empty(len(order), dtype=bool)
-    with progress.task("Evaluating", len(order)) as advance:
-        for rows, group in batch.groups(values, slice(0, len(order)), whole):
-            part = np.ascontiguousarray(values[:, rows])
-            out[:, order[rows]], possible[order[rows]] = batch.run(group, part)
-            advance(part.shape[1])
-    return out[:, inverse], possible[inverse]
+    out, logs = batch.run_in_groups(whole, values.take(first[order], axis=1))
+    places = order.argsort()[inverse]
+    return out[:, places], logs[places] > -np.inf
+
+
+def log_totals(network: Network, values: Codes, given: Sequence[int], roles: bytes) -> Floats:
+    """Return the log of each row's probability, which is -inf for an impossible one.
+
+    The arguments are as in `joint_by_row`. Neighbouring rows should leave much the same blank.
+    """
+    batch = _Batch(network, given, (), roles, {}, EVALUATE_SEPARATED)
+    return batch.run_in_groups(batch.draft(values), values)[1]
 
 
 class _Batch:
@@ -69,7 +75,9 @@ class _Batch:
         kept: Sequence[int],
         roles: bytes,
         likelihoods: Mapping[int, Floats],
+        separated: int,
     ) -> None:
+        self.separated = separated
         self.network, self.given, self.likelihoods = network, list(given), likelihoods
         self.roles = np.frombuffer(roles, dtype=np.uint8).astype(np.int64)
         self.roles[list(kept)] |= KEPT
@@ -81,7 +89,7 @@ class _Batch:
         roles = self.roles.copy()
         partly = (roles & WEIGHED) | sometimes * OPTIONAL
         roles[self.given] = np.where(always, OBSERVED, partly)[self.given]
-        return draft(self.network.structure, roles, VERIFY_SEPARATED)
+        return draft(self.network.structure, roles, self.separated)
 
     def groups(self, values: Codes, rows: slice, together: Draft) -> Iterator[tuple[slice, Draft]]:
         """Halve the rows while that pays: one blank keeps its variable in the plan for all."""
@@ -94,15 +102,25 @@ class _Batch:
         else:
             yield rows, together
 
-    def run(self, group: Draft, values: Codes) -> tuple[Floats, Bools]:
+    def run_in_groups(self, whole: Draft, values: Codes) -> tuple[Floats, Floats]:
+        count = values.shape[1]
+        out, logs = np.empty((self.outputs, count)), np.empty(count)
+        with progress.task("Evaluating", count) as advance:
+            for rows, group in self.groups(values, slice(0, count), whole):
+                out[:, rows], logs[rows] = self.run(group, np.ascontiguousarray(values[:, rows]))
+                advance(rows.stop - rows.start)
+        return out, logs
+
+    def run(self, group: Draft, values: Codes) -> tuple[Floats, Floats]:
+        """Return the outputs as (cell, row), and the log of each row's total."""
         rows = values.shape[1]
         lanes = min(TILE, max(_FEWEST_LANES, int(_CACHED / group.cells) // 16 * 16), rows)
         lanes = 1 if rows < 4 or group.cells * lanes > _MOST_IN_A_PASS else lanes
         roles = group.roles.astype(np.uint8).tobytes()
-        query = Query(roles, VERIFY_SEPARATED, lanes, runs=2 ** (rows.bit_length() - 1))
+        query = Query(roles, self.separated, lanes, runs=2 ** (rows.bit_length() - 1))
         job = Job(self.network, values, self.likelihoods, self.outputs)
         execute(plan(self.network.structure, query), job)
-        return job.out, job.logs > -np.inf
+        return job.out, job.logs
 
 
 def distinct(table: np.ndarray) -> tuple[Ints, Ints]:

@@ -8,8 +8,8 @@ import numpy as np
 from pondera.base import memory
 from pondera.base.arrays import Bools, Codes, Floats
 from pondera.base.errors import PonderaError
-from pondera.engine.codes import SET
-from pondera.engine.neighbouring import log_totals
+from pondera.engine.batch import log_totals
+from pondera.engine.codes import OBSERVED, SET
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Kind, Model
 
@@ -78,9 +78,10 @@ class Subsets:
             values[variable] = np.where(is_kept, state, _BLANK).repeat(size)
         if self._hypothesis is not None:
             values[self._hypothesis] = np.arange(values.shape[1]) % size
-        roles = np.zeros(len(values), np.int64)
-        roles[: len(self.known.roles)] = np.frombuffer(self.known.roles, np.uint8) & SET
+        roles = bytes(OBSERVED | SET if role & SET else 0 for role in self.known.roles)
+        roles = roles.ljust(len(values), b"\0")
         for (variable, state), (auxiliaries, settled) in self._lowered.settled.items():
             if not roles[variable]:
                 values[auxiliaries] = np.where(values[variable] == state, settled, _BLANK)
-        return log_totals(self._lowered.network, values, roles).reshape(-1, size)
+        given = [variable for variable, role in enumerate(roles) if not role]
+        return log_totals(self._lowered.network, values, given, roles).reshape(-1, size)
