@@ -9,8 +9,8 @@ from pondera.base.arrays import Codes, Floats, Ints
 from pondera.engine.jit import Kernel, helper
 
 TALLY = -1  # in place of a step's number of rows: it adds to the output, and moves nothing
-_CACHED = 2**12  # weights in one buffer
-_NARROWEST, _WIDEST = 64, 256  # draws in one pass; fewer would not fill the vector loop
+_CACHED = 2**17  # numbers in one buffer
+_NARROWEST, _WIDEST = 32, 256  # draws in one pass; fewer would not fill the vector loop
 _LINE = 8  # numbers in a cache line
 
 
@@ -55,10 +55,11 @@ class Sweep(NamedTuple):
         All are in C order, with the draw last.
         """
         draws, rows = drawn.shape[1], int(self.steps[:, 2].max(initial=len(weights)))
-        lanes = min(draws, max(_NARROWEST, min(_WIDEST, _CACHED // rows // 32 * 32)))
         registers = int((self.steps[:, 5] - self.steps[:, 4]).max()) + len(drawn)
+        fitting = _CACHED // max(rows, registers) // _NARROWEST * _NARROWEST
+        lanes = min(draws, max(_NARROWEST, min(_WIDEST, fitting)))
         left = np.empty((0 if is_last else self.rows_left, draws))
-        scratch = [_aligned(count * lanes) for count in (rows, rows, registers)]
+        scratch = _aligned(rows * lanes), _aligned(rows * lanes), _aligned(registers * lanes)
         kernel = _sweep.costing(self.work * (3.0 + draws))
         with np.errstate(all="ignore"):  # the caller looks at the output
             is_sound = kernel(*self, drawn, weights, left, *scratch, out.reshape(-1), lanes)

@@ -1,13 +1,19 @@
 """One column of one node in one slice, as values on a tape, and checked."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress
 from math import isnan
+from operator import itemgetter
 from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from pondera.base.errors import PonderaError
 from pondera.markov.faults import Check, Configuration, fault, placed
-from pondera.markov.tape import Slot, Staged, Tape, Value, base_of, settled
+from pondera.markov.staging import Staged
+from pondera.markov.tape import Slot, Tape, Value, base_of, settled
 from pondera.markov.unrolling import Instance
 from pondera.model import Model, rules
 from pondera.model.expressions import Expression, InState, Parent, Random, state_numbers
@@ -16,6 +22,10 @@ from pondera.model.relations import Family, Function, Tree
 from pondera.model.relations.base import CYCLE_LENGTH, SLICE, Column
 from pondera.model.relations.table import RESIDUE, TOLERANCE
 from pondera.model.timing import split
+
+_WORTH_ARRAYS = 24  # columns
+
+_Pair = tuple[Sequence[Value], Sequence[Value]]  # a column as it is used, and as it was written
 
 _DRAWN = (
     "{} is drawn at random, and a cohort's numbers must follow from its states. Give the node "
@@ -42,8 +52,7 @@ class _Form(NamedTuple):
     cells: Staged  # its inputs are a configuration, and then the time
     is_balanced: bool
     is_rounded: bool  # written as numbers, which a file may have rounded
-    # By the inputs that it uses: the column as it is used, and as it was written.
-    known: dict[tuple[Any, ...], tuple[Sequence[Value], Sequence[Value]]]
+    known: dict[tuple[Any, ...], _Pair]  # by the inputs that it uses
 
 
 class Declared:
@@ -58,6 +67,7 @@ class Declared:
         )
         self.is_binned = not family.is_numeric and Function in map(type, leaves)
         self.forms: dict[tuple[Any, ...], _Form] = {}
+        self.recent: dict[Configuration, _Pair] = {}  # a tunnel adds only a few in each slice
         numeric = [(at, p.name) for at, p in enumerate(family.parents) if not p.states]
         cuts = relation.cuts if relation and numeric else {}
         self.operands = used = set(relation.operands(family) if relation and numeric else ())
@@ -109,20 +119,23 @@ class Columns:
         `strategy` says how one of them was reached, for an error. `as_written`, a column is not
         divided by its sum, which would hide from a table what other parameters do to it.
         """
-        declared, columns = self.declared(instance), list[Sequence[Value]]()
+        declared = self.declared(instance)
         time = 1.0 if instance.time is None else float(instance.time)
-        for at, configuration in enumerate(configurations):
+        pairs: list[Any] = [*map(declared.recent.get, configurations)]
+        if pairs.count(None) >= _WORTH_ARRAYS:
+            _fill_plain(declared, configurations, time, pairs)
+        for at in [at for at, pair in enumerate(pairs) if pair is None]:
+            configuration = configurations[at]
             try:
                 if (form := declared.forms.get(key := declared.branches(configuration))) is None:
                     form = declared.forms[key] = self._form(declared, configuration)
-                inputs = (*configuration, time)
-                used = tuple([inputs[place] for place in form.cells.inputs])
-                if (column := form.known.get(used)) is None:
+                used = tuple(map((*configuration, time).__getitem__, form.cells.inputs))
+                if (pair := form.known.get(used)) is None:
                     cells = form.cells.given(used)
                     if declared.is_binned and any(isnan(base_of(cell)) for cell in cells):
                         raise PonderaError(_misfit(instance.family, configuration))
                     divided, total = self._checked(instance.family, form, cells)
-                    column = form.known[used] = divided, divided if total is None else cells
+                    pair = form.known[used] = divided, divided if total is None else cells
                     if Slot in map(type, cells):
                         self.checks.append(
                             Check(instance, configuration, cells, total, strategy, at)
@@ -130,8 +143,10 @@ class Columns:
             except PonderaError as error:
                 cause = str(error).removeprefix(str(instance.family.error("")))
                 raise placed(instance, configuration, cause, strategy(at)) from None
-            columns.append(column[as_written])
-        return columns
+            pairs[at] = pair
+        if len(pairs) >= _WORTH_ARRAYS and not declared.is_timed:
+            declared.recent = dict(zip(configurations, pairs, strict=True))
+        return [*map(itemgetter(as_written), pairs)]
 
     def _form(self, declared: Declared, configuration: Configuration) -> _Form:
         family, relation = declared.family, declared.family.node.relation
@@ -177,6 +192,34 @@ class Columns:
         if abs(base_of(total) - 1) > RESIDUE:
             cells = [self.tape.apply("/", cell, total) if cell else 0.0 for cell in cells]
         return cells, total if isinstance(total, Slot) else None
+
+
+def _fill_plain(
+    declared: Declared, configurations: Sequence[Configuration], time: float, pairs: list[Any]
+) -> None:
+    """Work out together the missing columns that share a form, and are the same in every draw.
+
+    Any that is not plainly sound stays missing, to be mended or refused on its own.
+    """
+    family, sharing = declared.family, defaultdict[tuple[Any, ...], list[int]](list)
+    for at, configuration in enumerate(configurations):
+        if pairs[at] is None:
+            sharing[declared.branches(configuration)].append(at)
+    for key, places in sharing.items():
+        form = declared.forms.get(key)
+        if form is None or len(places) < _WORTH_ARRAYS or not form.cells.is_plain:
+            continue
+        if None in key or not (family.is_numeric or form.is_balanced):
+            continue
+        given = [*zip(*map(configurations.__getitem__, places), strict=True), [time] * len(places)]
+        cells = form.cells.given_many([np.array(given[at]) for at in form.cells.inputs])
+        is_sound = np.isfinite(cells) if family.is_numeric else (cells >= 0) & (cells <= 1)
+        columns = cells.tolist()
+        if family.is_numeric and not family.is_utility:
+            columns = [[settled(number)] for (number,) in columns]
+        sound = np.asarray(is_sound.all(axis=1)).tolist()
+        for at, column in compress(zip(places, columns, strict=True), sound):
+            pairs[at] = column, column
 
 
 def _misfit(family: Family, configuration: Configuration) -> str:

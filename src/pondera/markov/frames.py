@@ -6,6 +6,7 @@ slice costs only look-ups.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -42,20 +43,18 @@ class Frame:
             for at, place in enumerate(places):
                 columns[:, at] = 0 if place < 0 else self.rows[:, place]
             first, inverse = _distinct(columns)
-            found = Grouping(self, columns[first].tolist(), first, inverse)
+            found = Grouping(self, columns[first].T.tolist(), first, inverse)
             self.groupings[places] = found
         return found
 
 
 class Grouping:
-    """A frame's rows by the `configurations` of some of its columns."""
+    """A frame's rows by the configurations of some of its columns."""
 
-    __slots__ = ("configurations", "first", "frame", "inverse", "moves")
+    __slots__ = ("codes", "first", "frame", "inverse", "moves")
 
-    def __init__(
-        self, frame: Frame, configurations: list[list[int]], first: Ints, inverse: Ints
-    ) -> None:
-        self.frame, self.configurations = frame, configurations
+    def __init__(self, frame: Frame, codes: list[list[int]], first: Ints, inverse: Ints) -> None:
+        self.frame, self.codes = frame, codes  # by column, and then by configuration
         self.first, self.inverse = first, inverse  # a row of each, and each row's
         self.moves: dict[object, Move] = {}
 
@@ -89,7 +88,7 @@ class Frames:
         """Give each row its outcomes as a last column, drop all but `kept`, and merge equals."""
         if (move := grouping.moves.get(key := ("branch", outcomes, kept))) is None:
             before, cells = self._spread(grouping, [*map(len, outcomes)])
-            codes = np.array([code for codes in outcomes for code in codes], dtype=np.int32)
+            codes = np.array([*chain.from_iterable(outcomes)], dtype=np.int32)
             rows = np.column_stack([grouping.frame.rows[:, kept][before], codes[cells]])
             first, after = _distinct(rows)
             move = grouping.moves[key] = self._move(self._frame(rows[first]), after, before, cells)

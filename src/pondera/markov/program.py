@@ -153,6 +153,8 @@ class _Stage:
         if not drawn[: self._chances].min(initial=0) >= -RESIDUE:
             return False
         totals = drawn[self._totals]
+        if totals.min(initial=1) >= 1 - EXACT and totals.max(initial=1) <= 1 + EXACT:
+            return True
         return not (np.minimum(abs(totals - 1), abs(totals - self._usual)) > EXACT).any()
 
 

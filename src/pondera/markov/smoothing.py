@@ -134,7 +134,7 @@ def _meet(cohort: Cohort, name: str, evidence: Evidence, time: int) -> None:
 
 def _reading(cohort: Cohort, name: str) -> _Reading:
     grouping, values = cohort.grouped([name]), cohort.values[name]
-    possible = [values[code] for (code,) in grouping.configurations]
+    possible = [values[code] for code in grouping.codes[0]]
     return _Reading(name, len(cohort.steps), grouping.inverse, possible)
 
 

@@ -4,13 +4,14 @@ A value is a plain number, or a `Slot` that stands for one number in each draw. 
 on equal values share a slot, so what many slices and strategies have in common is worked out once.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import isinf, isnan, nan
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
+from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.model.expressions import Apply, Expression, Number, Use, constant
-from pondera.model.expressions.evaluation import draws_of
+from pondera.model.expressions.evaluation import applied, draws_of
 from pondera.model.expressions.operations import OPERATIONS
 from pondera.model.parameter import Draws
 from pondera.model.relations.table import RESIDUE
@@ -50,7 +51,9 @@ def settled(value: Value) -> Value:
 
 def identity(value: Value) -> Value:
     """Return what values share if they differ only by noise."""
-    return float(f"{value:.13g}") if type(value) is float else value
+    if type(value) is not float or (value.is_integer() and abs(value) < 1e13):
+        return value
+    return float(f"{value:.13g}")
 
 
 def as_expression(value: Value) -> Expression:
@@ -141,56 +144,6 @@ class Tape:
         return 0.0 if (operation, right) == ("*", 0) else None
 
 
-class Staged:
-    """Cells that are worked out as far as they can be without some `inputs`, to be finished often.
-
-    `meaning` gives a name's number, or the place of an input as an int. For a parameter it is None.
-    """
-
-    def __init__(
-        self,
-        tape: Tape,
-        cells: Sequence[float | Expression],
-        meaning: Callable[[Expression], Value | int | None],
-    ) -> None:
-        self._tape, self._meaning = tape, meaning
-        self.inputs: list[int] = []
-        # An int among these stands for an earlier line's result, or counted back from -1 an input.
-        self._lines: list[tuple[str, list[Any]]] = []
-        self._done: dict[int, Any] = {}  # a gate's terms share their operands
-        self._cells = [self._of(c) if isinstance(c, Expression) else float(c) for c in cells]
-        del self._meaning, self._done
-
-    def given(self, inputs: Sequence[Value]) -> list[Value]:
-        if not self.inputs:
-            return self._cells
-        values: list[Any] = [*[None] * len(self._lines), *inputs[::-1]]
-        apply = self._tape.apply
-        for at, (operation, operands) in enumerate(self._lines):
-            values[at] = apply(operation, *[values[o] if type(o) is int else o for o in operands])
-        return [values[cell] if type(cell) is int else cell for cell in self._cells]
-
-    def _of(self, term: Expression) -> Any:
-        if isinstance(term, Number):
-            return term.value
-        if isinstance(term, Apply):
-            if id(term) not in self._done:
-                self._done[id(term)] = self._of_operation(term)
-            return self._done[id(term)]
-        found = self._meaning(term)
-        if type(found) is int:
-            self.inputs += [found] * (found not in self.inputs)
-            return ~self.inputs.index(found)
-        return self._tape.parameter(cast("Use", term)) if found is None else found
-
-    def _of_operation(self, term: Apply) -> Any:
-        operands = [self._of(operand) for operand in term.operands]
-        if int not in map(type, operands):
-            return self._tape.apply(term.operation, *operands)
-        self._lines.append((term.operation, operands))
-        return len(self._lines) - 1
-
-
 def _with_leeway(comparison: str, left: Value, right: Value) -> tuple[Value, Value]:
     """Move a threshold by a hair, so that a slot that misses it only by noise counts as on it."""
     leeway = _LEEWAYS[comparison] * _NOISE
@@ -202,10 +155,22 @@ def _with_leeway(comparison: str, left: Value, right: Value) -> tuple[Value, Val
 
 def _folded(name: str, operands: Sequence[float]) -> float:
     """Do as `applied`, on plain numbers. The caller silences NumPy."""
-    if name in _SUMS:  # the usual case, without NumPy's overhead
+    if name in _SUMS:  # the usual cases, without NumPy's overhead
         result = operands[0] + _SUMS[name] * operands[1]
         return 0.0 if abs(result) < RESIDUE * abs(operands[0]) else nan if isinf(result) else result
+    if name == "negative":
+        return nan if isinf(operands[0]) else -operands[0]
+    if name == "*":
+        return nan if isinf(result := operands[0] * operands[1]) else result
     operation = OPERATIONS[name]
     result = float(operation.compute(*operands))
     is_missing = isinf(result) or (not operation.is_lazy and any(map(isnan, operands)))
     return nan if is_missing else result
+
+
+def folded_together(name: str, operands: Sequence[Any]) -> Floats:
+    """Do as a tape does with plain numbers, where some operands are arrays of them."""
+    result = applied(OPERATIONS[name], operands)
+    if name in _SUMS:
+        result[abs(result) < RESIDUE * abs(operands[0])] = 0.0
+    return result

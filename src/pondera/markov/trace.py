@@ -9,8 +9,9 @@ node, what is tallied travels on with the cohort, in rows of its own.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain, compress, repeat
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -22,6 +23,7 @@ from pondera.engine.sweep import TALLY
 from pondera.markov.columns import Columns
 from pondera.markov.faults import Configuration, never
 from pondera.markov.frames import Frame, Frames, Grouping, Move, Outcomes, Places
+from pondera.markov.lumping import lumped
 from pondera.markov.order import in_order
 from pondera.markov.program import Program, Step
 from pondera.markov.tape import Value, base_of, identity
@@ -143,7 +145,9 @@ class Cohort:
         assert self.scenarios is not None
         shape, terms = (outputs, len(self.scenarios)), self.frames.closed()
         self.steps[-1] = self.steps[-1]._replace(checks=len(self.columns.checks))
-        return Trace(Program(self.steps, terms, self.columns.checks, shape), self.scenarios)
+        is_rerun = bool(self.columns.varying)
+        steps, terms = lumped(self.steps, terms) if is_rerun else (self.steps, terms)
+        return Trace(Program(steps, terms, self.columns.checks, shape), self.scenarios)
 
     def grouped(self, names: Sequence[str]) -> Grouping:
         live = self.live
@@ -152,8 +156,9 @@ class Cohort:
         )
 
     def _configurations(self, names: Sequence[str], grouping: Grouping) -> list[Configuration]:
-        values = [self.values[name] for name in names]
-        return [tuple(map(tuple.__getitem__, values, codes)) for codes in grouping.configurations]
+        pairs = zip(names, grouping.codes, strict=True)
+        columns = [map(self.values[name].__getitem__, codes) for name, codes in pairs]
+        return [*zip(*columns, strict=True)] if names else [()]
 
     def _outcomes_of(
         self, instance: Instance, grouping: Grouping, finding: Finding | None
@@ -177,9 +182,11 @@ class Cohort:
             ways = [[(code, 1.0)] for code in found.certain or ()]
             outcomes = self._weighed(instance.name, finding, ways, weights)
             return outcomes._replace(values=tuple(found.values[code] for code in outcomes.values))
-        chances = [[pair for pair in enumerate(column) if pair[1]] for column in columns]
         if finding is None:
-            return _gathered(chances)
+            states = range(len(instance.node.states))
+            reached = [tuple(compress(states, column)) for column in columns]
+            return _coded(reached, filter(None, chain.from_iterable(columns)))
+        chances = [[pair for pair in enumerate(column) if pair[1]] for column in columns]
         return self._weighed(instance.name, finding, chances, _likelihoods(instance.node, finding))
 
     def _weighed(
@@ -278,12 +285,18 @@ def _likelihoods(node: Node, finding: Finding) -> list[float]:
 
 
 def _gathered(ways: Sequence[Sequence[tuple[Any, Value]]]) -> _Outcomes:
-    """Give a code to each value that can occur."""
-    values = sorted({value for way in ways for value, _ in way})
+    reached = [tuple([value for value, _ in way]) for way in ways]
+    return _coded(reached, (weight for way in ways for _, weight in way))
+
+
+def _coded(reached: Sequence[tuple[Any, ...]], weights: Iterable[Value]) -> _Outcomes:
+    """Give a code to each value that can occur. `weights` has one for each in turn."""
+    patterns = set(reached)
+    values = sorted(set(chain.from_iterable(patterns)))
     code = {value: at for at, value in enumerate(values)}
-    codes = tuple([tuple([code[value] for value, _ in way]) for way in ways])
-    cells = [(cell, 0) for way in ways for _, cell in way]
-    is_certain = all(ways) and cells.count((1.0, 0)) == len(ways) == len(cells)
+    coded = {pattern: tuple(map(code.__getitem__, pattern)) for pattern in patterns}
+    codes, cells = tuple(map(coded.__getitem__, reached)), [*zip(weights, repeat(0))]
+    is_certain = all(patterns) and len(reached) == len(cells) == cells.count((1.0, 0))
     return _Outcomes(
         codes, tuple(values), cells, tuple([c for (c,) in codes]) if is_certain else None
     )
