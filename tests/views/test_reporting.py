@@ -11,6 +11,7 @@ from lxml import html
 
 import pondera
 from pondera.cli.app import app
+from pondera.views.charts.canvas import padded
 
 
 def read(path):
@@ -170,3 +171,7 @@ def test_survival_curves_have_a_trace_and_no_transitions(tmp_path):
     assert ["3", "1", f"{np.exp(-0.6):.4f}", f"{1 - np.exp(-0.6):.4f}"] in rows_of(page)
     with pytest.raises(pondera.PonderaError, match="no transitions"):
         pondera.transitions(model)
+
+
+def test_an_axis_does_not_magnify_rounding():
+    assert padded([0.3, 0.1 + 0.2], 0.1, 0.1) == pytest.approx([0.27, 0.33])

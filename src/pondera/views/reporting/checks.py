@@ -38,7 +38,7 @@ def _has_results(request: Request) -> bool:
 def _trials(request: Request) -> Iterator[tuple[str, list[str]]]:
     """Yield each trial that suits the model, with what it found amiss."""
     model, faults = request.model, request.faults.items()
-    yield "no table or relation is missing", model.problems()
+    yield "the model is complete", model.problems()
     if not request.is_finished:
         return
     yield "every analysis above runs", [f"{title}: {fault}" for title, fault in faults]
