@@ -14,7 +14,7 @@ _ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/regist
 
 
 def changed(source, target, values):
-    """Copy a workbook with new values in named cells, and with no formula's result stored."""
+    """Copy a workbook with new values by name or address, and with no formula's result stored."""
     with ZipFile(source) as old, ZipFile(target, "w") as new:
         book = etree.fromstring(old.read("xl/workbook.xml"))
         sheets = book.xpath("//x:sheet/@name", namespaces=_MAIN)
@@ -23,10 +23,13 @@ def changed(source, target, values):
             for n in range(1, len(sheets) + 1)
         }
         for name, value in values.items():
-            (place,) = book.xpath("//x:definedName[@name=$n]/text()", n=name, namespaces=_MAIN)
+            named = book.xpath("//x:definedName[@name=$n]/text()", n=name, namespaces=_MAIN)
+            (place,) = [name] if "!" in name else named
             sheet, address = place.replace("$", "").split("!")
             tree = [*trees.values()][sheets.index(sheet)]
-            tree.xpath("//x:c[@r=$a]/x:v", a=address, namespaces=_MAIN)[0].text = repr(value)
+            (cell,) = tree.xpath("//x:c[@r=$a]", a=address, namespaces=_MAIN)
+            cell[:] = cell.xpath("x:v", namespaces=_MAIN)  # typing replaces a formula
+            cell[0].text = repr(value)
         for tree in trees.values():
             for stored in tree.xpath("//x:c[x:f]/x:v", namespaces=_MAIN):
                 stored.getparent().remove(stored)

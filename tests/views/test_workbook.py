@@ -1,12 +1,14 @@
+import re
+from functools import partial
 from zipfile import ZipFile
 
 import pytest
 from calculating import changed, formulas_of, recalculate, sheets_of
 
 import pondera
-from pondera import Criterion, PonderaError
+from pondera import Cohort, Criterion, Distribution, PonderaError
 from pondera.model.expressions.operations import FUNCTIONS
-from pondera.views.workbook import write_workbook
+from pondera.views.workbook import book, write_workbook
 from pondera.views.workbook.cohort import CohortSheets
 
 pytestmark = pytest.mark.xdist_group("programs")  # in turn with others that may install one
@@ -72,11 +74,12 @@ EXPRESSIONS = [
     *(
         f"{name}({', '.join(['x', 'x + 1' if 'gamma' in name else 'y'][: operation.arity])})"
         for name, operation in FUNCTIONS.items()
-        if name not in ("IEEEremainder", "position", "state")
+        if name not in ("position", "state")
     ),
     *(f"{name}(y)" for name in ("floor", "ceil", "round", "rint", "cbrt", "signum", "abs")),
     *(f"(x {sign} y) + 2 * (x {sign} x)" for sign in ("<", "<=", ">", ">=", "==", "!=")),
     *("-x ** 2", "(-x) ** 2", "x ** y ** 2", "x - (y - x)", "x / (y / 3 * x)", "y % x", "x - 3"),
+    *("log(gamma_tail(x, 60 * x + 9))", "log(gamma_tail(200 * x, 400 * x + 9)) / 1e3", "y ** 0"),
     *("-expm1(-x)", "3 * -expm1(-x * 2)", "-x + 1", "2 ** -x"),
     *("x if y > 0 else y", "x > 0 and y > 0", "x < 0 or y > 0", "not y > 0", "-2 * x - -y"),
 ]
@@ -86,6 +89,90 @@ def arithmetic():
     model = markov(x=0.3, y=-2.5)
     for at, text in enumerate(EXPRESSIONS):
         model.add_utility(f"Pay {at}", parents="Plan", table=[0, text], criterion="cost")
+    model.add_utility("Gain [0]", parents="Plan", table=[1, 2], criterion="health")
+    return model
+
+
+def trial(states=("well", "ill", "dead"), dose=1, **timing):
+    c = Cohort(list(states), **timing)
+    c.strategies(usual={"drug": 0}, new={"drug": dose})
+    c.parameter("ratio", 0.7)
+    c.parameter("shape", 1.3)
+    return c
+
+
+def priced(c, first="well", second="ill", care=4000):
+    c.criterion("cost", discount=0.03, per_year={first: "900 * drug", second: care})
+    c.criterion("effect", per_year={first: 0.9, second: 0.6})
+    return c.build()
+
+
+def tunnel(age=60, dose=1, care=4000, at_70=0.03):
+    """Numbers with no name: the age, a setting, a cost and a life table."""
+    c = trial(start="well", horizon=14, age=age, dose=dose)
+    c.table("mortality", [55, 65, 70, 80], [0.01, 0.02, at_70, 0.08], at="age")
+    c.curve("decline", "weibull", shape="shape", scale=8, clock="stay")
+    c.leave("well", rates={"ill": "0.1 * ratio ** drug", "dead": "mortality"})
+    c.leave("ill", rates={"dead": "mortality + decline"})
+    c.absorbing("dead")
+    return priced(c, care=care)
+
+
+def curved(family, **arguments):
+    c = trial(start="well", horizon=12)
+    c.curve("onset", family, hazard_ratio="ratio ** drug", **arguments)
+    c.leave("well", rates={"ill": "onset", "dead": 0.02})
+    c.absorbing("ill", "dead")
+    return priced(c)
+
+
+CURVES = {
+    "exponential": {"rate": "shape / 9"},
+    "weibull": {"shape": "shape", "scale": 8},
+    "gompertz": {"shape": "(shape - 2) / 9", "rate": 0.1},
+    "lognormal": {"mu": "shape", "sigma": 0.8},
+    "loglogistic": {"shape": "shape", "scale": 6},
+    "generalised_gamma": {"mu": 1, "sigma": 0.5, "q": "shape"},  # falls below 1e-16
+}
+
+
+def partitioned():
+    c = trial(("free", "worse", "dead"), horizon=8)
+    c.curve("pfs", "exponential", rate=0.3, hazard_ratio="ratio ** drug")
+    c.curve("os", "weibull", shape="shape", scale=9)
+    c.partition({"free": "pfs", "worse": "os"})
+    return priced(c, "free", "worse")
+
+
+def unnamed(onset=0.2):
+    c = trial(start="well", horizon=5)
+    c.leave("well", {"ill": onset, "dead": 0.05, "well": "rest"})
+    c.leave("ill", {"well": "0.3 / ratio * drug", "dead": 0.1, "ill": "rest"})
+    c.absorbing("dead")
+    return priced(c)
+
+
+def complemented(ill=0.2):
+    model = markov(ill=ill)
+    model.set_parameter("well", 1 - ill, distribution=Distribution("complement", of="ill"))
+    model.add_chance("State [0]", {"well": "well", "ill": "ill"})
+    model.add_utility("Pay", parents="Plan", table=[0, 50], criterion="cost")
+    model.add_utility("Life [0]", parents="State [0]", table=[1, 0.5], criterion="health")
+    return model
+
+
+def retiring():
+    """The model says nothing of the retired, whom only an older cohort would have."""
+    model = markov(rate=0.1)
+    model.add_numeric("Age [0]", 40, unit="years")
+    model.add_numeric("Age [1]", relation=pondera.Shift(), unit="years")
+    model.add_chance("State [0]", {"working": 1, "retired": 0})
+    moves = {"working": ["rest", "rate if {Age [0]} > 60 else 0"], "retired": "retired"}
+    model.add_chance(
+        "State [1]", ["working", "retired"], parents=["State [0]", "Age [0]"], table=moves
+    )
+    pension = {"working": "rate", "retired": "log({Age [0]} - 60)"}
+    model.add_utility("Pay [0]", parents=["State [0]", "Age [0]"], table=pension, criterion="cost")
     model.add_utility("Gain [0]", parents="Plan", table=[1, 2], criterion="health")
     return model
 
@@ -119,6 +206,29 @@ CASES = {
     "screened": (screened, {}, *same(start=68.9, hit=0.6)),
     "subgroup": (screened, {"evidence": {"Test": "positive"}}, *same(hit=0.6)),
     "arithmetic": (arithmetic, {}, *same(x=0.8, y=3.5)),
+    "tunnel": (tunnel, {}, *same(ratio=0.0, shape=1.0)),
+    "partitioned": (partitioned, {}, *same(ratio=0.1, shape=2.5)),
+    "retiring": (retiring, {}, *same(rate=0.3)),
+    **{name: (partial(curved, name, **a), {}, *same(shape=2.0)) for name, a in CURVES.items()},
+}
+FROM_A = pondera.example("hiv").parameters["from_A"].value
+
+
+def slower():
+    model = pondera.example("hiv")
+    model.set_values({"from_A": (1 - 0.1 - sum(FROM_A[2:]), 0.1, *FROM_A[2:])})
+    return model
+
+
+# The model, the cells that are changed, and the model that those make of it.
+REBUILT = {
+    "older": (tunnel, {"Starting_age": 66.0}, partial(tunnel, age=66)),
+    "setting": (tunnel, {"drug_new": 2.0}, partial(tunnel, dose=2)),
+    "reward": (tunnel, {"cost_in_each_state": 70.0}, partial(tunnel, care=70)),
+    "life table": (tunnel, {"Tables!B9": 0.3}, partial(tunnel, at_70=0.3)),
+    "probability": (unnamed, {"State_to_ill": 0.6}, partial(unnamed, 0.6)),
+    "complement": (complemented, {"ill": 0.6}, partial(complemented, 0.6)),
+    "dirichlet": (example("hiv"), {"from_A_1": 0.1}, slower),
 }
 
 
@@ -130,7 +240,11 @@ def folder(tmp_path_factory):
         write_workbook(make(), stored := folder / f"{name}.xlsx", **options)
         changed(stored, given / f"{name} before.xlsx", {})
         changed(stored, given / f"{name} after.xlsx", cells)
-    changed(folder / "hiv.xlsx", given / "short.xlsx", {"from_A_1": 0.1, "cycle_shown": 3})
+    for name, (make, cells, _) in REBUILT.items():
+        write_workbook(make(), stored := folder / f"{name} stored.xlsx")
+        changed(stored, given / f"{name}.xlsx", cells)
+    changed(folder / "hiv.xlsx", given / "short.xlsx", {"from_A_0": 0.1, "cycle_shown": 3})
+    changed(folder / "tunnel.xlsx", given / "too old.xlsx", {"Starting_age": 85.0})
     changed(folder / "hip.xlsx", given / "negative.xlsx", {"rerevision_risk": 0.9})
     recalculate(given.iterdir(), folder)
     return folder
@@ -182,7 +296,15 @@ def test_every_stored_value_is_what_its_formula_gives(folder, name):
         assert computed[sheet] == dict(zip(cells, near(cells.values()), strict=True)), sheet
 
 
-@pytest.mark.parametrize("name", ["short", "negative"])
+@pytest.mark.parametrize("name", REBUILT)
+def test_a_changed_number_gives_the_model_that_is_built_with_it(folder, name):
+    make, _, remake = REBUILT[name]
+    before, after = pondera.cea(make()), pondera.cea(remake())
+    assert before.to_columns() != after.to_columns()
+    assert_agrees(folder / f"{name}.xlsx", after)
+
+
+@pytest.mark.parametrize("name", ["short", "negative", "too old"])
 def test_a_change_that_spoils_the_probabilities_is_flagged(folder, name):
     assert all(r["check"].startswith("INVALID") for r in results(folder / f"{name}.xlsx").values())
 
@@ -201,6 +323,41 @@ def test_a_reward_for_a_move_leaves_the_matrix_square(folder):
 
 def test_formulas_name_parameters_and_the_cells_beside_them(folder):
     assert {"relative_risk*from_A_1", "1-(D7+E7+F7)"} <= {*formulas_of(folder / "hiv.xlsx")}
+
+
+def test_a_life_table_is_held_once_and_a_tunnel_is_summed_as_a_range(folder):
+    assert [*sheets_of(folder / "tunnel.xlsx")["Tables"].values()].count(0.08) == 1
+    formulas = formulas_of(folder / "tunnel.xlsx")
+    assert len([f for f in formulas if f.startswith("LOOKUP(")]) == 2 * 14
+    assert [f for f in formulas if "SUMPRODUCT(" in f and "Transitions_1!" in f]
+
+
+def test_a_tunnel_is_shown_in_the_order_of_its_stays(folder):
+    rows = [v for v in sheets_of(folder / "tunnel.xlsx")["Matrices"].values() if "Stay" in str(v)]
+    assert rows == [f"ill (Stay {n})" for n in range(1, 14)] * 2
+
+
+def test_a_partition_shows_no_moves_between_states(folder):
+    sheets = sheets_of(folder / "partitioned.xlsx")
+    moves = {v for v in sheets["Transitions_1"].values() if "→" in str(v)}
+    assert moves == {"all → free", "all → worse", "all → dead"}
+    assert "Matrices" not in sheets
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_formulas_use_nothing_that_excel_needs_a_prefix_for(folder, name):
+    old = "ABS ACOS AND ASIN ATAN ATAN2 COS COSH COUNT DEGREES EXP GAMMADIST IF INDEX INT LN LOG "
+    old += "LOG10 LOOKUP MATCH MAX MIN MOD NA NORMSDIST RADIANS ROUND SIGN SIN SINH SQRT SUM "
+    old += "SUMPRODUCT SUMSQ TAN TANH"
+    text = " ".join(formulas_of(folder / f"{name}.xlsx"))
+    assert {*re.findall(r"(\w+)\(", text)} <= {*old.split()}
+    assert not re.search(r"\^0(?![.\d])", text)  # Excel has no 0^0
+
+
+def test_too_many_cells_are_refused_with_the_cycle_and_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(book, "MOST_MOVES", 100)
+    with pytest.raises(PonderaError, match=r"50 transition cells.* by cycle 6 of 14.*'Stay'"):
+        write_workbook(tunnel(), tmp_path / "wide.xlsx")
 
 
 def test_draws_are_labelled_values(tmp_path):
@@ -228,13 +385,6 @@ def test_names_and_comments_stay_text(tmp_path):
         assert not [part for part in file.namelist() if "worksheets/_rels" in part or "vba" in part]
 
 
-def with_remainder():
-    model = markov(x=3)
-    model.add_utility("Pay", parents="Plan", table=[0, "IEEEremainder(x, 2)"], criterion="cost")
-    model.add_utility("Gain [0]", parents="Plan", table=[1, 2], criterion="health")
-    return model
-
-
 def with_choice_in_every_cycle():
     model = markov(())
     model.add_decision("Screen [0]", ["no", "yes"])
@@ -246,7 +396,6 @@ def with_choice_in_every_cycle():
     ("make", "options", "reason"),
     [
         (example("asia"), {}, "follows a Markov cohort"),
-        (with_remainder, {}, "no function for 'IEEEremainder'"),
         (with_choice_in_every_cycle, {}, "'Screen' would be optimised in every cycle"),
         (
             example("hiv"),

@@ -10,16 +10,15 @@ from pondera.base.files import replacing
 from pondera.decisions.markov import Setting
 from pondera.decisions.objective import checked_price
 from pondera.decisions.options import Options
-from pondera.decisions.strategy import Strategy
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.cea import cea
+from pondera.economics.cea import CostEffectiveness, cea
 from pondera.economics.psa import psa
 from pondera.lowering.observations import require_model
 from pondera.model import Kind, Model
 from pondera.model.names import whole_number
 from pondera.views.workbook.cohort import CohortSheets
 from pondera.views.workbook.draws import draws_sheet
-from pondera.views.workbook.following import followed
+from pondera.views.workbook.following import MOST_MOVES, Meeting, followed
 from pondera.views.workbook.grid import refusal
 from pondera.views.workbook.inputs import Inputs
 from pondera.views.workbook.matrices import matrices
@@ -46,14 +45,17 @@ def write_workbook(
     """
     if whole_number(draws, "the number of draws", 0) > _MOST_DRAWS:
         raise PonderaError(f"a workbook holds at most {_MOST_DRAWS:,} draws. Export more from psa.")
-    inputs = Inputs(_writable(model, options), wtp and checked_price(wtp))
+    configured, price = _writable(model, options), wtp and checked_price(wtp)
     result = cea(model, wtp=wtp, most_strategies=most_strategies, **options)
-    cohorts = {name: _cohort(model, options, result[name], inputs) for name in result.names}
+    inputs = Inputs(configured, price)
+    cohorts = _cohorts(model, options, result, inputs)
     results = Results(result, [*cohorts.values()], inputs)
-    sheets = [results.summary(f"Written by Pondera {version('pondera')}."), inputs.sheet]
-    sheets.append(matrices(cohorts, inputs.named("cycle_shown")))
-    for number, (name, cohort) in enumerate(cohorts.items(), 1):
-        sheets += cohort.sheets(number, name)
+    sheets = [results.summary(f"Written by Pondera {version('pondera')}."), inputs.sheet()]
+    sheets += [inputs.tables.sheet] * bool(inputs.tables)
+    if any(cohort.matrices for cohort in cohorts.values()):
+        sheets.append(matrices(cohorts, inputs.named("cycle_shown")))
+    for number, cohort in enumerate(cohorts.values(), 1):
+        sheets += cohort.sheets(number)
     sheets += [inputs.cycles, results.ratios()]
     if draws:
         simulation = psa(model, draws, seed=seed, most_strategies=most_strategies, **options)
@@ -76,9 +78,24 @@ def _writable(model: Model, options: Options) -> Model:
     return setting.model
 
 
-def _cohort(model: Model, options: Options, strategy: Strategy, inputs: Inputs) -> CohortSheets:
+def _cohorts(
+    model: Model, options: Options, result: CostEffectiveness, inputs: Inputs
+) -> dict[str, CohortSheets]:
+    def records(is_live: bool) -> dict[str, list[Meeting]]:
+        room = MOST_MOVES // len(result.names)
+        return {
+            name: followed(Setting(model, options), result[name], room, is_live=is_live)
+            for name in result.names
+        }
+
+    try:
+        meetings = records(is_live=True)
+    except PonderaError:
+        # An age that may change opens moves that its own value rules out. The model need not
+        # say what follows those, and there may be too many.
+        meetings = records(is_live=False)
     setting = Setting(model, options)
     try:
-        return CohortSheets(setting, followed(setting, strategy), inputs)
+        return {name: CohortSheets(setting, name, met, inputs) for name, met in meetings.items()}
     except RecursionError:
         raise refusal("an expression is nested too deeply. Split it among numeric nodes.") from None

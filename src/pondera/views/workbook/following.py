@@ -1,12 +1,14 @@
 """One strategy's cohort, traced as `cea` does, with a record of each node that it meets."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pondera.base.arrays import Codes
+from pondera.base.errors import listing
 from pondera.decisions.markov import Setting
 from pondera.decisions.plans import TablePlan
 from pondera.decisions.strategy import Strategy
@@ -17,12 +19,23 @@ from pondera.markov.tape import Slot, Value
 from pondera.markov.trace import Cohort
 from pondera.markov.unrolling import Instance, Unrolling
 from pondera.model import Evidence, Finding, Role
-from pondera.model.relations import Delta, Table
+from pondera.model.relations import Delta, Function, Table
 from pondera.model.timing import split
 from pondera.views.workbook.formulas import AS_IT_IS
 from pondera.views.workbook.grid import refusal
+from pondera.views.workbook.pruning import PrunedColumns
 
-_MOST_MOVES = 500_000  # of one strategy, over all cycles
+MOST_MOVES = 1_000_000  # over all strategies and cycles
+
+
+class Label(NamedTuple):
+    """A state or a group. They sort in the model's order of states."""
+
+    rank: int
+    text: str
+
+
+ALL = Label(-1, "all")  # the whole cohort
 
 
 class Meeting(NamedTuple):
@@ -31,16 +44,20 @@ class Meeting(NamedTuple):
     instance: Instance
     values: list[Any]  # of each group afterwards: its number, or the position of its state
     details: list[str]  # what else tells each group from the others
+    sources: list[Label]  # of each group before: what the node's relation asks about it
     moves: list[tuple[int, int, Value]] | None  # to, from, probability; None if no group splits
     is_found: bool  # so that only some of the cohort go on
+    is_for_all: bool  # it asks about no earlier state, as in a partitioned survival model
 
 
-def followed(setting: Setting, strategy: Strategy) -> list[Meeting]:
+def followed(setting: Setting, strategy: Strategy, room: int, *, is_live: bool) -> list[Meeting]:
+    """`room` is for so many moves. If `is_live`, ages and the time stay out of the arithmetic."""
     unrolling = setting.unrolling
     _impose(unrolling, strategy)
     evidence = _weighing(unrolling, setting.evidence)
     order = _findings_first(unrolling, in_order(unrolling, evidence, setting.terms), evidence)
-    cohort = _Recorded(unrolling, Columns(setting.model, setting.model.parameters), order)
+    columns = PrunedColumns(setting.model)
+    cohort = _Recorded(unrolling, columns, order, _fixed(unrolling, columns, is_live), room)
     with np.errstate(all="ignore"):
         for name in order:
             cohort.meet(unrolling.instances[name], evidence.get(name))
@@ -88,30 +105,45 @@ def _findings_first(unrolling: Unrolling, order: list[str], evidence: Evidence) 
 
 
 class _Recorded(Cohort):
-    def __init__(self, unrolling: Unrolling, columns: Columns, order: list[str]) -> None:
+    def __init__(
+        self, unrolling: Unrolling, columns: Columns, order: list[str], fixed: set[str], room: int
+    ) -> None:
         super().__init__(unrolling, columns, (), order, ())
-        self._structural = _structural(unrolling, columns)
+        self._fixed, self._room = fixed, room
         self._met: list[tuple[Meeting, int | None]] = []  # each with its step
         self._carried: list[Instance] = []  # the nodes with states that later ones still need
-        self._size = 0
+        self._size = self._widest = 0
+        self._dividers: list[str] = []  # of the cohort, where it is widest
 
     def meet(self, instance: Instance, finding: Finding | None) -> None:
-        steps = len(self.steps)
+        steps, sources = len(self.steps), self._sources(instance)
         super().meet(instance, finding)
         self._carried = [one for one in self._carried if self.uses[one.name]]
         details = [] if instance.family.is_numeric else self._details(instance)
-        meeting = Meeting(instance, self._column(instance.name), details, None, finding is not None)
+        parents = [self.unrolling.instances[name] for name in instance.parents]
+        is_for_all = all(one.family.is_numeric or one.time is None for one in parents)
+        values = self._column(instance.name)
+        meeting = Meeting(instance, values, details, sources, None, finding is not None, is_for_all)
         self._met.append((meeting, steps if len(self.steps) > steps else None))
-        self._size += sum(step.stop - step.start for step in self.steps[steps:])
-        if self._size > _MOST_MOVES:
-            raise refusal(
-                f"one strategy needs over {_MOST_MOVES:,} transition cells. Use fewer states, "
-                "shorter tunnels or fewer cycles."
-            )
+        if not instance.family.is_numeric:
+            self._spend(instance, sum(s.stop - s.start for s in self.steps[steps:]) or len(values))
         is_divided = len(self.values[instance.name]) > 1
         is_state = instance.time is not None and instance.node.role is Role.CHANCE
         if not instance.family.is_numeric and (is_divided or is_state):
             self._carried.append(instance)
+
+    def _spend(self, instance: Instance, moves: int) -> None:
+        self._size += moves
+        if len(self.frame.rows) > self._widest:
+            self._widest, self._dividers = len(self.frame.rows), self.live
+        if self._size > self._room:
+            names = dict.fromkeys(split(name)[0] for name in self._dividers)
+            raise refusal(
+                f"a strategy has room for {self._room:,} transition cells, and one needs more by "
+                f"cycle {instance.time or 0} of {self.unrolling.last}. Its cohort falls into "
+                f"{self._widest:,} groups, by {listing([*names])}. Shorten the horizon or the "
+                "tunnels, compare fewer strategies, or write an HTML report."
+            )
 
     def meetings(self) -> Iterator[Meeting]:
         terms: Codes = self.frames.closed()
@@ -126,10 +158,14 @@ class _Recorded(Cohort):
     def _extend(self, name: str, grouping: Grouping, outcomes: Any) -> None:
         """Keep a plain number, such as a life table's, from being folded into what uses it."""
         one = self.unrolling.instances[name]
-        if one.family.is_numeric and not (
-            one.family.is_utility or one.variable in self._structural
-        ):
-            outcomes = outcomes._replace(values=tuple(map(_kept_apart, outcomes.values)))
+        is_worked_out = one.parents and isinstance(one.node.relation, Function)
+        is_stated = one.family.is_numeric and not (one.family.is_utility or is_worked_out)
+        if is_stated and one.variable not in self._fixed:
+            # A zero keeps the cohort out of states that may have no valid column, unless it
+            # is the start of a clock.
+            is_start = one.time is not None and not one.parents
+            values = (_kept_apart(v) if v or is_start else v for v in outcomes.values)
+            outcomes = outcomes._replace(values=tuple(values))
         super()._extend(name, grouping, outcomes)
 
     def _column(self, name: str) -> list[Any]:
@@ -138,44 +174,82 @@ class _Recorded(Cohort):
             return [values[0]] * len(rows)
         return [values[code] for code in rows[:, self.live.index(name)].tolist()]
 
+    def _sources(self, instance: Instance) -> list[Label]:
+        """Describe each group by a node's parents. The rank is that of its own earlier state."""
+        if instance.family.is_numeric and not instance.family.is_utility:
+            return []
+        parents = [self.unrolling.instances[name] for name in instance.parents]
+        asked = [one for one in self._carried if one.name in instance.parents]
+        own = [one for one in asked if one.variable == instance.variable][-1:]
+        lead = own or (asked if len(asked) == 1 and instance.family.is_utility else [])
+        ranks = self._column(lead[0].name) if lead else [-1] * len(self.frame.rows)
+        clocks = [] if instance.family.is_utility else parents
+        others = [one for one in asked if one not in lead]
+        details = self._told_apart(
+            ranks, others, clocks, instance if instance.family.is_utility else None
+        )
+        if not lead:
+            return [Label(-1, detail or ALL.text) for detail in details]
+        states = lead[0].node.states
+        return [Label(r, noted(states[r], d)) for r, d in zip(ranks, details, strict=True)]
+
     def _details(self, instance: Instance) -> list[str]:
-        """Describe each group by the states that it carries, and by its clocks if need be."""
-        own = self._column(instance.name)
-        columns = [self._described(one, instance) for one in self._carried]
-        numeric = [self.unrolling.instances[name] for name in self.live if name != instance.name]
-        numeric.sort(key=lambda one: one.variable not in self._structural)
-        for one in (one for one in numeric if one.family.is_numeric):
-            count, more = len({*zip(own, *columns, strict=True)}), self._described(one, instance)
-            if len({*zip(own, *columns, more, strict=True)}) > count:
-                columns.append(more)
+        live = [self.unrolling.instances[name] for name in self.live if name != instance.name]
+        return self._told_apart(self._column(instance.name), self._carried, live, instance)
+
+    def _told_apart(
+        self, own: list[int], stated: list[Instance], rest: list[Instance], beside: Instance | None
+    ) -> list[str]:
+        """Describe each group by some states, and by numbers among the `rest` if need be."""
+        columns = [self._described(one, beside) for one in stated]
+        count = len({*zip(own, *columns, strict=True)})
+        for one in sorted(rest, key=lambda one: one.variable not in self._fixed):
+            if one.family.is_numeric and one.name in self.live and count < len(own):
+                more = self._described(one, beside)
+                if (finer := len({*zip(own, *columns, more, strict=True)})) > count:
+                    columns, count = [*columns, more], finer
         return [", ".join(words) for _, *words in zip(own, *columns, strict=True)]
 
-    def _described(self, one: Instance, beside: Instance) -> list[str]:
+    def _described(self, one: Instance, beside: Instance | None) -> list[str]:
         column, states = self._column(one.name), one.node.states
+        is_past = beside is not None and one.time is not None and one.time < (beside.time or 0)
         if not states:
             places = {value: at for at, value in enumerate(self.values[one.name], 1)}
             words = [f"#{places[v]}" if isinstance(v, Slot) else f"{v:g}" for v in column]
-            return [f"{one.variable} {word}" for word in words]
-        lead = "was " if one.variable == beside.variable else f"{one.variable}: "
+            return [f"{one.variable} {'was ' * is_past}{word}" for word in words]
+        lead = one.variable + (" was " if is_past else ": ")
+        lead = "was " if beside and one.variable == beside.variable else lead
         return [lead + states[value] for value in column]
 
 
-def _structural(unrolling: Unrolling, columns: Columns) -> set[str]:
-    """Return the numeric variables that are clocks or pick branches, and all that feed those."""
-    found, feeds = set[str](), dict[str, set[str]]()
+def noted(state: str, detail: str) -> str:
+    return f"{state} ({detail})" if detail else state
+
+
+def _fixed(unrolling: Unrolling, columns: Columns, is_live: bool) -> set[str]:
+    """Return the numeric variables that settle which groups there are, and all that feed those."""
+    found, feeds = set[str](), defaultdict[str, set[str]](set)
     for one in {id(one.family): one for one in unrolling.instances.values()}.values():
-        parents = [unrolling.instances[name] for name in one.parents]
-        numeric = {parent.variable for parent in parents if parent.family.is_numeric}
-        if numeric and one.node.relation is not None:
-            found |= {split(name)[0] for name in one.node.relation.cuts}
-            found |= numeric if columns.declared(one).is_binned else numeric & {one.variable}
+        parents = {unrolling.instances[name].variable for name in one.parents}
         if one.family.is_numeric:
-            feeds.setdefault(one.variable, set()).update(numeric)
+            feeds[one.variable] |= parents
+        if one.node.relation is not None:
+            found |= parents if columns.declared(one).is_binned else set()
+            found |= set() if is_live else {split(name)[0] for name in one.node.relation.cuts}
+    for variable, parents in feeds.items():
+        sources = _with_sources(parents, feeds)
+        is_steady = is_live and sources <= feeds.keys()  # unlike a tunnel's, which states reset
+        if variable in sources and not is_steady:
+            found.add(variable)
+    return _with_sources(found, feeds)
+
+
+def _with_sources(variables: set[str], feeds: Mapping[str, set[str]]) -> set[str]:
+    found = set(variables)
     while more := {parent for name in found for parent in feeds.get(name, ())} - found:
         found |= more
     return found
 
 
 def _kept_apart(value: Value) -> Value:
-    # A zero stays one, since it keeps the cohort out of states that may have no valid column.
-    return value if isinstance(value, Slot) or not value else Slot(0, AS_IT_IS, (value,), value)
+    return value if isinstance(value, Slot) else Slot(0, AS_IT_IS, (value,), value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from math import prod
 from typing import TypeAlias
 
 from xlsxwriter.utility import xl_rowcol_to_cell
@@ -10,8 +11,9 @@ from pondera.base.errors import PonderaError
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 _LONGEST_FORMULA = 8192
+_SHORTEST_RANGE = 4  # fewer terms read better one by one
 
-Formula: TypeAlias = Sequence["str | Cell | Span"]
+Formula: TypeAlias = Sequence["str | Cell | Span | Products"]
 
 
 def refusal(reason: str) -> PonderaError:
@@ -38,10 +40,7 @@ class Cell:
         return f"{_on(self.sheet, seen_from)}{xl_rowcol_to_cell(self.row, self.column)}"
 
     def written(self) -> str:
-        text = "=" + "".join(
-            part if isinstance(part, str) else part.name or part.address(self.sheet)
-            for part in self.formula
-        )
+        text = "=" + _spelt(self.formula, self.sheet)
         if len(text) > _LONGEST_FORMULA:
             raise refusal(
                 f"{self.address('')} needs a formula of over {_LONGEST_FORMULA:,} characters, "
@@ -61,6 +60,38 @@ class Span:
         rows, columns = [c.row for c in self.cells], [c.column for c in self.cells]
         corners = (xl_rowcol_to_cell(end(rows), end(columns)) for end in (min, max))
         return _on(self.cells[0].sheet, seen_from) + ":".join(corners)
+
+
+@dataclass(eq=False, slots=True)
+class Products:
+    """A sum of products of cells. Terms that lie side by side, as a tunnel's do, become ranges."""
+
+    terms: Sequence[Sequence[Cell]]
+    name: str = ""
+
+    def address(self, seen_from: str) -> str:
+        runs: list[list[Sequence[Cell]]] = []
+        for term in sorted(self.terms, key=lambda term: term[-1].column):
+            if runs and len(term) == len(runs[-1][-1]) and all(map(_is_next, runs[-1][-1], term)):
+                runs[-1].append(term)
+            else:
+                runs.append([term])
+        return _spelt(joined("+", map(_summed, runs)) or ["0"], seen_from)
+
+
+def _is_next(left: Cell, right: Cell) -> bool:
+    return (left.sheet, left.row, left.column + 1) == (right.sheet, right.row, right.column)
+
+
+def _summed(run: Sequence[Sequence[Cell]]) -> Formula:
+    if len(run) < _SHORTEST_RANGE:
+        return joined("+", (joined("*", ([cell] for cell in term)) for term in run))
+    spans = [[Span(ends)] for ends in zip(run[0], run[-1], strict=True)]
+    return ["SUMPRODUCT(" if spans[1:] else "SUM(", *joined(",", spans), ")"]
+
+
+def _spelt(formula: Formula, seen_from: str) -> str:
+    return "".join([p if isinstance(p, str) else p.name or p.address(seen_from) for p in formula])
 
 
 @dataclass(eq=False)
@@ -132,6 +163,13 @@ def added(terms: Iterable[tuple[float, Formula]], style: str = "number") -> Cell
     """Return the sum of some terms, each given as its value and its formula."""
     listed = list(terms)
     return Cell(sum(v for v, _ in listed), joined("+", (f for _, f in listed)) or ["0"], style)
+
+
+def products(terms: Sequence[Sequence[Cell]]) -> Cell:
+    """Return a share that is a sum of products of cells."""
+    value = sum(prod([cell.number for cell in term]) for term in terms)
+    formula = joined("*", ([cell] for cell in terms[0])) if len(terms) == 1 else [Products(terms)]
+    return Cell(value, formula, "share")
 
 
 def total(cells: Sequence[Cell], style: str = "number") -> Cell:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from operator import attrgetter
 
 from pondera.views.workbook.cohort import CohortSheets, Matrix
 from pondera.views.workbook.grid import Cell, Formula, Sheet, Span
@@ -27,7 +28,9 @@ def matrices(cohorts: Mapping[str, CohortSheets], name: str) -> Sheet:
 
 
 def _add(sheet: Sheet, matrix: Matrix, cycle: Cell) -> None:
-    sources, targets = (sorted(set(ends)) for ends in zip(*matrix, strict=True))
+    sources, targets = (
+        sorted(dict.fromkeys(ends), key=attrgetter("rank")) for ends in zip(*matrix, strict=True)
+    )
     sheet.add("from \\ to", *(target.text for target in targets), style="heading")
     for source in sources:
         cells = (matrix.get((source, target)) for target in targets)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isclose
+from textwrap import wrap
 
 from pondera.base.errors import PonderaError
 from pondera.decisions.objective import TIE
@@ -12,9 +13,11 @@ from pondera.views.workbook.formulas import literal
 from pondera.views.workbook.grid import Cell, Formula, Sheet, Span, added, joined
 from pondera.views.workbook.inputs import Inputs
 
+_NOTE_WIDTH = 150  # in characters
 _AGREEMENT = 1e-10  # with cea, relative to the parts of a total
 _NEAR = f"{2 * TIE:.0E}"  # totals that differ by less than this share are equal
 _UNSOUND = "INVALID: a probability is out of range, or a row does not sum to 1"
+_UNDEFINED = "INVALID: a formula has no value, as beyond the end of a table"
 
 
 @dataclass
@@ -41,7 +44,7 @@ class Results:
 
     def summary(self, stamp: str) -> Sheet:
         result, sheet = self._result, Sheet("Results", (4, 28, 15, 15, 21, 24, 15))
-        sheet.head(result.model.name or "Results", *result.model.comment.splitlines())
+        sheet.head(result.model.name or "Results")
         sides = map(result.basis.heading, ("cost", "effect"))
         increments = "status", "versus", "extra cost", "extra effect", "ICER"
         benefit = ["NMB"] * (self._wtp is not None)
@@ -49,15 +52,23 @@ class Results:
         columns = result.to_columns()
         for at, line in enumerate(self._lines):
             stored = {key: "" if v[at] is None else v[at] for key, v in columns.items()}
-            check = ["IF(", *self._cohorts[at].is_sound, f',"ok","{_UNSOUND}")']
+            check = self._check(at)
             cells = [*self._increments(at, stored), *self._benefit(line), Cell("ok", check, "text")]
             sheet.add(at + 1, line.name, line.cost, line.effect, *cells)
         self._break_down(sheet)
         sheet.add()
+        for paragraph in result.model.comment.splitlines():
+            for text in wrap(paragraph, _NOTE_WIDTH):
+                sheet.add(text, style="note")
         sheet.add("As it was written", style="strong")
         for note in (*result.summary(), *result.basis.legend(), stamp):
             sheet.add(note, style="note")
         return sheet
+
+    def _check(self, at: int) -> Formula:
+        line = self._lines[at]
+        sound: Formula = ["IF(", *self._cohorts[at].is_sound, f',"ok","{_UNSOUND}")']
+        return ["IF(COUNT(", line.cost, ",", line.effect, f')<2,"{_UNDEFINED}",', *sound, ")"]
 
     def ratios(self) -> Sheet:
         sheet = Sheet("Ratios", (28, 16))

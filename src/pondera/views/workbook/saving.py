@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from math import isfinite
+from math import ceil, isfinite
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from pondera.views.workbook.grid import Cell, Sheet
 
+_COLUMNS_ON_A_PAGE = 16
 _HEADING = {"bold": True, "bg_color": "#E8EDF2", "bottom": 1, "text_wrap": True}
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 14},
@@ -23,6 +24,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "wrapped": {"text_wrap": True, "valign": "top", "align": "left", "indent": 1},
     "right": {"align": "right"},
     "input": {"font_color": "#0000C0", "bg_color": "#FFF8DC", "valign": "top"},
+    "derived": {"valign": "top"},
+    "key": {"num_format": "0.0#####"},
     "plain": {},
     "number": {"num_format": "#,##0.000000"},
     "share": {"num_format": "0.000000"},
@@ -45,13 +48,15 @@ def as_xlsx(sheets: Sequence[Sheet]) -> bytes:
 
 def _page(book: Any, sheet: Sheet) -> Any:
     page = book.add_worksheet(sheet.name)
-    for column in range(max(map(len, sheet.rows))):
+    width = max(map(len, sheet.rows))
+    for column in range(width):
         page.set_column(column, column, sheet.widths[min(column, len(sheet.widths) - 1)])
     if any(sheet.frozen):
         page.freeze_panes(*sheet.frozen)
         page.repeat_rows(0, sheet.frozen[0] - 1)
+        page.repeat_columns(0)
     page.set_landscape()
-    page.fit_to_pages(1, 0)
+    page.fit_to_pages(ceil(width / _COLUMNS_ON_A_PAGE), 0)
     return page
 
 
