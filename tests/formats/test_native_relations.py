@@ -59,7 +59,8 @@ FAULTS = {
     "does not go with 'same_as'": CHANCE + "tree.A.a.same_as = 'x'\ntree.A.a.delta = 'no' #!",
     "only a table lists": CHANCE + "tree.A.a = { delta = 'no', parents = ['B'] } #!",
     "is labelled 'x'": CHANCE + "tree.A.'*'.same_as = 'x' #!",
-    "at most 50 levels": CHANCE + "tree.A.a." * 200 + "delta = 'no' #!",
+    "at most 50 levels": CHANCE + "tree.A.a = { " * 51 + "delta = 'no'" + " }" * 51 + " #!",
+    "at most 80 deep": CHANCE + "tree.A.a." * 200 + "delta = 'no' #!",
     "must be a table": CHANCE + "tree = 3 #!",
     "'delta' must be text": CHANCE + "delta = 1 #!",
     "is not an interval": UTILITY + "tree.V.low = 1 #!",
@@ -75,3 +76,16 @@ def test_a_fault_gives_its_line_and_cause(cause):
         native.read(text.encode())
     assert cause in str(caught.value)
     assert caught.value.line == text.count("\n", 0, text.index("#!")) + 1
+
+
+def test_the_deepest_tree_is_saved_within_the_parsers_limit_on_keys():
+    inner = pondera.Model("deep")
+    for at in range(50):
+        inner.add_chance(f"p{at}", {"a": 0.5, "b": 0.5})
+    tree = [0.1, 0.9]
+    for name in inner.nodes:
+        tree = pondera.Tree(name, {"a": tree, "b": [0.3, 0.7]})
+    inner.add_chance("x", ["no", "yes"], parents=list(inner.nodes), relation=tree)
+    model = pondera.Model()
+    model.add_instance("one", inner)
+    assert native.read(native.write(model).text.encode()) == model

@@ -9,6 +9,7 @@ import pytest
 from pondera import Model
 from pondera.formats import recall
 from pondera.formats.base import FormatError
+from pondera.formats.decimals import finite_numbers
 from pondera.formats.identifiers import IDENTIFIER, Identifiers, restored
 from pondera.formats.infix import Call, Dialect, Operator, Untranslatable, parse, spelt
 from pondera.formats.scanning import Scanner
@@ -86,3 +87,14 @@ def test_decisions_remember_along_paths_only():
     model.add_decision("Aside", ["a"])
     assert recall.usual_kind(model) is Kind.LIMID
     assert recall.remembered(model) == {"Second": ("First", "Seen")}
+
+
+def test_numbers_are_those_of_float_however_they_are_spelt():
+    rng = random.Random(5)
+    drawn = [rng.random() * 10.0 ** rng.randint(-320, 300) for _ in range(500)]
+    like_json = [*map(repr, drawn), *(f"{x:.25E}" for x in drawn), "9" * 40, "9007199254740993"]
+    for words in like_json, [*like_json, ".5"], ["+1", "2.", "007"], []:
+        for between in " ", "\t", "\n  ":
+            assert finite_numbers(f" {between.join(words)} ").tolist() == [*map(float, words)]
+    for wrong in "1,5", "1 1e999", "true", "null", '"1"', "[1]", "1] [2", "1 inf":
+        assert finite_numbers(wrong) is None

@@ -1,10 +1,11 @@
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
 
+import pytest
 from hypothesis import given
 from oracle import seeds
 
-from pondera import Model
+from pondera import Model, PonderaError
 
 
 def random_graph(rng):
@@ -49,3 +50,28 @@ def test_graph_queries(seed):
         assert (second in model.markov_blanket(first)) == in_blanket
         assert (first in model.ancestors(second)) == (first in above(parents, [second]))
         assert (second in model.descendants(first)) == (first in above(parents, [second]))
+
+
+@given(seeds)
+def test_a_link_is_refused_just_where_it_closes_a_cycle(seed):
+    parents, model = random_graph(Random(seed))
+    for source, target in product(parents, repeat=2):
+        if target in above(parents, [source]):
+            with pytest.raises(PonderaError, match="cycle"):
+                model.add_link(source, target)
+        elif source not in parents[target]:
+            model.copy().add_link(source, target)
+
+
+@given(seeds)
+def test_a_renamed_node_keeps_its_place_and_its_links(seed):
+    parents, model = random_graph(rng := Random(seed))
+    before, old = model.copy(), rng.choice(sorted(parents))
+    model.rename_node(old, "new")
+    name = {n: "new" if n == old else n for n in sorted(parents)}
+    assert list(model.nodes) == list(name.values())
+    for one in parents:
+        assert model.parents(name[one]) == tuple(name[p] for p in parents[one])
+        children = [child for child in parents if one in parents[child]]
+        assert model.children(name[one]) == tuple(name[child] for child in children)
+        assert before.children(one) == tuple(children)

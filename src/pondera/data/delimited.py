@@ -8,9 +8,9 @@ from io import TextIOWrapper
 from itertools import chain, islice
 from typing import BinaryIO, TextIO
 
-import chardet
 import polars as pl
 
+from pondera.base.encodings import encoding_of
 from pondera.data.dataset import counted
 from pondera.data.sheets import (
     MOST_TITLE_ROWS,
@@ -25,21 +25,18 @@ from pondera.data.spelling import CellError, Names
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas are also decimal marks
 _OPEN_CELL = re.compile(rf'(?:^|[{_SEPARATORS}]) *"(?:[^"]|"")*+$')
 _BLOCK = 2**24
-# Unicode, and what spreadsheets on Windows write in the commoner languages.
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le")
-_ENCODINGS = (*_UNICODE, "cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949")
+# What spreadsheets on Windows write in the commoner languages, besides the western ones.
+_CODE_PAGES = ("cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949")
 
 
 def decoded(file: BinaryIO) -> TextIO:
     """Return the text of a file, in the encoding that its first block shows."""
     start = file.read(_BLOCK)
     lines = start if len(start) < _BLOCK else start[: start.rfind(b"\n")]
-    # Not charset-normalizer, which is quicker to load but can take short UTF-8 for a code page.
-    guess = chardet.detect(lines, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
-    if guess is None:
+    if (guess := encoding_of(lines, _CODE_PAGES)) is None:
         raise CellError("it is not text in a known encoding. Save it as CSV in UTF-8.")
     file.seek(0)
-    return TextIOWrapper(file, "utf_8" if guess == "ascii" else guess.lower())
+    return TextIOWrapper(file, "utf_8" if guess == "ascii" else guess)
 
 
 def read_delimited(text: TextIO, nodes: Names) -> Sheet:

@@ -12,11 +12,13 @@ from lxml import etree
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, remedy
 from pondera.formats.base import FormatError, shortened
+from pondera.formats.decimals import finite_numbers
 from pondera.model.domain import as_number
 
 Element: TypeAlias = etree._Element
 _Choice = TypeVar("_Choice")
 
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 DEEPEST = 256  # elements within each other
 
 _PARSING: dict[str, Any] = {
@@ -27,7 +29,7 @@ _PARSING: dict[str, Any] = {
     "remove_comments": True,
     "remove_pis": True,
 }
-_TOO_DEEP = f"({'/*' * (DEEPEST + 1)})[1]"
+_TOO_DEEP = etree.XPath(f"({'/*' * (DEEPEST + 1)})[1]")
 _NESTED = f"elements are nested deeper than the limit of {DEEPEST}. Flatten them."
 _LAST_EXACT_LINE = 65534  # libxml2 keeps an element's line in 16 bits
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -41,15 +43,18 @@ class Fault(PonderaError):
         self.element = element
 
 
-@contextmanager
-def located(element: Element) -> Iterator[None]:
+class located:  # noqa: N801 (a class, as a generator would cost more than reading a small table)
     """Blame an element for any error that does not blame one yet."""
-    try:
-        yield
-    except Fault:
-        raise
-    except PonderaError as error:
-        raise Fault(element, str(error)) from None
+
+    def __init__(self, element: Element) -> None:
+        self._element = element
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, PonderaError) and not isinstance(error, Fault):
+            raise Fault(self._element, str(error)) from None
 
 
 def unsupported(element: Element, what: str, advice: str) -> Fault:
@@ -70,7 +75,7 @@ def document(data: bytes, *, with_doctype: bool = False) -> Iterator[Element]:
     root = _parsed(data, with_doctype)
     try:
         with located(root):
-            if too_deep := root.xpath(_TOO_DEEP):
+            if too_deep := _TOO_DEEP(root):
                 raise Fault(too_deep[0], _NESTED)
             yield root
     except Fault as fault:
@@ -176,14 +181,9 @@ def number(element: Element, name: str | None = None) -> float:
 def numbers(element: Element, name: str | None = None) -> Floats:
     """Return the finite numbers in an attribute, or with no `name` in the text."""
     text = text_of(element) if name is None else attribute(element, name)
-    words = text.split()
-    try:
-        values = np.array(words, dtype=np.float64)
-        if "_" not in text and np.isfinite(values).all():
-            return values
-    except ValueError:
-        pass
-    wrong = (word for word in words if (x := as_number(word)) is None or np.isinf(x))
+    if (values := finite_numbers(text)) is not None:
+        return values
+    wrong = (word for word in text.split() if (x := as_number(word)) is None or np.isinf(x))
     raise _not_a_number(element, next(wrong))
 
 
@@ -235,4 +235,4 @@ def _spelled_all(finite: Iterable[float]) -> str:
 
 def serialised(root: Element) -> str:
     etree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(root, encoding="unicode")}\n'
+    return f"{DECLARATION}\n{etree.tostring(root, encoding='unicode')}\n"

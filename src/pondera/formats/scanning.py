@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from pondera.base.arrays import Floats
+from pondera.base.encodings import encoding_of
 from pondera.base.errors import ModelError, PonderaError
 from pondera.formats.base import FormatError, line_at, shortened
+from pondera.formats.decimals import finite_numbers
 
 NUMBER = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
 
@@ -21,18 +22,9 @@ _REST_OF_LINE = re.compile(r"\s*+([^\n]*)")
 
 def as_text(data: bytes) -> str:
     """Return the text of a file, with every line ending in a line feed."""
-    # A sample of one character leaves nothing to statistics: what is valid UTF-8 is read so.
-    found = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        preemptive_behaviour=False,
-        steps=1,
-        chunk_size=1,
-        threshold=np.inf,  # or a file that opens with a comment sign is taken for noise
-    ).best()
-    if found is None:
+    if (encoding := encoding_of(data)) is None:
         raise FormatError("it is not text in a known encoding. Save it as UTF-8.")
-    text = str(found)
+    text = data.decode(encoding)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -76,7 +68,7 @@ class Scanner:
         text = self.text[self.at : self.end]
         for separator in separators:
             text = text.replace(separator, " ")
-        if (numbers := _finite_numbers(text)) is not None:
+        if (numbers := finite_numbers(text)) is not None:
             return numbers
         word = next(w for w in _WORD.finditer(text) if not is_number(w[0]))
         cause = f"{shortened(word[0])!r} is not a finite number. Write one, with a decimal point."
@@ -112,12 +104,3 @@ class Scanner:
 def is_number(word: str) -> bool:
     """Say whether a word is a finite decimal. `float` alone would read "nan" and "1_0"."""
     return bool(_SIGNED.fullmatch(word)) and abs(float(word)) < np.inf
-
-
-def _finite_numbers(text: str) -> Floats | None:
-    words = text.split()
-    try:
-        numbers = np.fromiter(map(float, words), np.float64, len(words))
-    except ValueError:
-        return None
-    return numbers if "_" not in text and np.isfinite(numbers).all() else None

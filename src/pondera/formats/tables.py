@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
-from math import isnan, prod
+from math import inf, prod
 
 import numpy as np
 
@@ -40,7 +40,10 @@ def table_from(numbers: Floats, axes: Sequence[Axis], *, are_weights: bool) -> T
             f"there are {len(numbers):,} numbers, and it needs {cells:,}, for "
             f"{sizes or 'a node without parents'}. Add or remove some."
         )
-    return Table(axes, _as_chances(numbers, axes) if are_weights else numbers)
+    table = Table(axes, numbers)
+    if are_weights and table.slack > _ROUNDING:
+        return Table(axes, _as_chances(numbers, axes))
+    return table
 
 
 def require_writable(family: Family, written: int) -> int:
@@ -57,7 +60,7 @@ def plain_numbers(node: Node) -> Floats | None:
     table = node.relation
     if not isinstance(table, Table) or table.formulas is not None:
         return None
-    return None if isnan(np.vdot(table.values, table.values)) else table.values  # a blank spreads
+    return None if table.slack == inf and table.blanks().any() else table.values
 
 
 def bracketed(cells: Sequence[str], shape: Sequence[int], between: str) -> str:
@@ -72,27 +75,40 @@ def bracketed(cells: Sequence[str], shape: Sequence[int], between: str) -> str:
 
 
 class Rows(dict[bytes, str]):
-    """Writes arrays in nested brackets, with every digit. Real tables repeat a few rows often.
+    """Writes arrays with every digit. Real tables repeat a few rows often.
 
-    >>> Rows(" ", " ").nested(np.array([[0.25, 0.75], [1, 0]]))
-    '((0.25 0.75) (1.0 0.0))'
+    >>> rows, numbers = Rows(" ", ", "), np.array([[0.25, 0.75], [1, 0]])
+    >>> rows.nested(numbers), rows.flat(numbers)
+    ('((0.25 0.75), (1.0 0.0))', '0.25 0.75, 1.0 0.0')
     """
 
-    def __init__(self, between: str, between_rows: str) -> None:
+    def __init__(self, between: str, between_rows: str = "") -> None:
         self._between, self._between_rows = between, between_rows
-        self._tables: dict[tuple[tuple[int, ...], bytes], str] = {}
+        self._tables: dict[tuple[tuple[int, ...], bytes], list[str]] = {}
 
     def __missing__(self, row: bytes) -> str:
-        text = self[row] = f"({self._between.join(map(repr, array('d', row)))})"
+        text = self[row] = self._between.join(map(repr, array("d", row)))
         return text
 
-    def nested(self, numbers: Floats) -> str:
+    def each(self, numbers: Floats) -> Sequence[str]:
+        """Return the text of each run along the last axis."""
         shape, packed = key = numbers.shape, numbers.astype(np.float64, copy=False).tobytes()
-        if key not in self._tables:
+        if (rows := self._tables.get(key)) is None:
             width = 8 * (shape[-1] if shape else 1)
             rows = [self[packed[at : at + width]] for at in range(0, len(packed), width)]
-            self._tables[key] = bracketed(rows, shape[:-1], self._between_rows)
-        return self._tables[key]
+            self._tables[key] = rows
+        return rows
+
+    def flat(self, numbers: Floats) -> str:
+        return self._between_rows.join(self.each(numbers))
+
+    def nested(self, numbers: Floats) -> str:
+        rows, outer = self.each(numbers), numbers.shape[:-1]
+        if not outer:
+            return f"({rows[0]})"
+        size, between = outer[-1], f"){self._between_rows}("
+        blocks = [f"(({between.join(rows[at : at + size])}))" for at in range(0, len(rows), size)]
+        return bracketed(blocks, outer[:-1], self._between_rows)
 
 
 def _as_chances(numbers: Floats, axes: Sequence[Axis]) -> Floats:

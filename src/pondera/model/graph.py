@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
+from typing import TypeVar
 
 from pondera.base.errors import UnknownName, remedy
 from pondera.model.chains import chain_order, components_of, joined
 from pondera.model.link import Link
 from pondera.model.names import as_names
 from pondera.model.node import Node
-from pondera.model.walks import connected, parents_first, reachable
+from pondera.model.walks import connected, leads_to, parents_first, reachable
 
 __all__ = ["Graph", "connected", "parents_first", "reachable"]
+
+_Value = TypeVar("_Value")
 
 
 class Graph:
@@ -115,12 +118,35 @@ class Graph:
         starts = set(names)
         return starts | reachable(starts, lambda name: self[name].neighbours)
 
+    def _leads_to(self, name: str, others: set[str]) -> bool:
+        """Say whether any of these is the node or a descendant. Some may not exist."""
+        return leads_to(
+            {name},
+            {other for other in others if other in self._nodes},
+            lambda name: (*self._nodes[name].neighbours, *self._children[name]),
+            lambda name: (*self._nodes[name].neighbours, *self._nodes[name].parents),
+        )
+
+    def _rename_entries(self, old: str, new: str) -> None:
+        """File a node under another name, in the same place. The caller replaces the nodes."""
+        for parent in self._nodes[old].parents:
+            self._children[parent] = _with_key(self._children[parent], old, new)
+        self._children[new] = self._children.pop(old)
+        self._nodes = _with_key(self._nodes, old, new)
+
     def _store(self, node: Node) -> None:
         """Add or replace a node, which the caller has checked."""
-        before = self._nodes[node.name].parents if node.name in self._nodes else ()
-        self._nodes[node.name] = node
-        self._children.setdefault(node.name, {})
-        for parent in set(before).difference(node.parents):
-            del self._children[parent][node.name]
+        name, children = node.name, self._children
+        if before := self._nodes.get(name):
+            for parent in set(before.parents).difference(node.parents):
+                del children[parent][name]
+        self._nodes[name] = node
+        children.setdefault(name, {})
         for parent in node.parents:
-            self._children.setdefault(parent, {})[node.name] = None
+            children.setdefault(parent, {})[name] = None
+
+
+def _with_key(entries: dict[str, _Value], old: str, new: str) -> dict[str, _Value]:
+    keys = list(entries)
+    keys[keys.index(old)] = new
+    return dict(zip(keys, entries.values(), strict=True))

@@ -308,7 +308,8 @@ class Model(Stating):
         variable, time = split(self[name].name)
         if self._kind is not Kind.MID or time is None:
             return [name]
-        return [n for n in self._nodes if split(n)[0] == variable and n != variable]
+        alike = [n for n in self._nodes if n.startswith(variable)]
+        return [n for n in alike if split(n)[0] == variable and n != variable]
 
     def _label(self, name: str, state: str) -> str:
         return self[name].states[self[name].index(state)]
@@ -355,7 +356,7 @@ class Model(Stating):
 
     def _refuse_cycle(self, node: Node) -> None:
         gained = set(node.parents).difference(self[node.name].parents)
-        if gained and not gained.isdisjoint({node.name, *self.descendants(node.name)}):
+        if gained and self._leads_to(node.name, gained):
             nodes = ChainMap({node.name: node}, self._nodes)
             rules.family_of(node, nodes, self._draws, self._kind)
             if self._kind is Kind.CHAIN_GRAPH:
@@ -375,11 +376,9 @@ class Model(Stating):
         changed = {name: following(self[name], renaming) for name in near}
         changed[old] = following(relabelled, renaming)
         self._start_edit()
-        if old != new:  # rebuilt, so that the node keeps its place in the order
-            changed = {**self._nodes, **changed}
-            self._nodes, self._children = {}, {}
-        for node in changed.values():
-            self._store(node)
+        if old != new:
+            self._rename_entries(old, new)
+        self._nodes |= {node.name: node for node in changed.values()}
         self._follow(renaming)
         self._history += (renaming,)
         self._carry_findings(

@@ -33,7 +33,7 @@ def distinct_names(names: str | Iterable[str], what: str) -> tuple[str, ...]:
 
 
 def finite_number(value: object, what: str) -> float:
-    if not isinstance(value, Real) or not isfinite(value):
+    if not isinstance(value, (float, Real)) or not isfinite(value):
         raise PonderaError(f"{what} must be a finite number, not {value!r}.")
     return float(value)
 

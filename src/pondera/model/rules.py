@@ -34,21 +34,25 @@ class blaming:  # noqa: N801 (a class, as a generator would cost more than most 
 
 def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws, kind: Kind) -> Family:
     """Return the node with its parents, once its links are known to be allowed."""
+    parents, numbers = [], []
     for parent in node.parents:
-        if parent not in nodes:
+        if (above := nodes.get(parent)) is None:
             advice = remedy(parent, (name for name in nodes if name != node.name))
             raise ModelError.at(node.name, f"its parent {parent!r} does not exist. {advice}")
-        if nodes[parent].role is Role.UTILITY and node.role is not Role.UTILITY:
+        parents.append(above)
+        if above.role is Role.CHANCE:
+            if not above.domain.states:
+                numbers.append(parent)
+        elif above.role is Role.UTILITY and node.role is not Role.UTILITY:
             raise ModelError.at(
                 node.name,
                 f"its parent {parent!r} is a utility, which can only feed other utilities. "
                 "Remove the link.",
             )
-    parents = tuple([nodes[parent] for parent in node.parents])
     if kind is Kind.MID:
         _check_time_order(node)
-    numbers = frozenset([p.name for p in parents if not p.domain.states and p.role is Role.CHANCE])
-    return Family(node, parents, draws, kind is Kind.DAN and node.role is Role.CHANCE, numbers)
+    may_not_exist = kind is Kind.DAN and node.role is Role.CHANCE
+    return Family(node, tuple(parents), draws, may_not_exist, frozenset(numbers))
 
 
 def checked(
@@ -151,10 +155,9 @@ def _check_description(node: Node, criteria: Collection[str]) -> None:
         finite_number(node.precision, "its precision")
     if node.points is not None and whole_number(node.points, "its points", 1) > MOST_POINTS:
         raise PonderaError(f"it can take at most {MOST_POINTS:,} points in an interval.")
-    if not all(
-        isinstance(text, str) for text in (node.comment, node.title, node.purpose, node.unit)
-    ):
-        raise PonderaError("its comment, title, purpose and unit must be text.")
+    for text in node.comment, node.title, node.purpose, node.unit:
+        if not isinstance(text, str):
+            raise PonderaError("its comment, title, purpose and unit must be text.")
     if node.relevance is not None:
         finite_number(node.relevance, "its relevance")
     if node.high not in ("first", "last"):

@@ -25,6 +25,31 @@ def reachable(starts: Iterable[_Vertex], neighbours: Neighbours[_Vertex]) -> set
     return found
 
 
+def leads_to(
+    starts: set[_Vertex],
+    ends: set[_Vertex],
+    forwards: Neighbours[_Vertex],
+    backwards: Neighbours[_Vertex],
+) -> bool:
+    """Say whether a start is an end, or has a path to one.
+
+    The search goes from both sides in turn, so it costs no more than twice the smaller side.
+    """
+    sides = [(set(starts), list(starts), forwards), (set(ends), list(ends), backwards)]
+    if not starts.isdisjoint(ends):
+        return True
+    while all(frontier for _, frontier, _ in sides):
+        (seen, frontier, step), (met, _, _) = sides
+        for vertex in step(frontier.pop()):
+            if vertex in met:
+                return True
+            if vertex not in seen:
+                seen.add(vertex)
+                frontier.append(vertex)
+        sides.reverse()
+    return False
+
+
 def connected(
     starts: Iterable[_Vertex],
     given: set[_Vertex],

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from itertools import product
 from math import prod
 
-from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, PonderaError, listing
 from pondera.base.text import exact
 from pondera.formats.base import LARGEST_FILE, Written
 from pondera.formats.bif.words import quoted, spelt
+from pondera.formats.tables import Rows, plain_numbers
 from pondera.model import Intervals, Kind, Model, Node, Role
 from pondera.model.node import Properties
-from pondera.model.relations import Table
 
 _KEY = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _TAKEN = {"comment", "position"}
@@ -35,8 +34,9 @@ def write(model: Model) -> Written:
     lines = [f"network {quoted(model.name)} {{", *_notes(model.comment, model.properties), "}"]
     for node in model:
         lines += _variable(node)
+    rows = Rows(", ")
     for node in model:
-        lines += _probability(model, node)
+        lines += _probability(model, node, rows)
     return Written("\n".join([*lines, ""]), tuple(_dropped(model)))
 
 
@@ -92,29 +92,22 @@ def _fits(key: str) -> bool:
     return bool(_KEY.fullmatch(key)) and key not in _TAKEN | _KEYWORDS
 
 
-def _probability(model: Model, node: Node) -> Iterator[str]:
+def _probability(model: Model, node: Node, rows: Rows) -> Iterator[str]:
     parents = f" | {', '.join(map(spelt, node.parents))}" if node.parents else ""
     yield f"probability ( {spelt(node.name)}{parents} ) {{"
-    keys = product(*(map(spelt, model[parent].states) for parent in node.parents))
-    if (numbers := _plain_numbers(node)) is None:
+    if (numbers := plain_numbers(node)) is None:
         numbers = model.table(node.name)
-    for key, row in zip(keys, numbers.reshape(-1, len(node.states)), strict=True):
-        head = f"({', '.join(key)})" if key else "table"
-        yield f"  {head} {', '.join(map(repr, row.tolist()))};"
+    keys = map(", ".join, product(*(map(spelt, model[parent].states) for parent in node.parents)))
+    lines = zip(keys, rows.each(numbers), strict=True)
+    yield "\n".join([f"  ({key}) {row};" if parents else f"  table {row};" for key, row in lines])
     yield "}"
-
-
-def _plain_numbers(node: Node) -> Floats | None:
-    """Return a plain table as it was given, because normalising would change its digits."""
-    table = node.relation
-    return table.values if isinstance(table, Table) and table.formulas is None else None
 
 
 def _dropped(model: Model) -> Iterator[str]:
     properties = [*model.properties, *(pair for node in model for pair in node.properties)]
     lost = {
         "the gates, formulas or other relations of {}, which became plain tables": [
-            node.name for node in model if _plain_numbers(node) is None
+            node.name for node in model if plain_numbers(node) is None
         ],
         "the interval edges of {}": [n.name for n in model if isinstance(n.domain, Intervals)],
         "the units or precisions of {}": [

@@ -20,8 +20,6 @@ from pondera.model import Model, Node, Role, rules
 from pondera.model.relations import Delta, Family, Gate, Law, Table, Uniform
 from pondera.model.relations.gate import no_effect, with_grades
 
-_NO_BRACKETS = str.maketrans("", "", "()")
-
 
 class Contents(NamedTuple):
     """An entry's tag, and the text of each of its parts."""
@@ -51,10 +49,7 @@ class Relations:
         if is_certain and node.states and all(np.isin(table, (0, 1)).all() for table in tables):
             return [self._outcomes(node, table) for table in tables]
         type_, part = ("cpt", "probabilities") if node.states else ("utility", "utilities")
-        return [Contents(type_, {part: self._spelt(table)}) for table in tables]
-
-    def _spelt(self, numbers: Floats) -> str:
-        return self._rows.nested(numbers).translate(_NO_BRACKETS)
+        return [Contents(type_, {part: self._rows.flat(table)}) for table in tables]
 
     def _table(self, definition: Definition) -> Floats:
         family, node = definition.family, definition.family.node
@@ -87,7 +82,7 @@ class Relations:
         rows = [*(effect[order] for effect, order in zip(effects, orders, strict=True)), leak[None]]
         strengths = " ".join(str(at) for order in orders for at in order)
         parts = {"strengths": strengths} if strengths else {}
-        return Contents("noisymax", parts | {"parameters": self._spelt(np.concatenate(rows))})
+        return Contents("noisymax", parts | {"parameters": self._rows.flat(np.concatenate(rows))})
 
     def _computed(self, family: Family) -> Contents:
         rules.require_finished(family)

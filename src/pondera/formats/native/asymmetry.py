@@ -69,6 +69,8 @@ def _require_state(node: Node, state: str, hint: str = "") -> None:
 def stated(family: Family) -> dict[str, Any]:
     """Return the keys that say where the node exists and what reveals it."""
     node = family.node
+    if not node.conditions and not node.always_observed:
+        return {}
     links = [(parent, node.link_from(parent.name)) for parent in family.parents]
     return {
         "always_observed": True if node.always_observed else None,
@@ -118,8 +120,10 @@ def without_void_rows(family: Family, keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _void_rows(family: Family) -> Iterable[Keys]:
+    if not family.may_not_exist:
+        return ()
     voiding = [_voiding(family.node.link_from(parent.name)) for parent in family.parents]
-    if not family.may_not_exist or not any(voiding):
+    if not any(voiding):
         return ()
     whole_shape(family)  # refuses one that cannot fit
     rows = product(*(parent.states for parent in family.parents))

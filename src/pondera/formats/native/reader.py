@@ -202,9 +202,17 @@ def _node(name: str, given: Any) -> Node:
     if parents is None and key and FORMS[key].names_parents:
         with under(key):
             parents = tuple(as_table(given[key]))
-    node = Node(name, role, _domain(role, entry), parents or ())
-    texts: Any = {key: getattr(entry, key) for key in ("comment", "title", "purpose", "unit")}
-    return replace(node, properties=_pairs(entry.properties), **texts)
+    return Node(
+        name,
+        role,
+        _domain(role, entry),
+        parents or (),
+        comment=entry.comment,
+        title=entry.title,
+        purpose=entry.purpose,
+        unit=entry.unit,
+        properties=_pairs(entry.properties),
+    )
 
 
 def _domain(role: Role, entry: NodeEntry) -> Domain:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pondera.base.errors import listing, remedy
 from pondera.formats.native import gates, hazards, trees
-from pondera.formats.native.rows import by_position, checked_rows, rows_of
+from pondera.formats.native.rows import checked_rows, plain_table, rows_of
 from pondera.formats.native.schema import Number, Text, as_table, entry_of, value_of
 from pondera.formats.native.source import PlacedError, under
 from pondera.formats.native.text import Section
@@ -53,8 +53,10 @@ class Form(NamedTuple):
 def _table(family: Family, node: dict[str, Any]) -> Table:
     with under("table"):
         refuse_utility_parents(family)
-        cells = checked_rows(family, node["table"], family.axes)
-        return table_of(family, by_position(cells, family.axes[: len(family.tabular.parents)]))
+        cells = node["table"]
+        return plain_table(cells, family) or table_of(
+            family, checked_rows(family, cells, family.axes)
+        )
 
 
 def _plain(family: Family, node: dict[str, Any]) -> Relation:

@@ -1,7 +1,8 @@
 """A table's rows under their parents' states, to and from the values that TOML has."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from pondera.model import formula
 from pondera.model.node import Axis
 from pondera.model.relations import Family, Table
 from pondera.model.relations.cells import ANY_OTHER, BLANK
+from pondera.model.relations.plain import MOST_AXES
 
 _CELLS = {int, float, str}  # not bool, which NumPy would read as 1
 
@@ -38,17 +40,29 @@ def checked_rows(family: Family, cells: Any, axes: Sequence[Axis], path: Keys = 
     return cells
 
 
-def by_position(cells: Any, parents: Sequence[Axis]) -> Any:
-    """Turn keys into nested lists where every state has one: those are read in one go."""
-    if not parents or not isinstance(cells, dict) or cells.keys() != set(parents[0].states):
-        return cells
-    return [by_position(cells[state], parents[1:]) for state in parents[0].states]
+def plain_table(cells: Any, family: Family) -> Table | None:
+    """Return in one go a table that has finite numbers under every state's key, as most have."""
+    axes, level = family.axes, [cells]
+    count = len(axes) - (not family.is_numeric)
+    for at, (_, states) in enumerate(axes):
+        is_keyed = at < count and type(level[0]) is dict
+        if {*map(type, level)} != {dict if is_keyed else list}:
+            return None
+        if {*map(len, level)} != {len(states)}:
+            return None
+        if is_keyed:
+            level = [row.get(state) for row in level for state in states]
+        else:
+            level = [*chain.from_iterable(level)]
+    if len(axes) > MOST_AXES or not {*map(type, level)} <= {int, float}:
+        return None
+    return Table(axes, level).bound(family.tabular) if isfinite(sum(level)) else None
 
 
 def rows_of(table: Table, parents: int) -> dict[Keys, Any]:
     """Return each row under the states of the table's first `parents` axes."""
     cells = table.values
-    if np.isnan(cells).any():
+    if table.slack == np.inf and np.isnan(cells).any():
         cells = np.vectorize(_written, otypes=[object])(table.cells())
     keys = product(*(axis.states for axis in table.axes[:parents]))
     return dict(zip(keys, cells.reshape(-1, *cells.shape[parents:]).tolist(), strict=True))

@@ -1,6 +1,6 @@
 """The keys of format 1. Each description finishes the sentence "It must be ..."."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert
@@ -151,12 +151,12 @@ class ParameterEntry(Struct):
 _Entry = TypeVar("_Entry", bound=Struct)
 
 
-def entry_of(given: object, schema: type[_Entry], also: Iterable[str] = ()) -> _Entry:
+def entry_of(given: object, schema: type[_Entry], also: Collection[str] = ()) -> _Entry:
     """Return a table as its schema. `also` names keys that someone else reads."""
     table = as_table(given)
-    known = (*schema.__struct_fields__, *also)
     for key, value in table.items():
-        if key not in known:
+        if key not in schema.__struct_fields__ and key not in also:
+            known = (*schema.__struct_fields__, *also)
             # [nodes.a.b] is how a node named a.b looks without its quotes.
             hint = f" {QUOTING}" if isinstance(value, dict) else ""
             raise PlacedError(f"there is no key {key!r} here. {remedy(key, known)}{hint}", key)

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-import tomli
+import rtoml
 
 from pondera.base.errors import ModelError, PonderaError
 from pondera.formats.base import FormatError, line_at, shortened
@@ -15,6 +14,7 @@ from pondera.model.relations.cells import ANY_OTHER
 
 Keys: TypeAlias = tuple[str, ...]
 
+DEEPEST = 80  # parts of a key, and brackets within each other, which is all that the parser takes
 QUOTING = "Put a name in quotes if it has anything but letters, digits, '_' and '-', as in \"0.5\"."
 
 _WORD = r"""(?:[\w-]++|"[^"\\\n]*+(?:\\.[^"\\\n]*+)*"|'[^'\n]*+')"""
@@ -25,12 +25,20 @@ _TOKEN = (
     rf"|(?P<key>{_KEY})(?P<equals>[ \t]*+=)?"
     r"|(?P<bracket>[][{}])"
 )
-_ADVICE = {
-    "Invalid value": "Write text in quotes, and numbers as 0.5 rather than .5 or 1/2.",
-    "Unclosed array": "Put a comma between values, and ']' after the last.",
-    "Cannot": f"Give each key once. {QUOTING}",
-    "Expected": QUOTING,
-    "Invalid statement": QUOTING,
+_FAULT = re.compile(r"(.*?)(?: at line (\d+) column \d+)?", re.DOTALL)
+_VALUES = "Write text in quotes, and numbers as 0.5 rather than .5 or 1/2."
+_LISTS = "Put a comma between values, and ']' after the last."
+_ONCE = f"Give each key once. {QUOTING}"
+_ADVICE = {  # by the first of these that the parser's message holds
+    "recurs": f"Nest keys and brackets at most {DEEPEST} deep.",
+    "must be quoted": f"{_VALUES} Put a comma between the values of a list.",
+    "mantissa": _VALUES,
+    "array": _LISTS,
+    "duplicate": _ONCE,
+    "cannot extend": _ONCE,
+    "key or value": "Give each key a line of its own, and write numbers with a decimal point.",
+    "key": QUOTING,
+    "unclosed table": QUOTING,
 }
 
 
@@ -42,18 +50,23 @@ class PlacedError(PonderaError):
         self.keys = keys
 
 
-@contextmanager
-def under(*keys: str, subject: str = "") -> Iterator[None]:
+class under:  # noqa: N801 (a class, as a generator would cost more than reading most keys)
     """Place any error below these keys, and open it with `subject` unless it names a node."""
-    try:
-        yield
-    except ModelError as error:
-        raise PlacedError(str(error), *keys, *error.given.values()) from None
-    except PonderaError as error:
-        inner = error.keys if isinstance(error, PlacedError) else ()
-        is_named = str(error).startswith(subject)
-        cause = str(error) if is_named else f"{subject}: {error}"
-        raise PlacedError(cause, *keys, *inner) from None
+
+    def __init__(self, *keys: str, subject: str = "") -> None:
+        self._keys, self._subject = keys, subject
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, ModelError):
+            raise PlacedError(str(error), *self._keys, *error.given.values()) from None
+        if isinstance(error, PonderaError):
+            inner = error.keys if isinstance(error, PlacedError) else ()
+            is_named = str(error).startswith(self._subject)
+            cause = str(error) if is_named else f"{self._subject}: {error}"
+            raise PlacedError(cause, *self._keys, *inner) from None
 
 
 def decoded(data: bytes) -> str:
@@ -66,15 +79,24 @@ def decoded(data: bytes) -> str:
 
 def parsed(text: str) -> dict[str, Any]:
     try:
-        return tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        line = line_at(text, min(error.pos, len(text.rstrip())))
+        return rtoml.loads(text)
+    except rtoml.TomlParsingError as error:
+        fault = _FAULT.fullmatch(str(error))
+        assert fault
+        advice = next((a for sign, a in _ADVICE.items() if sign in fault[1]), "Correct it.")
+        line = int(fault[2]) if fault[2] else _line_of_longest_key(text)
+        line = min(line, line_at(text, len(text.rstrip())))
         shown = shortened(text.split("\n")[line - 1].strip())
-        advice = next((a for start, a in _ADVICE.items() if error.msg.startswith(start)), "")
-        cause = f"{shown!r} is not valid TOML ({error.msg}). {advice or 'Correct it.'}"
-        raise FormatError(cause, line) from None
-    except (RecursionError, ValueError) as error:  # endless nesting, or thousands of digits
-        raise FormatError(f"it cannot be read as TOML ({error}). Check the file.") from None
+        raise FormatError(f"{shown!r} is not valid TOML ({fault[1]}). {advice}", line) from None
+
+
+def _line_of_longest_key(text: str) -> int:
+    """A key with too many parts is the one fault for which the parser names no line."""
+    tokens = re.finditer(_TOKEN, text, re.MULTILINE)
+    found = max(
+        tokens, key=lambda token: len(re.findall(_WORD, token["header"] or token["key"] or ""))
+    )
+    return line_at(text, found.start())
 
 
 def short_key(data: bytes) -> str | None:
@@ -120,4 +142,4 @@ def _keys(text: str) -> Iterator[tuple[Keys, int]]:
 
 def _parts(key: str) -> Keys:
     words: list[str] = re.findall(_WORD, key)
-    return tuple(next(iter(tomli.loads(f"{w} = 0"))) if w[0] in "\"'" else w for w in words)
+    return tuple(next(iter(rtoml.loads(f"{w} = 0"))) if w[0] in "\"'" else w for w in words)

@@ -1,13 +1,14 @@
 """Values as TOML text, with one row of a table on each line. TOML libraries give a cell a line."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from functools import lru_cache
 from numbers import Real
 from typing import Any
 
 from pondera.base.errors import PonderaError
-from pondera.formats.native.source import Keys
+from pondera.formats.native.source import DEEPEST, Keys
 
 _BARE = re.compile(r"[A-Za-z0-9_-]+")
 _SPECIAL = re.compile(r'[\x00-\x1f\x7f-\x9f\u2028\u2029"\\]')
@@ -21,6 +22,8 @@ class Section(dict[str | Keys, Any]):
 def lines(section: Section, path: Keys = ()) -> Iterator[str]:
     """Yield a section's own lines, and then those of the sections within it."""
     inner = {key: value for key, value in section.items() if isinstance(value, Section)}
+    if len(path) == DEEPEST:  # no header can be longer, so the rest of a deep tree goes inline
+        inner = {}
     if path and (len(inner) < len(section) or not section):
         yield from ("", f"[{_key(path)}]")
     yield from (f"{_key(k)} = {_value(v)}" for k, v in section.items() if k not in inner)
@@ -37,7 +40,15 @@ def _word(name: str) -> str:
     return name if _BARE.fullmatch(name) else _quoted(name)
 
 
+@lru_cache(maxsize=1024)
+def _row(packed: bytes) -> str:
+    """Real tables repeat a few rows often. They go by their bytes, as -0.0 equals 0.0."""
+    return f"[{', '.join(map(_value, array('d', packed)))}]"
+
+
 def _value(value: object) -> str:
+    if type(value) is list and set(map(type, value)) == {float}:
+        return _row(array("d", value).tobytes())
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float | Real):

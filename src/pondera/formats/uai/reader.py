@@ -1,11 +1,8 @@
 """From a UAI file to a model whose nodes and states are named by their positions."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from math import prod
 from typing import NamedTuple
-
-import numpy as np
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError
@@ -29,6 +26,8 @@ _NOT_DISTRIBUTIONS = (
     "They are kept as potentials, and their product is normalised as a whole."
 )
 
+_Domains = Mapping[tuple[str, ...], Labelled]
+
 
 class _Factor(NamedTuple):
     scope: list[int]
@@ -42,14 +41,14 @@ def read(data: bytes, beside: Beside = nothing_beside) -> Model:
     factors = _factors(words, [len(axis.states) for axis in axes])
     words.require_end("the last table")
     domains = {states: Labelled(states) for states in {axis.states for axis in axes}}
-    nodes = [Node(axis.name, Role.CHANCE, domains[axis.states]) for axis in axes]
     if words.heading == "MARKOV":
-        return _markov_network(nodes, factors, "")
-    by_child = _by_child(words, factors, len(nodes))
-    if not all(_is_distribution(one, len(axes[one.scope[-1]].states)) for one in factors):
-        return _markov_network(nodes, factors, _NOT_DISTRIBUTIONS)
+        return _markov_network(axes, domains, factors, "")
+    by_child = _by_child(words, factors, len(axes))
+    tables = [_table(factor, axes) for factor in by_child]
+    if any(table.slack > ROUNDING for table in tables):
+        return _markov_network(axes, domains, factors, _NOT_DISTRIBUTIONS)
     try:
-        return Model("", [_with_table(factor, nodes) for factor in by_child])
+        return Model("", [_with_table(table, domains) for table in tables])
     except ModelError as error:
         raise words.error(str(error), by_child[int(error.node)].at) from None
 
@@ -110,26 +109,23 @@ def _by_child(words: Words, factors: Sequence[_Factor], count: int) -> list[_Fac
     return [found[variable] for variable in range(count)]
 
 
-def _is_distribution(factor: _Factor, size: int) -> bool:
-    return bool(abs(np.einsum("ij->i", factor.weights.reshape(-1, size)) - 1).max() <= ROUNDING)
+def _table(factor: _Factor, axes: Sequence[Axis]) -> Table:
+    return Table([axes[variable] for variable in factor.scope], factor.weights)
 
 
-def _table(factor: _Factor, nodes: Sequence[Node]) -> Table:
-    return Table([nodes[variable].axis for variable in factor.scope], factor.weights)
+def _with_table(table: Table, domains: _Domains) -> Node:
+    *parents, (name, states) = table.axes
+    return Node(name, Role.CHANCE, domains[states], tuple([axis.name for axis in parents]), table)
 
 
-def _with_table(factor: _Factor, nodes: Sequence[Node]) -> Node:
-    *parents, child = (nodes[variable] for variable in factor.scope)
-    names = tuple([parent.name for parent in parents])
-    return Node(child.name, child.role, child.domain, names, _table(factor, nodes))
-
-
-def _markov_network(nodes: Sequence[Node], factors: Sequence[_Factor], comment: str) -> Model:
+def _markov_network(
+    axes: Sequence[Axis], domains: _Domains, factors: Sequence[_Factor], comment: str
+) -> Model:
     def potential(factor: _Factor) -> Potential:
         if not factor.scope:  # a constant, which scales the normaliser wherever it goes
-            factor = _Factor([0], factor.weights.repeat(len(nodes[0].states)), factor.at)
-        return Potential(_table(factor, nodes))
+            factor = _Factor([0], factor.weights.repeat(len(axes[0].states)), factor.at)
+        return Potential(_table(factor, axes))
 
-    members = [replace(node, relation=Member()) for node in nodes]
+    members = [Node(name, Role.CHANCE, domains[states], (), Member()) for name, states in axes]
     linked = with_potentials(members, map(potential, factors))
     return Model("", linked, kind=Kind.CHAIN_GRAPH, comment=comment)

@@ -1,37 +1,40 @@
 """A Bayesian or a Markov network as a UAI file, with its nodes and states in the model's order."""
 
-from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from itertools import combinations
-
-import numpy as np
+from operator import attrgetter
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
 from pondera.formats.base import Written
 from pondera.formats.losses import Losses
 from pondera.formats.simplifying import INSTEAD
-from pondera.formats.tables import plain_numbers, require_writable
+from pondera.formats.tables import Rows, require_writable
 from pondera.formats.uai.reader import ROUNDING
-from pondera.model import Kind, Labelled, Model, Node, Role
-from pondera.model.relations import Table
+from pondera.model import Kind, Labelled, Model, Node, Numeric, Role
+from pondera.model.relations import Family, Table
 from pondera.model.relations.member import Member, is_member, kept_by
 
 _Factor = tuple[Sequence[str], Floats]
+
+_HELD = ("name", "role", "domain", "parents", "relation", "neighbours")
+_notes_of = attrgetter(*(field.name for field in fields(Node) if field.name not in _HELD))
+_NO_NOTES = _notes_of(Node("", Role.CHANCE, Numeric()))
 
 
 def write(model: Model) -> Written:
     is_markov = any(map(is_member, model))
     _require_plain(model, is_markov)
     number = {node.name: str(at) for at, node in enumerate(model)}
-    factors = list(_factors(model))
+    factors, rows = list(_factors(model)), Rows(" ", "\n")
     lines = [
         "MARKOV" if is_markov else "BAYES",
         str(len(model)),
         " ".join([str(len(node.states)) for node in model]),
         str(len(factors)),
         *(" ".join([str(len(scope)), *map(number.__getitem__, scope)]) for scope, _ in factors),
-        *_tables([weights for _, weights in factors]),
+        *(f"\n{weights.size}\n{rows.flat(weights)}" for _, weights in factors),
     ]
     return Written("\n".join([*lines, ""]), _losses(model))
 
@@ -50,43 +53,33 @@ def _require_plain(model: Model, is_markov: bool) -> None:
 
 
 def _factors(model: Model) -> Iterator[_Factor]:
-    written = 0
+    written, slack = 0, 1e-12 if model.kind is Kind.CHAIN_GRAPH else ROUNDING
     for node in model:
+        table = node.relation
+        if isinstance(table, Table) and table.slack <= slack:  # or a reader would see weights
+            written += table.values.size
+            yield (*node.parents, node.name), table.values
+            continue
         family = model.family(node.name)
         if is_member(node):
             yield from ((one.nodes, one.weights(family.draws)[0]) for one in kept_by(node))
         else:
             written += require_writable(family, written)
-            yield (*node.parents, node.name), _distribution(model, node)
+            yield (*node.parents, node.name), _distribution(model, family, slack)
 
 
-def _distribution(model: Model, node: Node) -> Floats:
-    """Return the digits as they were given, unless a reader would take them for weights."""
-    for numbers in plain_numbers(node), None:
-        numbers = model.table(node.name) if numbers is None else numbers
-        slack = 1e-12 if model.kind is Kind.CHAIN_GRAPH else ROUNDING
-        if abs(np.einsum("...i->...", numbers) - 1).max() <= slack:
-            return numbers
-    raise PonderaError(f"the format has no nodes that may not exist, as {node.name!r}. {INSTEAD}")
-
-
-def _tables(tables: Sequence[Floats]) -> Iterator[str]:
-    """Yield each table's count and rows. Real tables repeat a few rows often."""
-    spelt: dict[bytes, str] = {}
-    for table in tables:
-        packed, width = table.tobytes(), 8 * table.shape[-1]
-        yield f"\n{table.size}"
-        for at in range(0, len(packed), width):
-            if (row := packed[at : at + width]) not in spelt:
-                spelt[row] = " ".join(map(repr, array("d", row)))
-            yield spelt[row]
+def _distribution(model: Model, family: Family, slack: float) -> Floats:
+    table = Table(family.axes, model.table(name := family.node.name))
+    if table.slack > slack:
+        raise PonderaError(f"the format has no nodes that may not exist, as {name!r}. {INSTEAD}")
+    return table.values
 
 
 def _losses(model: Model) -> tuple[str, ...]:
     losses, nodes = Losses(), list(model)
     named = (n.name for at, n in enumerate(nodes) if n.name != str(at) or not _is_counted(n))
     losses.add("the names and states of {}, which became their positions from 0", named)
-    described = (n.name for n in nodes if n != _bare(n))
+    described = (n.name for n in nodes if _notes_of(n) != _NO_NOTES)
     losses.add("the titles, positions and other notes of {}", described)
     ruled = (n.name for n in nodes if not isinstance(n.relation, Table | Member))
     losses.add("the relations of {}, which became tables", ruled)
@@ -101,9 +94,3 @@ def _losses(model: Model) -> tuple[str, ...]:
 
 def _is_counted(node: Node) -> bool:
     return type(node.domain) is Labelled and node.states == tuple(map(str, range(len(node.states))))
-
-
-def _bare(node: Node) -> Node:
-    return Node(
-        node.name, node.role, node.domain, node.parents, node.relation, neighbours=node.neighbours
-    )

@@ -1,15 +1,14 @@
-"""A model as XMLBIF 0.3."""
+"""A model as XMLBIF 0.3. The format is flat, so lines are quicker to write than a tree."""
 
-from collections.abc import Iterable, Iterator, Sequence
-
-from lxml import etree
+from collections.abc import Iterator, Sequence
+from html import escape
 
 from pondera.base.errors import PonderaError, listing
 from pondera.base.text import exact
 from pondera.formats.base import Written
 from pondera.formats.identifiers import Identifiers, stored_list
 from pondera.formats.losses import Losses
-from pondera.formats.markup import Element, serialised
+from pondera.formats.markup import DECLARATION
 from pondera.formats.tables import Rows
 from pondera.formats.tabular import WholeTables, first_case, note_details, with_perfect_recall
 from pondera.formats.xmlbif import notes
@@ -17,7 +16,6 @@ from pondera.model import Intervals, Model, Node, Numbered, Role
 from pondera.model.node import Properties
 
 _TYPES = {Role.CHANCE: "nature", Role.DECISION: "decision", Role.UTILITY: "utility"}
-_NO_BRACKETS = str.maketrans("", "", "()")
 
 
 def write(model: Model) -> Written:
@@ -30,14 +28,14 @@ def write(model: Model) -> Written:
     losses.add(
         "the findings on {}, which are not one state", (n for n in findings if n not in states)
     )
-    root = etree.Element("BIF", VERSION="0.3")
-    network, names = etree.SubElement(root, "NETWORK"), _spellings(list(plain.nodes))
-    _add_header(network, plain, case if states else notes.USUAL_CASE, losses)
+    names = _spellings(list(plain.nodes))
+    lines = [DECLARATION, '<BIF VERSION="0.3">', "  <NETWORK>"]
+    lines += _header(plain, case if states else notes.USUAL_CASE, losses)
     for node in plain:
-        _add_variable(network, node, names[node.name], states.get(node.name), losses)
-    _add_definitions(network, plain, names, losses)
+        lines += _variable(node, names[node.name], states.get(node.name), losses)
+    lines += _definitions(plain, {name: _escaped(text) for name, text in names.items()}, losses)
     _note_losses(plain, losses)
-    return Written(serialised(root), losses.phrases())
+    return Written("\n".join([*lines, "  </NETWORK>", "</BIF>", ""]), losses.phrases())
 
 
 def _refuse_continuous(model: Model) -> None:
@@ -49,35 +47,37 @@ def _refuse_continuous(model: Model) -> None:
 
 
 def _spellings(names: Sequence[str]) -> dict[str, str]:
-    if all(map(notes.is_plain, names)):
+    if notes.is_plain("|".join(names)) and all(name == name.strip() for name in names):
         return dict(zip(names, names, strict=True))
     identifiers = Identifiers(names)
     return {name: name if notes.is_plain(name) else identifiers[name] for name in names}
 
 
-def _add_each(parent: Element, tag: str, texts: Iterable[str]) -> None:
-    for text in texts:
-        etree.SubElement(parent, tag).text = text
+def _escaped(plain: str) -> str:
+    return escape(plain, quote=False)
 
 
-def _add_header(network: Element, model: Model, case: str, losses: Losses) -> None:
+def _header(model: Model, case: str, losses: Losses) -> Iterator[str]:
     name = _spellings([model.name])[model.name] or "Unnamed"
-    _add_each(network, "NAME", [name])
+    yield f"    <NAME>{_escaped(name)}</NAME>"
     pairs = [(notes.NAME, model.name)] * (name != model.name)
     pairs += [(notes.CASE, case)] * (case != notes.USUAL_CASE)
     pairs += [(notes.COMMENT, model.comment)] * bool(model.comment)
-    _add_properties(network, pairs, model.properties, losses)
+    yield from (f"    {line}" for line in _properties(pairs, model.properties, losses))
 
 
-def _add_variable(network: Element, node: Node, name: str, finding: object, losses: Losses) -> None:
-    variable = etree.SubElement(network, "VARIABLE", TYPE=_TYPES[node.role])
+def _variable(node: Node, name: str, finding: object, losses: Losses) -> list[str]:
     outcomes = _spellings(node.states)
-    _add_each(variable, "NAME", [name])
-    _add_each(variable, "OUTCOME", outcomes.values() or ["0"])
     pairs = list(_described(node, name, tuple(outcomes.values())))
     if isinstance(finding, str):
         pairs.append((notes.OBSERVED, outcomes[finding]))
-    _add_properties(variable, pairs, node.properties, losses)
+    return [
+        f'    <VARIABLE TYPE="{_TYPES[node.role]}">',
+        f"      <NAME>{_escaped(name)}</NAME>",
+        *[f"      <OUTCOME>{_escaped(text)}</OUTCOME>" for text in outcomes.values() or ["0"]],
+        *[f"      {line}" for line in _properties(pairs, node.properties, losses)],
+        "    </VARIABLE>",
+    ]
 
 
 def _described(node: Node, name: str, outcomes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
@@ -93,26 +93,25 @@ def _described(node: Node, name: str, outcomes: tuple[str, ...]) -> Iterator[tup
         yield notes.STATES, stored_list(node.states)
 
 
-def _add_properties(
-    parent: Element, pairs: list[tuple[str, str]], others: Properties, losses: Losses
-) -> None:
+def _properties(pairs: list[tuple[str, str]], others: Properties, losses: Losses) -> list[str]:
     for key, text in others:
         if notes.KEY.fullmatch(key) and key not in notes.MEANINGFUL:
             pairs.append((key, text))
         else:
             losses.add("the properties {}", [key])
-    _add_each(parent, "PROPERTY", [notes.spelt(key, text) for key, text in pairs])
+    return [f"<PROPERTY>{_escaped(notes.spelt(key, text))}</PROPERTY>" for key, text in pairs]
 
 
-def _add_definitions(network: Element, model: Model, names: dict[str, str], losses: Losses) -> None:
+def _definitions(model: Model, names: dict[str, str], losses: Losses) -> Iterator[str]:
     tables, rows = WholeTables(model, losses), Rows(" ", "\n        ")
     for node in model:
-        definition = etree.SubElement(network, "DEFINITION")
-        _add_each(definition, "FOR", [names[node.name]])
-        _add_each(definition, "GIVEN", [names[parent] for parent in node.parents])
+        yield f"    <DEFINITION>\n      <FOR>{names[node.name]}</FOR>"
+        for parent in node.parents:
+            yield f"      <GIVEN>{names[parent]}</GIVEN>"
         if (numbers := tables.numbers(node)) is not None:
-            text = rows.nested(numbers.reshape(-1, len(node.states) or 1))
-            _add_each(definition, "TABLE", [text.translate(_NO_BRACKETS)])
+            text = rows.flat(numbers if node.states else numbers[..., None])
+            yield f"      <TABLE>{text}</TABLE>"
+        yield "    </DEFINITION>"
 
 
 def _note_losses(model: Model, losses: Losses) -> None:

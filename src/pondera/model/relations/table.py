@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
+from math import inf, isnan
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +31,7 @@ TOLERANCE = 0.01  # how far from 1 rounding may take the sum of a column
 EXACT = 1e-6  # the same, once arithmetic or a draw has made the column
 _NOISE = 1e-9  # of floating-point arithmetic, as in 0.33 + 0.33 + 0.33 or 1 - 0.7 - 0.3
 RESIDUE = 1e-15  # what rounding leaves of 1 - 0.7 - 0.2 - 0.1
-_FEW_CELLS = 96
+_FEW_CELLS = 128
 
 
 class Table(Relation):
@@ -42,9 +43,9 @@ class Table(Relation):
     has a formula. `formulas` is None, or an array of the same shape with None in plain cells.
     """
 
-    __slots__ = ("_is_normalised", "axes", "formulas", "values")
+    __slots__ = ("_slack", "axes", "formulas", "values")
 
-    _is_normalised: bool  # known to be finished distributions that need no dividing
+    _slack: float | None
     axes: tuple[Axis, ...]
     values: Floats
     formulas: NDArray[np.object_] | None
@@ -55,7 +56,7 @@ class Table(Relation):
         values: ArrayLike,
         formulas: NDArray[np.object_] | None = None,
     ) -> None:
-        shape = tuple(len(axis.states) for axis in axes)
+        shape = [len(axis.states) for axis in axes]
         numbers = np.array(values, dtype=np.float64, order="C").reshape(shape)
         if formulas is not None and formulas.astype(bool).any():
             formulas = np.array(formulas).reshape(shape)
@@ -63,8 +64,8 @@ class Table(Relation):
             numbers[formulas.astype(bool)] = np.nan
         else:
             formulas = None
-        numbers.flags.writeable = False
-        object.__setattr__(self, "_is_normalised", False)
+        numbers.setflags(write=False)
+        object.__setattr__(self, "_slack", None)
         object.__setattr__(self, "axes", tuple(axes))
         object.__setattr__(self, "values", numbers)
         object.__setattr__(self, "formulas", formulas)
@@ -73,10 +74,7 @@ class Table(Relation):
         raise AttributeError("A table cannot be changed. Use Model.set_table or set_column.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.axes, self.values, self.formulas), self._is_normalised
-
-    def __setstate__(self, is_normalised: bool) -> None:
-        object.__setattr__(self, "_is_normalised", is_normalised)
+        return type(self), (self.axes, self.values, self.formulas)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -92,6 +90,19 @@ class Table(Relation):
     def __repr__(self) -> str:
         return f"Table({listing(axis.name for axis in self.axes)})"
 
+    @property
+    def slack(self) -> float:
+        """How far from 1 a column's sum lies at most. Infinite if a cell is no probability.
+
+        Readers, checks and analyses all ask, so it is worked out once.
+
+        >>> Table([Axis("Rain", ("no", "yes"))], [0.5, 0.25]).slack
+        0.25
+        """
+        if (slack := self._slack) is None:
+            object.__setattr__(self, "_slack", slack := _slack_of(self.values))
+        return slack
+
     def cells(self) -> NDArray[np.object_]:
         """Return what each cell holds: a number, a formula, or None where it is blank."""
         cells = np.where(np.isnan(self.values), np.array(None), self.values.astype(object))
@@ -106,12 +117,16 @@ class Table(Relation):
 
     @property
     def parameters(self) -> frozenset[str]:
+        if self.formulas is None:
+            return frozenset()
         used = (f.parameters for _, f in self.formula_cells() if not isinstance(f, Rest))
         return frozenset[str]().union(*used)
 
     @property
     def parents(self) -> tuple[str, ...]:
         """The numeric parents that its cells use."""
+        if self.formulas is None:
+            return ()
         used = (f.parents for _, f in self.formula_cells() if not isinstance(f, Rest))
         return tuple(dict.fromkeys(chain.from_iterable(used)))
 
@@ -156,14 +171,12 @@ class Table(Relation):
                     f"{_described(axes)}."
                 )
             table = self._over(axes)
-        if not family.is_numeric and _is_small_and_normalised(table.values):
-            object.__setattr__(table, "_is_normalised", True)
-        else:
+        if family.is_numeric or table.slack > TOLERANCE:
             table._check(table._evaluated(family), family)
         return table
 
     def tabulate(self, family: Family) -> Floats:
-        if self._is_normalised:
+        if self.slack <= RESIDUE:
             return self.values[None]
         self.require_finished(family)
         if used := self.parents:
@@ -186,7 +199,7 @@ class Table(Relation):
         return blank if self.formulas is None else blank & ~self.formulas.astype(bool)
 
     def require_finished(self, family: Family) -> None:
-        if (blank := self.blanks()).any():
+        if self.slack == inf and (blank := self.blanks()).any():
             given = self._given(np.argwhere(blank)[0].tolist(), family)
             raise family.error("the numbers are missing. Fill them in.", given)
 
@@ -341,14 +354,18 @@ def _values_if_known(cell: Expression, family: Family) -> Floats:
     return np.full(1, np.nan)
 
 
-def _is_small_and_normalised(values: Floats) -> bool:
-    """Pass most tables without NumPy, whose calls cost more than their few cells. NaN fails."""
+def _slack_of(values: Floats) -> float:
+    if not values.ndim or not values.size:
+        return inf
     if values.size > _FEW_CELLS:
-        return False
-    for column in values.reshape(-1, values.shape[-1]).tolist():
-        if not abs(sum(column) - 1) <= RESIDUE or min(column) < 0:
-            return False
-    return True
+        sums = _column_sums(values)
+        least, most, lowest = float(sums.min()), float(sums.max()), values.min()
+    else:  # without NumPy, whose calls cost more than these few cells
+        cells = values.ravel().tolist()
+        totals = [*map(sum, zip(*[iter(cells)] * values.shape[-1], strict=True))]
+        least, most, lowest = min(totals), max(totals), min(cells)
+        lowest = -inf if isnan(sum(totals)) else lowest  # `min` can pass over a blank
+    return max(most - 1, 1 - least) if lowest >= 0 else inf
 
 
 def _column_sums(numbers: Floats) -> Floats:
