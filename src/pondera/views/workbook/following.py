@@ -1,7 +1,6 @@
 """One strategy's cohort, traced as `cea` does, with a record of each node that it meets."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -21,6 +20,7 @@ from pondera.markov.unrolling import Instance, Unrolling
 from pondera.model import Evidence, Finding, Role
 from pondera.model.relations import Delta, Function, Table
 from pondera.model.timing import split
+from pondera.views.workbook.clocks import fixed_variables
 from pondera.views.workbook.formulas import AS_IT_IS
 from pondera.views.workbook.grid import refusal
 from pondera.views.workbook.pruning import PrunedColumns
@@ -57,7 +57,8 @@ def followed(setting: Setting, strategy: Strategy, room: int, *, is_live: bool) 
     evidence = _weighing(unrolling, setting.evidence)
     order = _findings_first(unrolling, in_order(unrolling, evidence, setting.terms), evidence)
     columns = PrunedColumns(setting.model)
-    cohort = _Recorded(unrolling, columns, order, _fixed(unrolling, columns, is_live), room)
+    fixed = fixed_variables(unrolling, columns, is_live)
+    cohort = _Recorded(unrolling, columns, order, fixed, room)
     with np.errstate(all="ignore"):
         for name in order:
             cohort.meet(unrolling.instances[name], evidence.get(name))
@@ -224,31 +225,6 @@ class _Recorded(Cohort):
 
 def noted(state: str, detail: str) -> str:
     return f"{state} ({detail})" if detail else state
-
-
-def _fixed(unrolling: Unrolling, columns: Columns, is_live: bool) -> set[str]:
-    """Return the numeric variables that settle which groups there are, and all that feed those."""
-    found, feeds = set[str](), defaultdict[str, set[str]](set)
-    for one in {id(one.family): one for one in unrolling.instances.values()}.values():
-        parents = {unrolling.instances[name].variable for name in one.parents}
-        if one.family.is_numeric:
-            feeds[one.variable] |= parents
-        if one.node.relation is not None:
-            found |= parents if columns.declared(one).is_binned else set()
-            found |= set() if is_live else {split(name)[0] for name in one.node.relation.cuts}
-    for variable, parents in feeds.items():
-        sources = _with_sources(parents, feeds)
-        is_steady = is_live and sources <= feeds.keys()  # unlike a tunnel's, which states reset
-        if variable in sources and not is_steady:
-            found.add(variable)
-    return _with_sources(found, feeds)
-
-
-def _with_sources(variables: set[str], feeds: Mapping[str, set[str]]) -> set[str]:
-    found = set(variables)
-    while more := {parent for name in found for parent in feeds.get(name, ())} - found:
-        found |= more
-    return found
 
 
 def _kept_apart(value: Value) -> Value:
