@@ -66,6 +66,7 @@ def test_each_draw_has_the_totals_of_its_histories(seed, monkeypatch):
         monkeypatch.setattr("pondera.markov.program._SLOTS_IN_A_STAGE", 1)
     if seed % 3:  # as a crowded cohort would be
         monkeypatch.setattr("pondera.markov.lumping._WORTH_LUMPING", 0)
+        monkeypatch.setattr("pondera.markov.columns._WORTH_SCATTERING", 1)
     spec, rng = random_spec(seed), np.random.default_rng(seed)
     evidence = {name: f for name, f in random_evidence(spec, seed).items() if name == "G"}
     draws = {"p": rng.random(3), "price": rng.normal(size=3), "start": np.array([0.25, 1, 1.5])}

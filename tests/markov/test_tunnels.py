@@ -67,3 +67,33 @@ def test_a_draw_that_makes_one_cycle_negative_is_named():
     model = tunnel(dying="0.01 + age * frailty - recovery * (age == 60)  / 10", recovery=(0.1, 0.3))
     with pytest.raises(PonderaError, match=r"in draw \d+, .*in cycle 41, .*'dead' is -"):
         pondera.psa(model, 50, seed=1)
+
+
+def spelt_out(risk):
+    """A tunnel whose every cycle is a state, which one leaves only by dying."""
+    states = [f"month {n}" for n in range(40)]
+    c = Cohort([*states, "dead"], start=states[0], horizon=30, age=20)
+    c.parameter("risk", 1e-3, distribution=Distribution("uniform", low=1e-4, high=risk))
+    c.strategies(usual={})
+    for n, state in enumerate(states):
+        c.leave(state, {"dead": f"risk * (age + {n})", states[min(n + 1, 39)]: "rest"})
+    c.absorbing("dead")
+    c.criterion("cost")
+    c.criterion("effect", per_year=dict.fromkeys(states, 1))
+    return c.build()
+
+
+def test_many_states_give_the_sum_of_the_survival_curve():
+    model = spelt_out(2e-3)
+    result = pondera.psa(model, 5, seed=1)
+    risks = np.outer([1e-3, *result.parameters["risk"]], 20 + 2 * np.arange(30))
+    base, *drawn = np.cumprod(1 - risks, axis=1).sum(axis=1)
+    assert result.effect[:, 0] == pytest.approx(drawn, rel=1e-12)
+    assert pondera.cea(model)["usual"].effect == pytest.approx(base, rel=1e-12)
+    short = pondera.cea(pondera.expand(model, horizon=3))["usual"].effect
+    assert short == pytest.approx(np.cumprod(1 - risks[0, :3]).sum(), rel=1e-12)
+
+
+def test_a_wrong_cell_among_many_states_is_named():
+    with pytest.raises(PonderaError, match=r"in draw \d+, .* of 'dead' is 1\.\d+"):
+        pondera.psa(spelt_out(0.05), 20, seed=1)

@@ -97,7 +97,7 @@ class _Noting(Columns):
             for given in configurations:
                 form, inputs = declared.forms[declared.branches(given)], (*given, time)
                 cells = form.cells.given(tuple(inputs[place] for place in form.cells.inputs))
-                chances = zip(instance.node.states, map(base_of, cells), strict=True)
+                chances = zip(form.states, map(base_of, cells), strict=True)
                 nonzero = {state: chance for state, chance in chances if chance}
                 self.reach.moves.append(Move(instance, given, nonzero))
         elif instance.name in self._terms and instance.time is not None:

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from itertools import compress
+from functools import partial
+from itertools import compress, count
 from math import isnan
 from operator import itemgetter
 from typing import Any, NamedTuple, cast
@@ -12,6 +13,7 @@ import numpy as np
 
 from pondera.base.errors import PonderaError
 from pondera.markov.faults import Check, Configuration, fault, placed
+from pondera.markov.scattered import Scattered
 from pondera.markov.staging import Staged
 from pondera.markov.tape import Slot, Tape, Value, base_of, settled
 from pondera.markov.unrolling import Instance
@@ -24,6 +26,7 @@ from pondera.model.relations.table import RESIDUE, TOLERANCE
 from pondera.model.timing import split
 
 _WORTH_ARRAYS = 24  # columns
+_WORTH_SCATTERING = 24  # states
 
 _Pair = tuple[Sequence[Value], Sequence[Value]]  # a column as it is used, and as it was written
 
@@ -53,6 +56,8 @@ class _Form(NamedTuple):
     is_balanced: bool
     is_rounded: bool  # written as numbers, which a file may have rounded
     known: dict[tuple[Any, ...], _Pair]  # by the inputs that it uses
+    states: Sequence[str]  # of the cells
+    whole: Callable[[Sequence[Value]], Sequence[Value]]  # puts back any zeros that they leave out
 
 
 class Declared:
@@ -135,10 +140,11 @@ class Columns:
                     if declared.is_binned and any(isnan(base_of(cell)) for cell in cells):
                         raise PonderaError(_misfit(instance.family, configuration))
                     divided, total = self._checked(instance.family, form, cells)
-                    pair = form.known[used] = divided, divided if total is None else cells
+                    column = form.whole(divided)
+                    pair = form.known[used] = column, column if total is None else form.whole(cells)
                     if Slot in map(type, cells):
                         self.checks.append(
-                            Check(instance, configuration, cells, total, strategy, at)
+                            Check(instance, configuration, form.states, cells, total, strategy, at)
                         )
             except PonderaError as error:
                 cause = str(error).removeprefix(str(instance.family.error("")))
@@ -171,15 +177,19 @@ class Columns:
                 return float((states[value] == term.state) == (term.operator == "=="))
             return (term.numbers or state_numbers(states))[value] if states else value
 
+        is_balanced, states, whole = type(column) is Balanced, family.node.states, _as_it_is
+        if len(states) >= _WORTH_SCATTERING and (places := [*compress(count(), column)]):
+            whole = partial(Scattered, len(states), places)
+            column, states = [column[at] for at in places], tuple(states[at] for at in places)
         cells = Staged(self.tape, column, meaning)
-        return _Form(cells, type(column) is Balanced, not computed & declared.operands, {})
+        return _Form(cells, is_balanced, not computed & declared.operands, {}, states, whole)
 
     def _checked(
         self, family: Family, form: _Form, cells: Sequence[Value]
     ) -> tuple[Sequence[Value], Slot | None]:
         """Return the cells as they are used, and their total if that may differ in a draw."""
         totals = () if form.is_balanced else (1.0,)
-        if cause := fault(family, [*map(base_of, cells)], totals, TOLERANCE * form.is_rounded):
+        if cause := fault(form.states, [*map(base_of, cells)], totals, TOLERANCE * form.is_rounded):
             raise PonderaError(cause)
         if len(cells) == 1 and family.is_numeric:
             return cells if family.is_utility else [self.tape.merged(settled(cells[0]))], None
@@ -192,6 +202,10 @@ class Columns:
         if abs(base_of(total) - 1) > RESIDUE:
             cells = [self.tape.apply("/", cell, total) if cell else 0.0 for cell in cells]
         return cells, total if isinstance(total, Slot) else None
+
+
+def _as_it_is(cells: Sequence[Value]) -> Sequence[Value]:
+    return cells
 
 
 def _fill_plain(
@@ -218,7 +232,7 @@ def _fill_plain(
         if family.is_numeric and not family.is_utility:
             columns = [[settled(number)] for (number,) in columns]
         sound = np.asarray(is_sound.all(axis=1)).tolist()
-        for at, column in compress(zip(places, columns, strict=True), sound):
+        for at, column in compress(zip(places, map(form.whole, columns), strict=True), sound):
             pairs[at] = column, column
 
 

@@ -8,7 +8,6 @@ from pondera.base.errors import ImpossibleEvidence, ModelError
 from pondera.markov.tape import Slot, Value
 from pondera.markov.unrolling import Instance
 from pondera.model.expressions.evaluation import NOT_FINITE
-from pondera.model.relations import Family
 from pondera.model.relations.table import EXACT, RESIDUE
 
 # For each parent, the position of its state or its number.
@@ -22,6 +21,7 @@ class Check(NamedTuple):
 
     instance: Instance
     configuration: Configuration
+    states: Sequence[str]  # of the cells
     cells: Sequence[Value]
     total: Slot | None  # of the cells, unless that is 1 in any draw
     strategy: Callable[[int], str]  # given `place`, says what was decided on the way to it
@@ -30,14 +30,16 @@ class Check(NamedTuple):
     def error(self, value_of: Callable[[Value], float]) -> ModelError | None:
         """Return what is wrong with the column in one draw, if anything."""
         totals = () if self.total is None else (1.0, self.total.base)
-        if cause := fault(self.instance.family, [*map(value_of, self.cells)], totals, EXACT):
+        if cause := fault(self.states, [*map(value_of, self.cells)], totals, EXACT):
             return placed(self.instance, self.configuration, cause, self.strategy(self.place))
         return None
 
 
-def fault(family: Family, cells: Sequence[float], totals: Sequence[float], slack: float) -> str:
-    """Say why numbers are no column of this node. Their sum must be near any of `totals`."""
-    states, slack = family.node.states, max(slack, EXACT)
+def fault(
+    states: Sequence[str], cells: Sequence[float], totals: Sequence[float], slack: float
+) -> str:
+    """Say why numbers are no column for these states. Their sum must be near any of `totals`."""
+    slack = max(slack, EXACT)
     if not states:
         return "" if isfinite(cells[0]) else f"its value is not a finite number. {_NO_VALUE}"
     if outside := [at for at, cell in enumerate(cells) if not -RESIDUE <= cell <= 1 + slack]:

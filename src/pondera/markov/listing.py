@@ -1,23 +1,21 @@
 """Running a tape for many draws at once."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from pondera.base.arrays import Floats
-from pondera.markov.tape import Slot
+from pondera.markov.tape import Slot, Value
 from pondera.model.expressions import Use
 from pondera.model.expressions.evaluation import applied, draws_of
 from pondera.model.expressions.operations import OPERATIONS, Binding
 from pondera.model.parameter import Draws
 
-
-class _Line(NamedTuple):
-    source: Use | str
-    operands: tuple[int | float, ...]  # an int is the place of an earlier line
-    row: int  # of the output, or -1
-    spent: list[int]  # lines that nothing later needs
+# Its source, its operands (an int is the place of an earlier line), its row of the output or -1,
+# and the lines that nothing later needs.
+_Line = tuple[Use | str, list[Any], int, list[int]]
 
 
 class Listing:
@@ -25,27 +23,25 @@ class Listing:
 
     def __init__(self, wanted: Sequence[Slot]) -> None:
         needed, waiting = set(wanted), list(wanted)
+        self._has_gaps = False
         for slot in waiting:
-            fresh = {o for o in slot.operands if isinstance(o, Slot)} - needed
-            needed |= fresh
-            waiting += fresh
-        slots = sorted(needed, key=lambda slot: slot.number)
-        places = {slot: at for at, slot in enumerate(slots)}
+            for operand in slot.operands:
+                if type(operand) is not Slot:
+                    self._has_gaps |= operand != operand
+                elif operand not in needed:
+                    needed.add(operand)
+                    waiting.append(operand)
+        slots = sorted(needed, key=attrgetter("number"))
+        places: dict[Value, int] = {slot: at for at, slot in enumerate(slots)}
         rows = {slot: row for row, slot in enumerate(wanted)}
         self.rows = len(wanted)
-        self._lines = [
-            _Line(
-                slot.source,
-                tuple([places[o] if isinstance(o, Slot) else o for o in slot.operands]),
-                rows.get(slot, -1),
-                [],
-            )
+        self._lines: list[_Line] = [
+            (slot.source, [*map(places.get, slot.operands, slot.operands)], rows.get(slot, -1), [])
             for slot in slots
         ]
-        self._has_gaps = any(o != o for line in self._lines for o in line.operands)
-        last_use = {o: line for line in self._lines for o in line.operands if type(o) is int}
-        for place, line in last_use.items():
-            line.spent.append(place)
+        last_use = {o: spent for _, given, _, spent in self._lines for o in given if type(o) is int}
+        for place, spent in last_use.items():
+            spent.append(place)
 
     def __len__(self) -> int:
         return len(self._lines)

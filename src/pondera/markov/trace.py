@@ -8,10 +8,12 @@ A finding in a late slice changes what to expect of earlier ones. So until the l
 node, what is tallied travels on with the cohort, in rows of its own.
 """
 
+import gc
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from itertools import chain, compress, repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -26,6 +28,7 @@ from pondera.markov.frames import Frame, Frames, Grouping, Move, Outcomes, Place
 from pondera.markov.lumping import lumped
 from pondera.markov.order import in_order
 from pondera.markov.program import Program, Step
+from pondera.markov.scattered import without_zeros
 from pondera.markov.tape import Value, base_of, identity
 from pondera.markov.unrolling import Instance, Unrolling
 from pondera.model import Evidence, Finding, Node, Role
@@ -52,6 +55,19 @@ class _Outcomes(NamedTuple):
     certain: tuple[int, ...] | None  # the one code of each configuration, if all weights are 1
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A trace keeps nearly all that it makes, and searching that for garbage doubles its time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+@_uncollected()
 def traced(
     unrolling: Unrolling,
     columns: Columns,
@@ -183,9 +199,7 @@ class Cohort:
             outcomes = self._weighed(instance.name, finding, ways, weights)
             return outcomes._replace(values=tuple(found.values[code] for code in outcomes.values))
         if finding is None:
-            states = range(len(instance.node.states))
-            reached = [tuple(compress(states, column)) for column in columns]
-            return _coded(reached, filter(None, chain.from_iterable(columns)))
+            return _coded(*without_zeros(columns, len(instance.node.states)))
         chances = [[pair for pair in enumerate(column) if pair[1]] for column in columns]
         return self._weighed(instance.name, finding, chances, _likelihoods(instance.node, finding))
 
