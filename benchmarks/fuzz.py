@@ -1,6 +1,7 @@
 """Feed one of our parsers damaged input. Only `PonderaError` may come out, and soon.
 
-Seeds are the bundled examples in that format, and any small files in the folders given.
+Seeds are the bundled examples in that format, and any small files in the folders given. The target
+"seeds" takes only the native files in seeds/, which have cohorts, potentials and statements.
 Each new fault is cut down and saved. Exits with 1 if there is any.
 """
 
@@ -20,12 +21,14 @@ from xml.parsers.expat import ExpatError, ParserCreate
 
 import pondera
 from pondera import formats
-from pondera.examples import names
+from pondera.examples import names, short_text
 from pondera.formats import cases
 from pondera.model.expressions.operations import FUNCTIONS
 from pondera.model.expressions.signatures import SIGNATURES
 
 LARGEST_SEED, SECONDS_EACH, MEMORY = 16_000, 5, 6 * 2**30
+WRITTEN = sorted((Path(__file__).parent / "seeds").glob("*.toml"))
+BESIDE = {"life.csv": b"age,women,price\n0,0.001,900\n61,0.01,950\n62,0.02,990\n110,0.5,990\n"}
 EVIDENCE = (".evi", ".evid")
 TOKEN = re.compile(rb'[\w.]+|"[^"\n]*"|\s+|.', re.DOTALL)
 AWKWARD = [
@@ -48,10 +51,18 @@ class Hang(BaseException):
 
 
 def read_model(suffix, data):
-    model = formats.decoded(data, Path(f"fuzzed{suffix}"))
+    model = formats.decoded(data, Path(f"fuzzed{suffix}"), BESIDE.get)
     model.problems()
-    formats.encoded(model, Path("again.toml"))
+    require_kept(model)
     formats.encoded(model, Path(f"again{suffix}"))
+
+
+def require_kept(model):
+    text, _ = formats.encoded(model, Path("again.toml"))
+    try:
+        assert formats.decoded(text, Path("again.toml")) == model
+    except pondera.PonderaError as error:
+        raise AssertionError("a saved model does not open") from error
 
 
 def read_cases(suffix, data):
@@ -78,16 +89,22 @@ def read_expression(data):
             relation = data.decode(errors="replace")
             model.add_chance(f"{node}2", model[node].domain, parents=[*"ABC"], relation=relation)
     model.problems()
-    text, _ = formats.encoded(model, Path("again.toml"))
-    assert formats.decoded(text, Path("again.toml")) == model
+    require_kept(model)
 
 
 def seeds(target, folders):
     if target == "expression":
         return [re.sub(r"\b(mean|[abnr]|low|shape)\b(?!=)", "A", e).encode() for e in EXPRESSIONS]
+    written = [path.read_bytes() for path in WRITTEN]
+    if target == "seeds":
+        for data in written:  # or every change to it would be refused for the same cause
+            read_model(".toml", data)
+        return written
     found = [path.read_bytes() for folder in folders for path in sorted(folder.rglob(f"*{target}"))]
     if target in EVIDENCE:
         return [*found, cases.encoded_cases(with_a_case(), target)]
+    if target == ".toml":
+        found += [*written, *(text.encode() for text in map(short_text, names()) if text)]
     for name in names():
         with suppress(pondera.PonderaError):
             found.append(formats.encoded(pondera.example(name), Path(f"seed{target}"))[0])
@@ -165,7 +182,7 @@ def give_up(*_):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", help="an extension, such as .elv, or 'expression'")
+    parser.add_argument("target", help="an extension, such as .elv, 'seeds' or 'expression'")
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
@@ -176,7 +193,8 @@ def main():
     warnings.simplefilter("error", RuntimeWarning)
     warnings.simplefilter("ignore", pondera.PonderaWarning)
     target, rng = options.target, random.Random(options.seed)
-    read = partial(read_cases if target in EVIDENCE else read_model, target)
+    suffix = ".toml" if target == "seeds" else target
+    read = partial(read_cases if target in EVIDENCE else read_model, suffix)
     read = read_expression if target == "expression" else read
     pool, faults, runs = seeds(target, options.folders), set(), 0
     deadline = time.monotonic() + 60 * options.minutes
@@ -188,7 +206,7 @@ def main():
         if (found := fault(read, data)) and found not in faults:
             faults.add(found)
             options.finds.mkdir(exist_ok=True)
-            path = options.finds / f"{options.seed}-{len(faults)}.{target.lstrip('.')}"
+            path = options.finds / f"{options.seed}-{len(faults)}.{suffix.lstrip('.')}"
             path.write_bytes(shrunk(read, data, found))
             print(f"{found}: {path}", flush=True)
     print(f"{target}: {runs:,} inputs from {len(pool)} seeds, and {len(faults)} faults.")

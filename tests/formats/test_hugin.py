@@ -23,6 +23,7 @@ from scipy import stats
 import pondera
 from pondera import PonderaWarning
 from pondera.formats import hugin
+from pondera.formats.hugin.words import unquoted
 from pondera.model import Boolean, Intervals, Kind, Numbered
 
 
@@ -233,3 +234,10 @@ def test_clones_are_slice_0_and_the_transition_starts_at_slice_1():
     posterior = pondera.infer(pondera.expand(model))
     assert posterior["Y [1]"]["a"] == pytest.approx(0.7 * 0.8 + 0.3 * 0.4)
     assert posterior["X [2]"]["a"] == pytest.approx(0.7 * 0.7 + 0.3 * 0.1)
+
+
+@pytest.mark.parametrize(
+    ("escaped", "text"), [(r"\303", "Ã"), (r"\303\251", "é"), (r"\001\351\001", "\x01é\x01")]
+)
+def test_octal_escapes_are_utf_8_or_else_windows_1252(escaped, text):
+    assert unquoted(f'"{escaped}"') == text

@@ -21,6 +21,37 @@ def test_the_extension_picks_the_format(tmp_path, asia, name):
     assert (tmp_path / name).read_bytes().startswith(b"\x1f\x8b") == name.lower().endswith(".gz")
 
 
+def spanish():
+    model = pondera.Model()
+    model.add_chance("Niño", {"no": 0.75, "sí": 0.25}, comment="Größe €\ncafé")
+    model.add_chance("Test", ["a", "b"], parents=["Niño"], table=[[1, 0], [0.5, 0.5]])
+    return model
+
+
+@pytest.mark.parametrize("suffix", [".bif", ".net", ".elv", ".dne", ".xdsl", ".pgmx", ".xml"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_again_on_windows_means_the_same(tmp_path, suffix, encoding):
+    text = formats.encoded(spanish(), path := tmp_path / f"Mi año{suffix.upper()}")[0].decode()
+    if encoding != "utf-16":
+        text = "\n" + text.replace("UTF-8", "windows-1252" if encoding == "cp1252" else "UTF-8")
+    path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    model = pondera.load(path)
+    assert model["Niño"].comment == "Größe €\ncafé"
+    assert model.column("Niño") == {"no": 0.75, "sí": 0.25}
+
+
+def test_utf_16_that_is_cut_short_is_refused(tmp_path):
+    text = formats.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
+    with pytest.raises(pondera.PonderaError, match="cut short"):
+        formats.decoded(text.encode("utf-16")[:-1], path)
+
+
+def test_an_accent_that_is_encoded_in_two_ways_is_named(tmp_path):
+    text = formats.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
+    with pytest.raises(pondera.PonderaError, match="accents are encoded otherwise"):
+        formats.decoded(text.replace("sí", "si\u0301", 1).encode(), path)
+
+
 def test_gzip_is_recognised_by_content(tmp_path, asia):
     pondera.save(asia, tmp_path / "a.bif")
     plain = (tmp_path / "a.bif").read_bytes()

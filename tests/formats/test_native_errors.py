@@ -50,6 +50,8 @@ def test_faults_of_the_file(text, cause):
     ("text", "cause"),
     [
         (B + "table = [.5, .5] #!", "0.5 rather than .5"),
+        (B + "table = [0.5,\xa00.5] #!", r"Type '\xa0' again"),
+        (B + "title = \u201cRain\u201d #!", "Type '\u201c' again"),
         (B + "table = [0.5 0.5] #!", "Put a comma"),
         (B + "table = [0.5, #!\n\n", "not valid TOML"),
         (B + "states = [] #!\n", "Give each key once"),

@@ -1,9 +1,11 @@
 """Netica files, read and written."""
 
+import re
+
 import numpy as np
 import pytest
 from formats.random_models import models, networks, seeded
-from hypothesis import given
+from hypothesis import assume, given
 from scipy import stats
 
 import pondera
@@ -227,6 +229,13 @@ def test_a_fault_gives_its_line_and_cause(cause):
 @seeded
 @given(networks())
 def test_a_network_comes_back_with_its_names_and_numbers(model):
+    texts = [
+        model.name,
+        model.comment,
+        *(one.name + one.comment + "".join(one.states) for one in model),
+    ]
+    texts += [text for one in (model, *model) for _, text in one.properties]
+    assume(not re.search(r"[\x00-\x08\x0e-\x1f]", "".join(texts)))
     twin = again(model)
     assert (twin.name, twin.comment, len(twin)) == (model.name, model.comment, len(model))
     for one in model:
@@ -245,6 +254,11 @@ def test_any_model_is_refused_or_keeps_its_chances(model):
         assert one.states == model[one.name].states
         if one.states and one.relation:
             np.testing.assert_allclose(twin.table(one.name), model.table(one.name))
+
+
+def test_control_characters_are_refused_as_the_file_would_not_open():
+    with pytest.raises(PonderaError, match="cannot hold the character"):
+        netica.write(Model(comment="\x1b[32m"))
 
 
 def test_long_names_are_cut_to_netica_s_limit():

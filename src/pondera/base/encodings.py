@@ -8,7 +8,7 @@ _USUAL = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 
 
 def encoding_of(data: bytes, others: Iterable[str] = ()) -> str | None:
-    """Return Unicode's form, Windows-1252 or one of `others`. None if the bytes are in none.
+    """Return a form of Unicode, Windows-1252 or one of `others`. None if it is no text.
 
     >>> encoding_of("Größe".encode()), encoding_of("Größe".encode("cp1252"))
     ('utf-8', 'cp1252')
@@ -17,6 +17,5 @@ def encoding_of(data: bytes, others: Iterable[str] = ()) -> str | None:
         data,
         max_bytes=len(data) + 1,
         include_encodings=(*_USUAL, *others),
-        no_match_encoding=None,
         compat_names=False,
     )["encoding"]

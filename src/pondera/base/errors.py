@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 _MOST_NAMES_SHOWN = 12
 
@@ -69,6 +70,10 @@ def remedy(name: object, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     choices = list(choices)
+    if isinstance(name, str) and not name.isascii():
+        for choice in choices:
+            if choice != name and normalize("NFC", choice) == normalize("NFC", name):
+                return f"It looks like {choice!r}, whose accents are encoded otherwise. Copy that."
     by_folded = {choice.casefold(): choice for choice in choices}
     if close := get_close_matches(str(name).casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[close[0]]!r}?"

@@ -32,6 +32,8 @@ _PARSING: dict[str, Any] = {
 _TOO_DEEP = etree.XPath(f"({'/*' * (DEEPEST + 1)})[1]")
 _NESTED = f"elements are nested deeper than the limit of {DEEPEST}. Flatten them."
 _LAST_EXACT_LINE = 65534  # libxml2 keeps an element's line in 16 bits
+# JavaBayes wrote the declaration in capitals, and an editor may put blank lines before it.
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?+(\s*+)(<\?xml\s[^>]*+>)", re.IGNORECASE)
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -72,6 +74,8 @@ def document(data: bytes, *, with_doctype: bool = False) -> Iterator[Element]:
 
     A DOCTYPE, where it is allowed, is never fetched and may declare no entities.
     """
+    if (found := _OPENING.match(data)) and (found[1] or not found[2].startswith(b"<?xml version")):
+        data = found[2].lower() + found[1] + data[found.end() :]
     root = _parsed(data, with_doctype)
     try:
         with located(root):

@@ -22,9 +22,13 @@ _REST_OF_LINE = re.compile(r"\s*+([^\n]*)")
 
 def as_text(data: bytes) -> str:
     """Return the text of a file, with every line ending in a line feed."""
+    unknown = "it is not text in a known encoding, or is cut short. Save it as UTF-8."
     if (encoding := encoding_of(data)) is None:
-        raise FormatError("it is not text in a known encoding. Save it as UTF-8.")
-    text = data.decode(encoding)
+        raise FormatError(unknown)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise FormatError(unknown, data.count(b"\n", 0, error.start) + 1) from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

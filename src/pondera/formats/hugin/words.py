@@ -43,7 +43,7 @@ KEYWORDS = frozenset(
 )
 
 _LETTERS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
-_ESCAPE = re.compile(r'((?:\\[0-3][0-7]{2})+)|\\([ntrabfv"\\])')
+_ESCAPE = re.compile(r'(\\[01][0-7]{2}|(?:\\[23][0-7]{2})+)|\\([ntrabfv"\\])')
 _SPECIAL = re.compile(r'[\x00-\x1f"\\]')
 _SHORT = {
     "\n": r"\n",
@@ -75,4 +75,5 @@ def _unescaped(escape: re.Match[str]) -> str:
     if escape[2]:
         return _LETTERS[escape[2]]
     codes = bytes(int(code, 8) for code in escape[1].split("\\")[1:])
-    return codes.decode("ascii") if codes.isascii() else as_text(codes)
+    # The spaces show that the last byte ends a character, and that the first is no mark.
+    return codes.decode("ascii") if codes.isascii() else as_text(b" %b " % codes)[1:-1]

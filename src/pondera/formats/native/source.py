@@ -25,7 +25,8 @@ _TOKEN = (
     rf"|(?P<key>{_KEY})(?P<equals>[ \t]*+=)?"
     r"|(?P<bracket>[][{}])"
 )
-_FAULT = re.compile(r"(.*?)(?: at line (\d+) column \d+)?", re.DOTALL)
+_FAULT = re.compile(r"(.*?)(?: at line (\d+) column (\d+))?", re.DOTALL)
+_PASTED = re.compile("[\xa0\u2009\u202f\u2018\u2019\u201c\u201d\u2013\u2212]")  # by word processors
 _VALUES = "Write text in quotes, and numbers as 0.5 rather than .5 or 1/2."
 _LISTS = "Put a comma between values, and ']' after the last."
 _ONCE = f"Give each key once. {QUOTING}"
@@ -83,20 +84,20 @@ def parsed(text: str) -> dict[str, Any]:
     except rtoml.TomlParsingError as error:
         fault = _FAULT.fullmatch(str(error))
         assert fault
-        advice = next((a for sign, a in _ADVICE.items() if sign in fault[1]), "Correct it.")
         line = int(fault[2]) if fault[2] else _line_of_longest_key(text)
         line = min(line, line_at(text, len(text.rstrip())))
-        shown = shortened(text.split("\n")[line - 1].strip())
+        shown = shortened(text.split("\n")[line - 1].strip(" \t"))
+        advice = next((a for sign, a in _ADVICE.items() if sign in fault[1]), "Correct it.")
+        if fault[3] and (pasted := _PASTED.search(text.split("\n")[line - 1], int(fault[3]) - 1)):
+            advice = f"Type {pasted[0]!r} again, as a plain space, quote or minus sign. {advice}"
         raise FormatError(f"{shown!r} is not valid TOML ({fault[1]}). {advice}", line) from None
 
 
 def _line_of_longest_key(text: str) -> int:
     """A key with too many parts is the one fault for which the parser names no line."""
     tokens = re.finditer(_TOKEN, text, re.MULTILINE)
-    found = max(
-        tokens, key=lambda token: len(re.findall(_WORD, token["header"] or token["key"] or ""))
-    )
-    return line_at(text, found.start())
+    keys = ((token["header"] or token["key"] or "", token.start()) for token in tokens)
+    return line_at(text, max(keys, key=lambda key: len(re.findall(_WORD, key[0])))[1])
 
 
 def short_key(data: bytes) -> str | None:

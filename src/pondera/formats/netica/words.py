@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
+from pondera.base.errors import PonderaError
+from pondera.formats.base import shortened
 from pondera.formats.identifiers import Identifiers, restored
 
 # Every pattern of this package runs in linear time: no repeat can match what follows it.
@@ -13,11 +15,16 @@ IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,29}")
 
 _STEM = 22  # characters, which leaves room for a count
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _ESCAPES = str.maketrans({meaning: f"\\{letter}" for letter, meaning in _LETTERS.items()})
 _ESCAPE = re.compile(r'\\(?:([ntr"\\])|\n[ \t]*+(?:\\?\|)?)')
 
 
 def quoted(text: str) -> str:
+    if found := _CONTROL.search(text):  # which has no escape, and makes a file look binary
+        raise PonderaError(
+            f"the format cannot hold the character {found[0]!r} in {shortened(text)!r}. Remove it."
+        )
     return f'"{text.translate(_ESCAPES)}"'
 
 

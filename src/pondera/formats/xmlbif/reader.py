@@ -1,6 +1,5 @@
 """From an XMLBIF file to a model."""
 
-import re
 from dataclasses import dataclass
 
 from pondera.base.errors import ModelError, PonderaError, remedy
@@ -46,8 +45,6 @@ _OTHER_FORMATS = {
     "smile": "it holds a GeNIe model, not XMLBIF. Rename it to end in .xdsl.",
     "ANALYSISNOTEBOOK": "it holds Microsoft's XBN, which is not read. Convert it to XMLBIF.",
 }
-# JavaBayes wrote the declaration in capitals, and an editor may put blank lines before it.
-_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?+(\s*+)(<\?xml\s[^>]*+>)", re.IGNORECASE)
 
 
 class _Parts:
@@ -93,8 +90,6 @@ class _Variable:
 
 def read(data: bytes, beside: Beside = nothing_beside) -> Model:
     """Return the network or the influence diagram in a file."""
-    if found := _DECLARATION.match(data):
-        data = found[2].lower() + found[1] + data[found.end() :]
     with document(data, with_doctype=True) as root:
         network = _network(root)
         variables = _variables(network)
