@@ -3,10 +3,12 @@
 import statistics
 import time
 
+from tables import Table, at_most, ms
+
 import pondera
 from pondera.engine import gradient, planner
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def cpu_time(work, cases, before=lambda: None):
@@ -52,11 +54,18 @@ def costs(network):
     return len(differentiate(cases[0])), ours, ratios
 
 
-def derivatives(networks):
-    print("\n## Derivatives of one posterior by every cell, in queries\n")
-    print("| case | numbers | ms | all marginals | the same, with planning | the target alone |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    for network in networks:
+def derivatives(run):
+    """Derivatives by every number.
+
+    `sensitivity` of one posterior to every cell, in CPU time. The last three columns give its cost
+    in queries: for all marginals, for the same with both planned afresh, and for that one target,
+    to which a query is pruned.
+    """
+    table = Table("network", "numbers", "ms", "all marginals", "with planning", "the target alone")
+    queries = {}
+    for network in run.networks():
         count, seconds, ratios = costs(network)
-        figures = " | ".join(f"{ratio:.1f}" for ratio in ratios)
-        print(f"| {network.name} | {count:,} | {1e3 * seconds:.3g} | {figures} |", flush=True)
+        queries[network.name] = ratios[0]
+        table.add(network.name, count, ms(seconds), *ratios)
+    yield table
+    yield at_most("sensitivity to all parameters", queries, 5, " queries")

@@ -1,15 +1,16 @@
 """Influence diagrams beside pyAgrum, LIMIDs by their length, and decision analysis networks."""
 
-import copy
 import statistics
 from functools import partial
 
 import numpy as np
 import peers
-from harness import Report, timed
+from harness import from_cold, repeated, timed
+from tables import Ratios, Table, Target, at_least, at_most, figure, in_proportion, ms
 
 import pondera
-from pondera.engine import planner
+
+SHOWN = 5
 
 
 def pigs(months, kind):
@@ -57,57 +58,69 @@ def random_diagram(rng, nodes):
     return model
 
 
-def from_cold(analysis, model, repeats=5):
-    """Return the median seconds with nothing lowered or planned beforehand, and the result."""
-    times = []
-    for _ in range(repeats):
-        fresh = copy.deepcopy(model)
-        planner.plan.cache_clear()
-        seconds, result = timed(analysis, fresh)
-        times.append(seconds)
-    return statistics.median(times), result
-
-
-def beside_agrum(report, case, model, repeats):
+def beside_agrum(table, case, model):
     ours, best = from_cold(pondera.solve, model)
     diagram = peers.agrum_diagram(model)
-    runs = [timed(peers.agrum_utility, diagram, list(best.policies)) for _ in range(repeats)]
-    theirs = runs[0][1]
+    seconds, theirs = repeated(partial(timed, peers.agrum_utility, diagram, [*best.policies]), 5)
     # pyAgrum sometimes stops short of the optimum, so our strategy is also scored on its own.
     if abs(best.infer().utility - best.utility) > 1e-8 or theirs > best.utility + 1e-6:
         raise SystemExit(f"{case}: we claim {best.utility}, and pyAgrum {theirs}.")
     note = f" (pyAgrum is {best.utility - theirs:.2g} short)" * (theirs < best.utility - 1e-6)
-    report.add(case + note, ours, statistics.median(seconds for seconds, _ in runs))
+    table.add(case, ours, seconds, note)
+    return {case: table.ratios[case]}
 
 
-def influence(options):
-    report = Report("solve, pigs with no forgetting", "pyAgrum")
-    for months, repeats in ((8, 5), (12, 1)):
-        beside_agrum(report, f"{months} months", pigs(months, "influence-diagram"), repeats)
-    report, rng = Report("solve, random diagrams", "pyAgrum"), np.random.default_rng(options.seed)
-    for nodes in (30, 30, 60, 60, 100, 100, 200, 200):
-        beside_agrum(
-            report, f"{nodes} nodes, no. {len(report.ratios) + 1}", random_diagram(rng, nodes), 3
-        )
-    report.close()
+def influence(run):
+    """Influence diagrams.
+
+    Each `solve` starts with nothing lowered or planned. Building the model is timed on neither
+    side. Where pyAgrum's strategy is worth less than ours, a separate query confirms our value.
+    """
+    table, rng = Ratios("diagram", "pyAgrum"), np.random.default_rng(run.seed)
+    for months, goal in (8, 10), (12, 100):
+        case = f"pigs with no forgetting, {months} months"
+        ratio = beside_agrum(table, case, pigs(months, "influence-diagram"))
+        yield at_least(case, ratio, goal, "pyAgrum")
+    ratios = {}
+    for at, nodes in enumerate((30, 30, 60, 60, 100, 100, 200, 200), 1):
+        ratios |= beside_agrum(table, f"random no. {at}, {nodes} nodes", random_diagram(rng, nodes))
+    yield table
+    yield at_least("random influence diagrams", ratios, 2, "pyAgrum")
 
 
-def limid(options):
-    report = Report("solve, the pigs LIMID", "ten times the months")
-    times = {n: from_cold(pondera.solve, pigs(n, "limid"))[0] for n in (10, 100, 1000)}
-    for months in (10, 100):
-        report.add(f"{months} months", times[months], times[10 * months])
+def limid(run):
+    """LIMIDs.
+
+    `solve` of the pigs LIMID, with nothing lowered or planned.
+    """
+    table = Table("months", "ms")
+    seconds = {n: from_cold(pondera.solve, pigs(n, "limid"))[0] for n in (10, 100, 1000)}
+    for months, taken in seconds.items():
+        table.add(months, ms(taken))
+    yield table
+    growths = {f"from {n}": seconds[10 * n] / seconds[n] for n in (10, 100)}
+    yield in_proportion("the pigs LIMID, ten times the months", growths)
 
 
-def dans(options):
-    print("\n## Decision analysis networks\n\n| network | solve, ms | cea, ms | strategies |")
-    print("| --- | ---: | ---: | ---: |")
-    for path in sorted(options.corpus.glob("pgmx/DAN-*.pgmx")):
+def dans(run):
+    """Decision analysis networks.
+
+    `solve` of every DAN of the corpus, and `cea` of those with a cost and an effect, with nothing
+    lowered or planned. The table has the {SHOWN} slowest.
+    """
+    rows = []
+    for path in sorted(run.corpus.glob("pgmx/DAN-*.pgmx")):
         model = pondera.load(path)
         is_priced = {criterion.side for criterion in model.criteria.values()} == {"cost", "effect"}
         solving, _ = from_cold(partial(pondera.solve, wtp=30_000 if is_priced else None), model, 3)
-        rest = "|"
-        if is_priced:
-            seconds, frontier = from_cold(pondera.cea, model, 3)
-            rest = f"{seconds * 1e3:.1f} | {len(frontier.frontier)}"
-        print(f"| {path.stem} | {solving * 1e3:.1f} | {rest} |", flush=True)
+        comparing, result = from_cold(pondera.cea, model, 3) if is_priced else (None, None)
+        rows.append((path.stem, ms(solving), ms(comparing), result and len(result.frontier)))
+    slowest = {name: max(solving, comparing or 0) / 1e3 for name, solving, comparing, _ in rows}
+    table = Table("network", "`solve`, ms", "`cea`, ms", "strategies on the frontier")
+    for row in sorted(rows, key=lambda row: slowest[row[0]])[-SHOWN:]:
+        table.add(*row)
+    yield table
+    yield at_most(f"`solve` and `cea` of {len(rows)} DANs", slowest, 120, " s")
+    usual = ms(statistics.median(slowest.values()))
+    yield f"The median of all {len(rows)} is {figure(usual)} ms."
+    yield Target("the median DAN", "at most 10 ms", f"{figure(usual)} ms", usual <= 10)

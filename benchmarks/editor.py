@@ -1,6 +1,5 @@
-"""Time the editor in a real browser. Needs the `dev` extra, and no peer."""
+"""Time the editor in a real browser."""
 
-import argparse
 import sys
 import tempfile
 import time
@@ -10,12 +9,15 @@ from statistics import median
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
+from tables import Table, at_most, ms
 
 import pondera
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browsing import Server, User, centre, launch_chromium
 
+SMOOTH = 33  # ms a frame
+FINDINGS = {"alarm": 100, "pigs": 500}  # the goal, in ms
 # From the release of the button to the first frame after the node's own card has changed.
 _WATCH = """(name) => { window.took = new Promise((done) => {
   let start;
@@ -31,6 +33,7 @@ _FRAMES = """() => { window.frames_ = []; const tick = (now) => {
 
 @contextmanager
 def editing(browser, file):
+    """Give a user of the editor on this file, and the seconds that its page took to open."""
     with tempfile.TemporaryDirectory() as folder:
         server = Server(folder, file)
         user = User(browser.new_page(viewport={"width": 1366, "height": 768}))
@@ -38,19 +41,14 @@ def editing(browser, file):
             start = time.perf_counter()
             user.visit(server)
             user.page.locator("#canvas .pd-node").first.wait_for()
-            report(f"{file.name}: the page opens", time.perf_counter() - start)
-            yield user
+            yield user, time.perf_counter() - start
         finally:
             user.page.close()
             server.kill()
 
 
-def report(job, seconds):
-    print(f"| {job} | {1e3 * seconds:,.0f} |", flush=True)
-
-
-def findings(user, file):
-    model = pondera.load(file)
+def findings(user, model):
+    """Return the seconds that each of some ten findings takes."""
     case = pondera.sample(model, 1, seed=1).row(0, named=True)
     user.press("Query")
     user.page.locator("#canvas .pd-state").first.wait_for()
@@ -62,17 +60,16 @@ def findings(user, file):
         user.page.mouse.click(*centre(row), delay=80)
         times.append(user.page.evaluate("took") / 1e3)
         time.sleep(0.5)
-    report(f"{file.name}: a finding, median of {len(times)}", median(times))
-    report(f"{file.name}: the slowest of them", max(times))
+    return times
 
 
-def frames(user, job, act):
+def mean_frame(user, act):
     user.page.evaluate("frames_.length = 0")
     act()
-    report(f"{job}, mean frame", np.diff(user.page.evaluate("frames_")).mean() / 1e3)
+    return np.diff(user.page.evaluate("frames_")).mean() / 1e3
 
 
-def gestures(user, file):
+def gestures(user, model):
     def drag(start, button):
         user.page.mouse.move(*start)
         user.page.mouse.down(button=button)
@@ -80,43 +77,63 @@ def gestures(user, file):
         user.page.mouse.up(button=button)
 
     user.page.evaluate(_FRAMES)
-    frames(user, f"{file.name}: panning all of it", lambda: drag((300, 300), "middle"))
-    name = next(iter(pondera.load(file).nodes))
+    panning = mean_frame(user, lambda: drag((300, 300), "middle"))
+    name = next(iter(model.nodes))
     user.page.evaluate("name => pondera.reveal(name)", name)
-    frames(user, f"{file.name}: dragging a node", lambda: drag(centre(user.title(name)), "left"))
+    dragging = mean_frame(user, lambda: drag(centre(user.title(name)), "left"))
+    return {"panning all of `munin`": panning, "dragging one of its nodes": dragging}
 
 
 def large_table(browser, file):
+    """Return the seconds to open a table of 10,000 cells, to scroll it a frame, and to apply it."""
     model = pondera.Model()
     for name in "ABC":
         model.add_chance(name, dict.fromkeys("0123456789", 0.1))
     model.add_chance("D", list("0123456789"), parents=list("ABC"), table=np.full((10,) * 4, 0.1))
     pondera.save(model, file)
-    with editing(browser, file) as user:
+    with editing(browser, file) as (user, _):
         start = time.perf_counter()
         user.open("D")
         user.cell(0, 0).hover()
-        report("10,000 cells: the table opens", time.perf_counter() - start)
+        opening = time.perf_counter() - start
         user.page.evaluate(_FRAMES)
-        frames(user, "scrolling it", lambda: [user.page.mouse.wheel(0, 200) for _ in range(30)])
+        frame = mean_frame(user, lambda: [user.page.mouse.wheel(0, 200) for _ in range(30)])
         start = time.perf_counter()
         user.press("Apply")
         expect(user.dialog).to_have_count(0)
-        report("applying it", time.perf_counter() - start)
+        return opening, frame, time.perf_counter() - start
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="holds bif/*.bif.gz")
-    networks = parser.parse_args().corpus.resolve() / "bif"
-    print("| job | ms |\n| --- | ---: |")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
+def editor(run):
+    """The editor.
+
+    Headless Chromium at 1366x768. A finding is timed from the release of the mouse button to the
+    frame after the bars have changed, and its target is judged by the median. The screen's own rate
+    is 60 frames a second, and a gesture counts as smooth at half of that.
+    """
+    table, frames = Table("job", "ms"), {}
+    with sync_playwright() as playwright:
         browser = launch_chromium(playwright)
-        for name, job in ("alarm", findings), ("pigs", findings), ("munin", gestures):
-            with editing(browser, file := networks / f"{name}.bif.gz") as user:
-                job(user, file)
-        large_table(browser, Path(scratch, "table.toml"))
-
-
-if __name__ == "__main__":
-    main()
+        for network in run.networks(*FINDINGS, "munin"):
+            name, model = f"`{network.name}`", network.model
+            with editing(browser, network.packed) as (user, opening):
+                table.add(f"{name}, {len(model):,} nodes: the page opens", ms(opening))
+                if network.name not in FINDINGS:
+                    frames |= gestures(user, model)
+                    continue
+                seconds = findings(user, model)
+            table.add(f"a finding on {name}, the median of {len(seconds)}", ms(median(seconds)))
+            table.add("the slowest of them", ms(max(seconds)))
+            work, goal = f"the editor: a finding on {name}", FINDINGS[network.name]
+            yield at_most(work, {name: ms(median(seconds))}, goal, " ms")
+        opening, scrolling, applying = large_table(browser, run.scratch / "table.toml")
+        version = browser.version
+    table.add("a table of 10,000 cells opens", ms(opening))
+    table.add("applying it", ms(applying))
+    frames["scrolling the table"] = scrolling
+    frames = {job: ms(frame) for job, frame in frames.items()}
+    for job, frame in frames.items():
+        table.add(f"a frame while {job}", frame)
+    yield table
+    yield f"The browser is Chromium {version}."
+    yield at_most("the editor: panning, dragging and scrolling", frames, SMOOTH, " ms", "a frame")

@@ -1,12 +1,14 @@
 """A table of a million cells from an expression, beside vectorised SciPy."""
 
 import numpy as np
-from harness import timed
+from harness import agree, timed
 from scipy import stats
+from tables import Ratios
 
 import pondera
 
-SIDE, POINTS, ROUNDS = 100, 25, 5
+SIDE, POINTS, ROUNDS = 100, 25, 3
+EXACT = 1e-12
 VALUES = np.arange(1.0, SIDE + 1)
 OPEN = np.array([-np.inf, *np.linspace(0, 200, SIDE - 1), np.inf])
 CLOSED = np.linspace(0, 205, SIDE + 1)
@@ -60,13 +62,18 @@ def ours(text, parent, domain):
     return model.table("X")
 
 
-def expressions(options):
-    print("\n| expression | A | Pondera, ms | SciPy, ms | ratio | largest difference |")
-    print("| --- " * 6 + "|")
+def expressions(run):
+    """Tables from expressions.
+
+    A table of a million cells, from adding the node to reading its table, beside the same table
+    from vectorised `scipy.stats`. Each is the best of {ROUNDS} runs, and they agree to {EXACT:g}. A
+    and B are numbered, except where A has intervals.
+    """
+    table = Ratios("expression", "SciPy")
     for text, (parent, domain, theirs) in TABLES.items():
         rounds = [(timed(ours, text, parent, domain), timed(theirs)) for _ in range(ROUNDS)]
         own, peer = (min(one[side][0] for one in rounds) for side in (0, 1))
-        gap = np.abs(rounds[0][0][1] - rounds[0][1][1]).max()
-        kind = "intervals" if parent is RANGES else "numbered"
-        times = f"{1e3 * own:.0f} | {1e3 * peer:.0f} | {peer / own:.1f}x"
-        print(f"| `{text}` | {kind} | {times} | {gap:.0e} |")
+        agree([rounds[0][0][1]], [rounds[0][1][1]], EXACT)
+        table.add(f"`{text}`" + ", with intervals" * (parent is RANGES), own, peer)
+    yield table
+    yield table.target("a million cells from an expression", 0.5)

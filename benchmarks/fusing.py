@@ -1,14 +1,12 @@
 """Fusing a network with a variant of it, beside one query of all its marginals."""
 
-import copy
-import warnings
 from dataclasses import replace
 
 import numpy as np
-from harness import Report, timed
+import tables
+from harness import from_cold
 
 import pondera
-from pondera.engine import planner
 from pondera.model.relations import Table
 
 NETWORKS = ("alarm", "andes", "pigs", "pathfinder", "barley", "diabetes", "link", "munin")
@@ -31,18 +29,15 @@ def _shaken(model, name, rng):
     return Table(model.family(name).axes, table / table.sum(axis=-1, keepdims=True))
 
 
-def _from_cold(analysis, subject):
-    """Return the seconds with kernels loaded, but nothing lowered or planned."""
-    analysis(copy.deepcopy(subject))
-    planner.plan.cache_clear()
-    return timed(analysis, copy.deepcopy(subject))[0]
+def fusion(run):
+    """Fusion.
 
-
-def fusion(options):
-    report = Report("fuse, the union with a variant", "one query of every node")
-    for name in options.only or NETWORKS:
-        model = pondera.load(options.corpus / "bif" / f"{name}.bif.gz")
-        both = [model, variant(model, np.random.default_rng(options.seed))]
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pondera.PonderaWarning)
-            report.add(name, _from_cold(pondera.fuse, both), _from_cold(pondera.infer, model))
+    `fuse` of a network with a variant of it, in which every number is changed and a link in twenty
+    is removed or reversed. The baseline is one query for all marginals, with nothing planned.
+    """
+    table = tables.Table("network", "`fuse`, ms", "one query, ms")
+    for network in run.networks(*NETWORKS):
+        both = [network.model, variant(network.model, np.random.default_rng(run.seed))]
+        fusing, query = from_cold(pondera.fuse, both, 3), from_cold(pondera.infer, both[0], 3)
+        table.add(network.name, tables.ms(fusing[0]), tables.ms(query[0]))
+    yield table

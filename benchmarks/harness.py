@@ -1,5 +1,6 @@
-"""What every benchmark shares: networks, fresh evidence, timing and the printed table."""
+"""What every benchmark shares: networks, fresh evidence, timing and comparing answers."""
 
+import copy
 import gzip
 import random
 import statistics
@@ -11,8 +12,10 @@ from pathlib import Path
 import numpy as np
 
 import pondera
+from pondera.engine import planner
 
 OBSERVED_SHARE = 0.1
+REPEAT_SECONDS = 1
 
 
 @dataclass
@@ -53,6 +56,30 @@ class Network:
         return [{name: row[name] for name in nodes or self.some_nodes()} for row in rows]
 
 
+@dataclass
+class Run:
+    """What every job is given."""
+
+    corpus: Path
+    only: list[str] | None
+    threads: int
+    seed: int
+    scratch: Path
+
+    def network(self, name):
+        return Network(self.corpus / "bif" / f"{name}.bif.gz", self.scratch, self.seed)
+
+    def networks(self, *names):
+        """Yield these networks, or else all, but for those that `--only` leaves out."""
+        files = sorted(self.corpus.glob("bif/*.bif.gz"))
+        for name in names or (file.name.removesuffix(".bif.gz") for file in files):
+            if not self.only or name in self.only:
+                yield self.network(name)
+
+    def __iter__(self):
+        return self.networks()
+
+
 def timed(work, *arguments):
     """Return the seconds that a call takes, and its result."""
     start = time.perf_counter()
@@ -71,14 +98,33 @@ def timed_if_it_fits(work, *arguments):
     return None
 
 
+def repeated(measure, repeats):
+    """Return the median seconds and the result of a measurement, repeated while there is time."""
+    runs, deadline = [], time.perf_counter() + REPEAT_SECONDS
+    while not runs or (len(runs) < repeats and time.perf_counter() < deadline):
+        runs.append(measure())
+    return statistics.median(seconds for seconds, _ in runs), runs[-1][1]
+
+
 def median_time(work, repeats=5):
     """Return the median seconds of a warm call, and its result."""
-    result = work()
-    return statistics.median(timed(work)[0] for _ in range(repeats)), result
+    work()
+    return repeated(lambda: timed(work), repeats)
+
+
+def from_cold(analysis, subject, repeats=5):
+    """Return the median seconds with nothing lowered or planned beforehand, and the result."""
+
+    def measure():
+        fresh = copy.deepcopy(subject)
+        planner.plan.cache_clear()
+        return timed(analysis, fresh)
+
+    return repeated(measure, repeats)
 
 
 def agree(ours, theirs, tolerance):
-    """Stop the run if two lists of arrays differ: a ratio for a wrong answer means nothing."""
+    """Stop the job if two lists of arrays differ: a ratio for a wrong answer means nothing."""
     gap = max(float(np.abs(np.subtract(a, b)).max()) for a, b in zip(ours, theirs, strict=True))
     if not gap <= tolerance:
         raise SystemExit(f"The answers differ by {gap:g}, which is more than {tolerance:g}.")

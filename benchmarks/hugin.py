@@ -6,9 +6,14 @@ from pondera.formats.hugin.reader import Library
 TOLERANCE = 2e-5
 
 
-def cached(options):
-    """Make each stored table again from its expressions. A class counts in its own file only."""
-    files = sorted(path for path in options.corpus.glob("hugin/*") if path.is_file())
+def cached(run):
+    """Tables that Hugin stored.
+
+    Each table that Hugin stored beside an expression is made again from the expression. A class
+    counts in its own file only. `Output_Adults` of `ExoticAnnualGrazeCattle` is known to differ:
+    its stored table fits a parent that was numbered and now has intervals.
+    """
+    files = sorted(path for path in run.corpus.glob("hugin/*") if path.is_file())
     stems, gaps = {file.stem for file in files}, {}
     for file in files:
         library = Library(file.read_bytes(), within(file.parent))
@@ -16,8 +21,7 @@ def cached(options):
             if of == library.model.name or of not in stems:
                 gaps[f"{file.name}, {of}.{node}"] = gap
     near = [gap for gap in gaps.values() if gap <= TOLERANCE]
-    print(f"\n## Tables that Hugin stored\n\n{len(near)} of {len(gaps)} agree to {TOLERANCE:g}.")
-    print(f"The largest error among them is {max(near, default=0):.1e}.")
+    yield f"{len(near)} of {len(gaps)} are reproduced, to {max(near, default=0):.1g} at the worst."
     for name, gap in gaps.items():
         if not gap <= TOLERANCE:
-            print(f"{name} differs by {gap:.3g}.")
+            yield f"`{name}` differs by {gap:.3g}."

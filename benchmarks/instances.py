@@ -1,9 +1,9 @@
 """Ten times the instances should take about ten times as long."""
 
-import statistics
 from functools import partial
 
-from harness import timed
+from harness import repeated, timed
+from tables import Table, in_proportion, ms, times
 
 import pondera
 from pondera.engine import planner
@@ -61,20 +61,23 @@ JOBS = {
 }
 
 
-def from_cold(job, count, repeats=3):
-    """Return the median seconds on a fresh model, planning included."""
-    times = []
-    for _ in range(repeats):
-        work = job(count)
-        planner.plan.cache_clear()
-        times.append(timed(work)[0])
-    return statistics.median(times)
+def on_a_fresh_model(job, count):
+    work = job(count)
+    planner.plan.cache_clear()
+    return timed(work)
 
 
-def instances(options):
-    print(f"\n## Instances\n\n| job | {COUNT}, ms | {10 * COUNT:,}, ms | ratio |")
-    print("| --- | ---: | ---: | ---: |")
+def instances(run):
+    """Ten times the instances.
+
+    A chain of instances of one class, a month of a pig's life. Planning is included.
+    """
+    table = Table("job", f"{COUNT} instances, ms", f"{10 * COUNT:,}, ms", "as long")
+    growths = {}
     for name, job in JOBS.items():
-        job(10 * COUNT)()  # loads the kernels
-        few, many = (from_cold(job, count) for count in (COUNT, 10 * COUNT))
-        print(f"| {name} | {few * 1e3:.0f} | {many * 1e3:.0f} | {many / few:.1f} |", flush=True)
+        job(COUNT)()  # loads the kernels
+        few, many = (repeated(partial(on_a_fresh_model, job, n), 3)[0] for n in (COUNT, 10 * COUNT))
+        growths[name] = many / few
+        table.add(name, ms(few), ms(many), times(many / few))
+    yield table
+    yield in_proportion("ten times the instances", growths)

@@ -20,13 +20,10 @@ class Agrum:
     """One engine for all queries, so that it keeps whatever it can between them."""
 
     def __init__(self, network, target=None):
-        self.network = network
-        self.restart()
+        self.network, self.engine, self.observed = network, gum.LazyPropagation(network), set()
+        self.names = [network.variable(at).name() for at in sorted(network.nodes())]
         if target:
             self.engine.addTarget(target)
-
-    def restart(self):
-        self.engine, self.observed = gum.LazyPropagation(self.network), set()
 
     def marginals(self, evidence, names):
         if self.observed == evidence.keys():
@@ -37,32 +34,58 @@ class Agrum:
         self.engine.makeInference()
         return [self.engine.posterior(name) for name in names]
 
+    def all_marginals(self, evidence):
+        return self.marginals(evidence, self.names)
+
+    def as_arrays(self, marginals):
+        return [tensor.toarray() for tensor in marginals]
+
     def predict(self, frame, target):
         rows = frame.iter_rows(named=True)
         return np.array([self.marginals(row, [target])[0].toarray() for row in rows])
 
 
-class Circuit:
-    """Compiled Knowledge's program for one target. Compiling it is not timed."""
+def _circuit(model):
+    """Return Compiled Knowledge's circuit, its variables, and their indicators by state."""
+    from ck.pgm import PGM
+    from ck.pgm_compiler import NamedPGMCompiler
+
+    pgm = PGM()
+    variables = {node.name: pgm.new_rv(node.name, node.states) for node in model}
+    for node in model:
+        factor = pgm.new_factor(*(variables[name] for name in (node.name, *node.parents)))
+        factor.set_dense().set_iter(np.moveaxis(model.table(node.name), -1, 0).ravel().tolist())
+    indicators = {name: dict(zip(v.states, v, strict=True)) for name, v in variables.items()}
+    # Its default compiler gives the alarm network a total probability of 0.
+    return NamedPGMCompiler.FE_MIN_FILL(pgm), variables, indicators
+
+
+class AllMarginals:
+    """Compiled Knowledge's program for every node."""
+
+    def __init__(self, model):
+        from ck.pgm_circuit.marginals_program import MarginalsProgram
+
+        circuit, _, self.indicators = _circuit(model)
+        self.program = MarginalsProgram(circuit)
+
+    def all_marginals(self, evidence):
+        self.program.set_condition(*[self.indicators[n][state] for n, state in evidence.items()])
+        self.program.compute()
+        return self.program.result_marginals
+
+    def as_arrays(self, marginals):
+        return [view.copy() for view in marginals]  # which the next query overwrites
+
+
+class OneTarget:
+    """Compiled Knowledge's program for one node."""
 
     def __init__(self, model, target):
-        from ck.pgm import PGM
         from ck.pgm_circuit.target_marginals_program import TargetMarginalsProgram
-        from ck.pgm_compiler import NamedPGMCompiler
 
-        pgm = PGM()
-        variables = {node.name: pgm.new_rv(node.name, node.states) for node in model}
-        for node in model:
-            factor = pgm.new_factor(*(variables[name] for name in (node.name, *node.parents)))
-            function = factor.set_dense()
-            for at, value in np.ndenumerate(np.moveaxis(model.table(node.name), -1, 0)):
-                function[at] = value
-        # Its default compiler gives this alarm network a total probability of 0.
-        self.program = TargetMarginalsProgram(NamedPGMCompiler.FE_MIN_FILL(pgm), variables[target])
-        self.indicators = {
-            name: dict(zip(variable.states, variable, strict=True))
-            for name, variable in variables.items()
-        }
+        circuit, variables, self.indicators = _circuit(model)
+        self.program = TargetMarginalsProgram(circuit, variables[target])
 
     def predict(self, frame):
         columns = [self.indicators[name] for name in frame.columns]

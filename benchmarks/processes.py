@@ -1,4 +1,4 @@
-"""Whole processes: start-up, and peak memory."""
+"""Whole processes: start-up, the main verbs, and peak memory."""
 
 import json
 import os
@@ -8,12 +8,33 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from harness import Report, timed
+from apart import cap_memory
+from harness import repeated, timed
+from tables import Table, at_most, ms, times
 
 import pondera
 
+PONDERA = Path(sysconfig.get_path("scripts"), "pondera")
+NUMPY = [sys.executable, "-c", "import numpy"]
+QUERIES, PEER_CAP, ROWS = 5, 10, 10_000
+VERBS = (
+    "--help",
+    "infer alarm.bif -e BP=LOW",
+    "infer munin.bif",
+    "cea hiv",
+    "psa hiv --seed 1",
+    "tornado hiv --wtp 7000 --spread 20%",
+    f"sample alarm.bif {ROWS} --seed 1 -o sampled.csv",
+    "predict alarm.bif cases.csv --target BP",
+    "learn cases.csv -o learned.toml",
+    "fit alarm.bif cases.csv -o fitted.toml",
+    "convert alarm.bif alarm.pgmx",
+    "draw alarm.bif -o alarm.svg",
+    "report hiv -o report.html",
+)
 OURS = """
 import pondera
 pondera.set_threads(threads)
@@ -33,48 +54,100 @@ for evidence in queries:
     except Exception as error:  # past the cap on memory, so its true peak is higher still
         assert "bad_alloc" in str(error)
 """
-# The high-water mark in /proc starts afresh in a new program; getrusage inherits the parent's.
-MEASURED = """
-import json, re, sys
-path, threads, queries = json.load(sys.stdin)
-{}
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+FLOOR = """
+import pondera.engine.jit
+pondera.engine.jit.allow(0)
+pondera.infer(pondera.example("asia"))
 """
 
 
-def seconds(command, **environment):
-    def run():
-        subprocess.run(command, check=True, capture_output=True, env={**os.environ, **environment})
-
-    return timed(run)[0]
+def seconds(command, folder=None, **environment):
+    options = {"check": True, "capture_output": True, "env": os.environ | environment}
+    return timed(partial(subprocess.run, command, cwd=folder, **options))[0]
 
 
-def start(networks):
-    solve = [Path(sysconfig.get_path("scripts"), "pondera"), "solve", "decide-test"]
-    times = []
-    for _ in range(9):
+def start(run):
+    """Starting up.
+
+    `pondera solve decide-test` as a whole process, beside `python -c "import numpy"`. The first run
+    has neither bytecode nor compiled kernels for Pondera, as an installer may leave it.
+    """
+    solve, rounds = [PONDERA, "solve", "decide-test"], []
+    for _ in range(5):
         with tempfile.TemporaryDirectory() as fresh:
-            # A copy with neither bytecode nor kernels, as an installer may leave it.
             ignored = shutil.ignore_patterns("__pycache__")
             shutil.copytree(Path(pondera.__file__).parent, Path(fresh, "pondera"), ignore=ignored)
             runs = [seconds(solve, PYTHONPATH=fresh, PYTHONDONTWRITEBYTECODE="") for _ in range(2)]
-        times.append([*runs, seconds([sys.executable, "-c", "import numpy"])])
-    first, later, numpy = map(statistics.median, zip(*times, strict=True))
-    report = Report("pondera solve decide-test, the whole process", "import numpy")
-    report.add("first run", first, numpy)
-    report.add("later runs", later, numpy)
+        rounds.append([*runs, seconds(NUMPY)])
+    first, later, numpy = map(statistics.median, zip(*rounds, strict=True))
+    table, multiples = Table("run", "ms", "NumPy's import, ms", "as long"), {}
+    for case, ours in ("first run", first), ("later runs", later):
+        multiples[case] = ours / numpy
+        table.add(case, ms(ours), ms(numpy), times(multiples[case]))
+    yield table
+    yield at_most("`pondera solve decide-test`", multiples, 4, "x", "the import of NumPy")
+
+
+def verbs(run):
+    """The main verbs.
+
+    Whole processes, with no peer: the baseline is one that only imports NumPy. `cases.csv` has
+    {ROWS:,} rows. A *first run* has an empty Numba cache of its own, as after installing, and so
+    compiles every kernel that it needs.
+    """
+    folder = run.network("munin").path.parent
+    run.network("alarm").cases(ROWS).write_csv(folder / "cases.csv")
+    commands = {"import pondera": [sys.executable, "-c", "import pondera; pondera.Model()"]}
+    commands |= {f"pondera {verb}": [PONDERA, *verb.split()] for verb in VERBS}
+    table = Table("command", "ms", "as long as NumPy's import", "first run, ms")
+    baseline = statistics.median(seconds(NUMPY) for _ in range(5))
+    for name, command in commands.items():
+        with tempfile.TemporaryDirectory() as cache:
+            once = partial(seconds, command, folder, NUMBA_CACHE_DIR=cache)
+            first = once()
+            later, _ = repeated(lambda once=once: (once(), None), 3)
+        table.add(f"`{name}`", ms(later), times(later / baseline), ms(first))
+    yield table
+
+
+def peak_mib(program, cap=None, **variables):
+    """Return the peak memory of a program that is given these variables, up to `cap` seconds."""
+    # The high-water mark in /proc starts afresh in a new program; getrusage inherits the parent's.
+    script = f"import json, sys\nglobals().update(json.load(sys.stdin))\n{program}\n"
+    script += "print(open('/proc/self/status').read())"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
+        try:
+            status, _ = process.communicate(json.dumps(variables), timeout=cap)
+        except subprocess.TimeoutExpired:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            process.kill()
+        else:
+            if process.returncode:
+                raise subprocess.CalledProcessError(process.returncode, "the measured program")
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def memory(run):
+    """Peak memory.
+
+    A process loads the file and answers {QUERIES} queries. pyAgrum is stopped after {PEER_CAP} s,
+    and its memory is capped, so its true peak may be higher. The last row shows how much
+    of our peak is there for any compiled query, most of it Numba. On a single easy query pyAgrum
+    can stay below that.
+    """
+    cap_memory()
+    table, shares = Table("network", "Pondera, MiB", "pyAgrum, MiB"), {}
+    for network in run.networks("link", "munin1"):
+        job = {"path": str(network.path), "threads": run.threads}
+        job["queries"] = network.findings(QUERIES)
+        ours, theirs = peak_mib(OURS, **job), peak_mib(THEIRS, PEER_CAP, **job)
+        shares[network.name] = ours / theirs
+        table.add(network.name, ours, theirs)
+    table.add("asia, with the kernels loaded", peak_mib(FLOOR), None)
+    yield table
+    yield at_most("peak memory", shares, 1, "x", "pyAgrum's")
 
 
 def peak_kib(program, job):
-    command = [sys.executable, "-c", MEASURED.format(program)]
-    done = subprocess.run(
-        command, input=json.dumps(job), text=True, check=True, capture_output=True
-    )
-    return int(done.stdout)
-
-
-def memory(networks):
-    report = Report("Peak memory of a process that loads and answers", "pyAgrum", "MiB", 1 / 1024)
-    for network in (network for network in networks if network.name in ("link", "munin1")):
-        job = str(network.path), pondera.engine.threads.available(), network.findings(5)
-        report.add(f"{network.name}, 5 queries", peak_kib(OURS, job), peak_kib(THEIRS, job))
+    return 1024 * peak_mib(program, **dict(zip(("path", "threads", "queries"), job, strict=True)))

@@ -3,12 +3,14 @@
 from functools import partial
 
 import numpy as np
-from harness import Report, agree, median_time, timed
+from harness import agree, median_time, timed
+from tables import Ratios, Table, Target, in_proportion, ms
 
 import pondera
 from pondera.model.rearranging import pasted
 
 DRAWS = 50_000
+MIXED = 1.01
 BATCH = 20_000  # attempts at once; larger batches fall out of the cache
 
 
@@ -46,36 +48,48 @@ def signed_parents(count):
 
 def beside_rejection(seed):
     model, rng = pondera.example("obesity"), np.random.default_rng(seed)
-    report = Report(f"{DRAWS:,} accepted draws", "NumPy rejection")
+    table = Ratios(f"{DRAWS:,} accepted draws", "NumPy rejection")
     ours, worlds = median_time(partial(pondera.qualitative, model, DRAWS, seed=seed))
     theirs, cells = median_time(partial(plain_rejection, DRAWS, rng), repeats=3)
     answers = worlds.probability("Ch", "yes"), chance_of_cholesterol(cells)
     agree(*([np.quantile(one, [0.1, 0.5, 0.9])] for one in answers), 0.004)
-    report.add("obesity", ours, theirs)
-    print(f"\nDraws a second: {DRAWS / ours:,.0f} against {DRAWS / theirs:,.0f}.")
+    table.add("obesity", ours, theirs)
+    yield table
+    yield table.target("accepted draws of `obesity`", 10)
 
 
 def by_components(seed):
-    print("\n## 10,000 draws of copies of obesity\n\n| copies | ms | ms a copy |")
-    print("| ---: | ---: | ---: |")
+    table, seconds = Table("copies of `obesity`", "10,000 draws, ms"), {}
     model = part = pondera.example("obesity")
     for copies in range(1, 65):
         if copies in (1, 4, 16, 64):
-            seconds, _ = median_time(partial(pondera.qualitative, model, seed=seed), repeats=3)
-            print(f"| {copies} | {seconds * 1e3:.0f} | {seconds * 1e3 / copies:.1f} |", flush=True)
+            seconds[copies], _ = median_time(partial(pondera.qualitative, model, seed=seed), 3)
+            table.add(copies, ms(seconds[copies]))
         model = pasted(model, part, 0)
+    yield table
+    growth = {"from 4": seconds[64] / seconds[4]}
+    yield in_proportion("qualitative draws, 16 times the components", growth, 16)
 
 
 def by_parents(seed):
-    print("\n## 10,000 draws of a node with signed parents\n")
-    print("| parents | method | seconds | ESS | R-hat |\n| ---: | --- | ---: | ---: | ---: |")
+    table = Table("signed parents", "method", "10,000 draws, ms", "effective draws", "R-hat")
     pondera.qualitative(signed_parents(5), 10, seed=seed)  # loads the walk
     for count in (3, 4, 5, 6, 8):
         seconds, worlds = timed(partial(pondera.qualitative, signed_parents(count), seed=seed))
         [(_, _, method, ess, r_hat)] = worlds.mixing.components
-        print(f"| {count} | {method} | {seconds:.2f} | {ess:,.0f} | {r_hat:.3f} |", flush=True)
+        table.add(count, method, ms(seconds), round(ess), f"{r_hat:.3f}")
+        if count == 5:
+            goal, is_met = f"mixes, with R-hat at most {MIXED}", bool(r_hat <= MIXED)
+            yield Target("a node with five signed parents", goal, f"{r_hat:.3f}", is_met)
+    yield table
 
 
-def qualitative(options):
+def qualitative(run):
+    """Qualitative models.
+
+    The peer is a vectorised NumPy sampler that draws the whole model and rejects it if any sign
+    fails. The two are compared on the quantiles of a probability. With five signed parents or
+    more, rejection almost never accepts.
+    """
     for part in (beside_rejection, by_components, by_parents):
-        part(options.seed)
+        yield from part(run.seed)

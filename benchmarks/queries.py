@@ -1,122 +1,64 @@
-"""Single queries and tables of cases, beside the peers in one process."""
+"""Tables of cases, beside the peers in one process."""
 
 from functools import partial
 
 import numpy as np
 import peers
 import polars as pl
-import pyagrum as gum
-from harness import Report, agree, median_time, timed, timed_if_it_fits
+from harness import agree, median_time, timed
+from marginals import EXACT
+from tables import Ratios, Table, at_least, ms, times
 
 import pondera
-from pondera.engine import planner
 
-EXACT = 1e-9
-TABLE_NETWORKS = ("alarm", "insurance", "hailfinder", "hepar2", "win95pts")
-
-
-def all_marginals(model, evidence):
-    post = pondera.infer(model, evidence)
-    return [post[name] for name in model.nodes]
+NETWORKS = ("alarm", "hailfinder", "hepar2", "insurance", "win95pts")
+ROWS, LOOP_ROWS, SAMPLED = 10_000, 1_000, 100_000
 
 
-def both_sides(model, agrum, queries, before=lambda: None):
-    """Return each side's seconds for each query. The first only warms them up."""
-    names, ours = list(model.nodes), []
-    for evidence in queries:
-        before()
-        ours.append(timed(all_marginals, model, evidence))
-    times = []
-    for evidence, (our_time, marginals) in zip(queries, ours, strict=True):
-        if theirs := timed_if_it_fits(agrum.marginals, evidence, names):
-            tensors = [tensor.toarray() for tensor in theirs[1]]
-            agree([list(marginal.values()) for marginal in marginals], tensors, EXACT)
-            times.append((our_time, theirs[0]))
-        else:
-            agrum.restart()
-    return times[1:]
+def predict(run):
+    """Predicting a table of cases.
 
-
-def repeats(network):
-    return 30 if len(network.model) < 100 and network.packed.stat().st_size < 20_000 else 4
-
-
-def warm(networks):
-    report = Report("All marginals, new values for the same observed nodes", "pyAgrum")
-    for network in networks:
-        agrum = peers.Agrum(peers.agrum_network(network.model))
-        sets = [network.findings(1 + repeats(network), network.some_nodes()) for _ in range(3)]
-        times = [pair for queries in sets for pair in both_sides(network.model, agrum, queries)]
-        report.add(network.name, *np.mean(times, axis=0))
-    report.close()
-
-
-def changing(networks):
-    report = Report("All marginals, other nodes observed in each query", "pyAgrum")
-    for network in networks:
-        agrum = peers.Agrum(peers.agrum_network(network.model))
-        queries = network.findings(1 + 2 * repeats(network))
-        # Or a small network would soon have a plan for every set of nodes.
-        times = both_sides(network.model, agrum, queries, before=planner.plan.cache_clear)
-        report.add(network.name, *np.mean(times, axis=0))
-    report.close()
-
-
-def first(networks):
-    def ours(path, evidence):
-        planner.plan.cache_clear()
-        return all_marginals(pondera.load(path), evidence)
-
-    def theirs(path, evidence, names):
-        agrum = peers.Agrum(gum.loadBN(str(path)))
-        return [tensor.toarray() for tensor in agrum.marginals(evidence, names)]
-
-    report = Report("Load, plan and first answer", "pyAgrum")
-    for network in (network for network in networks if len(network.model) >= 50):
-        times = []
-        for evidence in network.findings(5):
-            our_time, marginals = timed(ours, network.path, evidence)
-            if peer := timed_if_it_fits(theirs, network.path, evidence, list(network.model.nodes)):
-                agree([list(m.values()) for m in marginals], peer[1], 1e-5)  # it reads 7 digits
-                times.append((our_time, peer[0]))
-        report.add(network.name, *np.median(times, axis=0))
-    report.close()
-
-
-def predict(networks):
-    rows = []
-    for network in (network for network in networks if network.name in TABLE_NETWORKS):
+    `predict` on {ROWS:,} rows of text, frame in and frame out. Compiled Knowledge's compile is not
+    timed. pyAgrum's loop does the first {LOOP_ROWS:,} rows, and its time is scaled up.
+    """
+    table = Table("case", "ms", "over Compiled Knowledge", "over a pyAgrum loop")
+    over_circuit, over_loop = {}, {}
+    for network in run.networks(*NETWORKS):
         model = network.model
         for label, share in (("30% observed", 0.3), ("all others observed", 1)):
             target, *observed = network.some_nodes(share)
-            frame = network.cases(10_000).select(pl.col(observed).cast(pl.String))
+            frame = network.cases(ROWS).select(pl.col(observed).cast(pl.String))
             ours, answer = median_time(partial(pondera.predict, model, frame, target))
-            circuit, by_circuit = median_time(
-                partial(peers.Circuit(model, target).predict, frame), 1
-            )
+            circuit, by_circuit = timed(peers.OneTarget(model, target).predict, frame)
             agrum = peers.Agrum(peers.agrum_network(model), target)
-            loop, by_loop = timed(agrum.predict, frame, target)
-            agree([answer.to_numpy()] * 2, [by_circuit, by_loop], EXACT)
-            rows.append((f"{network.name}, {label}", ours, circuit, loop))
-    for peer, column in (("Compiled Knowledge", 2), ("a pyAgrum loop", 3)):
-        report = Report("predict, 10,000 rows of text", peer)
-        for row in rows:
-            report.add(row[0], row[1], row[column])
-        report.close()
+            loop, by_loop = timed(agrum.predict, frame[:LOOP_ROWS], target)
+            agree([answer.to_numpy(), answer[:LOOP_ROWS].to_numpy()], [by_circuit, by_loop], EXACT)
+            case = f"{network.name}, {label}"
+            over_circuit[case], over_loop[case] = circuit / ours, loop * ROWS / LOOP_ROWS / ours
+            table.add(case, ms(ours), times(over_circuit[case]), times(over_loop[case]))
+    yield table
+    yield at_least(f"`predict`, {ROWS:,} rows", over_circuit, 10, "Compiled Knowledge")
+    yield at_least(f"`predict`, {ROWS:,} rows", over_loop, 100, "a pyAgrum loop")
 
 
-def sample(networks):
-    report = Report("sample, 100,000 rows", "PyBNesian")
-    for network in (n for n in networks if n.name in (*TABLE_NETWORKS, "andes", "pigs", "munin")):
+def sample(run):
+    """Sampling cases.
+
+    `sample` of {SAMPLED:,} rows. PyBNesian takes no tables, so it fits the same graph to our cases
+    beforehand. Each side's frequencies are compared with the exact marginals.
+    """
+    table = Ratios("network", "PyBNesian")
+    for network in run.networks(*NETWORKS, "andes", "munin", "pigs"):
         model = network.model
-        bnesian = peers.bnesian_network(model, network.cases(200_000))
-        ours, frame = median_time(partial(pondera.sample, model, 100_000, seed=network.seed))
-        theirs, batch = median_time(partial(bnesian.sample, 100_000, network.seed), 3)
+        bnesian = peers.bnesian_network(model, network.cases(2 * SAMPLED))
+        ours, frame = median_time(partial(pondera.sample, model, SAMPLED, seed=run.seed))
+        theirs, batch = median_time(partial(bnesian.sample, SAMPLED, run.seed), 3)
         exact = [list(marginal.values()) for marginal in pondera.infer(model).values()]
         our_codes = [frame[name].to_physical().to_numpy() for name in model.nodes]
         their_codes = [batch[name].indices.to_numpy() for name in model.nodes]
         for codes in (our_codes, their_codes):
             pairs = zip(codes, exact, strict=True)
             agree([np.bincount(c, minlength=len(e)) / len(c) for c, e in pairs], exact, 0.012)
-        report.add(network.name, ours, theirs)
-    report.close()
+        table.add(network.name, ours, theirs)
+    yield table
+    yield table.target(f"`sample`, {SAMPLED:,} rows", 4)

@@ -1,83 +1,52 @@
-"""Time Pondera and its peers in one run, compare their answers, and print the ratios."""
+"""Time Pondera and its peers, compare their answers, and print the figures or write the page."""
 
 import argparse
-import gc
+import json
 import os
 import random
-import resource
-import tempfile
-import warnings
-from importlib import import_module
 from pathlib import Path
 
-import psutil
-
-# By module, its jobs. The first take the networks, and the others the options.
-ON_NETWORKS = {
-    "queries": ("warm", "changing", "first", "predict", "sample"),
-    "processes": ("start", "memory"),
-    "fitting": ("em",),
-    "structures": ("search", "accuracy", "million"),
-    "sampling": ("sampling",),
-    "derivatives": ("derivatives",),
-}
-OTHERS = {
-    "diagrams": ("influence", "limid", "dans"),
-    "markov": ("psa", "growth", "mids"),
-    "expressions": ("expressions",),
-    "instances": ("instances",),
-    "slices": ("slices",),
-    "builder": ("builder",),
-    "fusing": ("fusion",),
-    "qualitative": ("qualitative",),
-    "hugin": ("cached",),
-    "files": ("files", "readback"),
-}
-JOBS = {job: module for module, jobs in (ON_NETWORKS | OTHERS).items() for job in jobs}
+from jobs import JOBS, perform
+from page import VERDICTS, page, section, setting
 
 
 def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="holds bif/*.bif.gz, pgmx/ and hugin/")
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
-    parser.add_argument("--only", nargs="+", metavar="NETWORK")
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: fresh")
-    return parser.parse_args()
+    add = parser.add_argument
+    add("corpus", type=Path, help="holds bif/*.bif.gz, pgmx/ and hugin/")
+    add("--page", type=Path, help="write the page here, from these jobs and the kept results")
+    add("--results", type=Path, default=Path(__file__).with_name("results.json"), help="for --page")
+    add("--jobs", nargs="*", choices=JOBS, help="default: all; with none, only write the page")
+    add("--only", nargs="+", metavar="NETWORK")
+    add("--threads", type=int, default=os.cpu_count())
+    add("--seed", type=int, help="default: that of the kept results, or else a fresh one")
+    options = parser.parse_args()
+    if not any(options.corpus.glob("bif/*.bif.gz")):
+        parser.error(f"{options.corpus} holds no bif/*.bif.gz files.")
+    return options
 
 
 def main():
     options = arguments()
-    os.environ["POLARS_MAX_THREADS"] = str(options.threads)  # read when Polars is imported
-    # On some findings pyAgrum would take all of the machine's memory, and be killed.
-    cap = psutil.virtual_memory().total // 2
-    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-    import pyagrum
-    from harness import Network
-
-    import pondera
-    from pondera.engine import jit
-
-    warnings.simplefilter("ignore", pondera.PonderaWarning)
-    pondera.set_threads(options.threads)
-    pyagrum.setNumberOfThreads(options.threads)
-    jit.allow(0)  # as in any process that has asked a few queries
-    pondera.infer(pondera.example("asia"), targets="lung")
-    print(f"Seed {options.seed}, {options.threads} threads a side, pyAgrum {pyagrum.__version__}.")
-    with tempfile.TemporaryDirectory() as scratch:
-        for job in options.jobs:
-            run = getattr(import_module(JOBS[job]), job)
-            gc.collect()
-            gc.freeze()  # or the collector's walks over the peers' modules would count as ours
-            if JOBS[job] in OTHERS:
-                run(options)
-                continue
-            files = sorted(options.corpus.glob("bif/*.bif.gz"))
-            if not files:
-                raise SystemExit(f"{options.corpus} holds no bif/*.bif.gz files.")
-            networks = (Network(file, Path(scratch), options.seed) for file in files)
-            chosen = (n for n in networks if not options.only or n.name in options.only)
-            run(chosen)
+    os.environ["POLARS_MAX_THREADS"] = str(options.threads)  # read when a job imports Polars
+    is_adding = options.page and options.jobs is not None and options.results.exists()
+    results = json.loads(options.results.read_text()) if is_adding else {}
+    seeds = [options.seed, *(kept["seed"] for kept in results.values()), random.randrange(10**6)]
+    seed = next(seed for seed in seeds if seed is not None)
+    terms = {"threads": options.threads, "seed": seed, "only": options.only}
+    print(here := setting(**terms), flush=True)
+    for job in JOBS if options.jobs is None else options.jobs:
+        result = perform(job, corpus=options.corpus.resolve(), **terms)
+        results[job] = result | {"seed": seed, "setting": here}
+        print(f"\n{section(job, results[job], here)}\n", flush=True)
+        for work, goal, measured, is_met in result["targets"]:
+            print(f"- {work}, {goal}: {measured}. Met: {VERDICTS[is_met]}", flush=True)
+        if options.page:
+            options.results.write_text(json.dumps(results, indent=1))
+    if options.page and results:
+        options.page.write_text(page(results), encoding="utf-8")
+    if failed := [job for job, result in results.items() if result["failure"]]:
+        raise SystemExit(f"These jobs failed: {' '.join(failed)}")
 
 
 if __name__ == "__main__":

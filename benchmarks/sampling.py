@@ -1,13 +1,15 @@
 """Approximate inference beside pyAgrum's, by the error that each reaches in a given time."""
 
 import math
-import multiprocessing
 import time
+from itertools import batched
 
 import numpy as np
 import peers
 import pyagrum as gum
-from harness import Report, median_time, timed
+from apart import Apart
+from harness import median_time, timed
+from tables import Ratios
 
 import pondera
 
@@ -15,28 +17,35 @@ NETWORKS = ("alarm", "insurance", "hailfinder", "hepar2", "win95pts", "pathfinde
 NETWORKS += ("water", "barley", "pigs", "munin2")
 SAMPLERS = ("WeightedSampling", "ImportanceSampling", "GibbsSampling")
 SAMPLERS += tuple(f"Loopy{name}" for name in SAMPLERS)
-PEER_SECONDS = 1.0
-PATIENCE = 6  # times as long; past that a sampler is stuck on samples of weight zero
-OUR_SEEDS = 5
+TRIAL_SECONDS, PEER_SECONDS = 0.2, 1
+PATIENCE = 1.5  # seconds more; past that a sampler is stuck on samples of weight zero
+OUR_SEEDS, LEAST_SAMPLES = 3, 250
 
 
-def sampling(networks):
-    samplers, loopy = [], []
-    for network in (network for network in networks if network.name in NETWORKS):
+def sampling(run):
+    """Approximate inference.
+
+    Each network has likely findings, on a tenth of the nodes, and unlikely ones, on most leaves.
+    pyAgrum's six samplers have a trial of {TRIAL_SECONDS:g} s, one to a core. The best then runs
+    alone for {PEER_SECONDS:g} s, and sets the root mean square error that `"importance"` must
+    reach, over {OUR_SEEDS} seeds. A method that overruns by {PATIENCE:g} s is stopped. At times
+    the best sampler returns little but its loopy beliefs, which `"loopy"` matches far sooner: the
+    second table times loopy propagation, with Pondera's error and then pyAgrum's.
+    """
+    samplers, loopy = Ratios("importance sampling", "pyAgrum"), Ratios("loopy", "pyAgrum")
+    for network in run.networks(*NETWORKS):
         agrum = peers.agrum_network(network.model)
         for label, evidence in cases(network).items():
-            exact = pondera.infer(network.model, evidence)
-            case = f"{network.name}, {label} (1e{exact.log_evidence / math.log(10):.0f})"
-            samplers += race(case, agrum, exact)
-            loopy += race_loopy(case, agrum, exact)
-    for title, peer, rows in (
-        ("Importance sampling, to the error of pyAgrum's best sampler", "pyAgrum", samplers),
-        ("Loopy propagation, with Pondera's error and pyAgrum's", "pyAgrum", loopy),
-    ):
-        report = Report(title, peer)
-        for row in rows:
-            report.add(*row)
-        report.close()
+            exact, case = pondera.infer(network.model, evidence), f"{network.name}, {label}"
+            truth = {name: [*exact[name].values()] for name in exact if name not in evidence}
+            problem = agrum, evidence, truth
+            samplers.add(case, *race(exact, problem, run.threads))
+            ours, beliefs = median_time(lambda: marginals(exact, truth, method="loopy"), 3)  # noqa: B023
+            [theirs] = their_runs(["LoopyBeliefPropagation"], problem, PEER_SECONDS)
+            note = f": {error(beliefs, truth):.2g}" + (f", {theirs[0]:.2g}" if theirs else "")
+            loopy.add(case, ours, theirs and theirs[1], note)
+    yield from (samplers, loopy)
+    yield samplers.target("sampling to the error of the peer's best sampler", 10)
 
 
 def cases(network):
@@ -51,74 +60,58 @@ def cases(network):
     return {"likely": network.findings(1)[0], "unlikely": unlikely}
 
 
-def race(case, agrum, exact):
-    runs = [(*run, name) for name in SAMPLERS if (run := their_run_in_time(name, agrum, exact))]
-    if not runs:
-        print(f"No sampler of pyAgrum's answered in time on {case}.")
-        return []
-    goal, theirs, name = min(runs)
-    samples = 250
-    while (run := our_run(exact, samples))[0] > goal:
-        samples *= 2
-    return [(f"{case}: {name}, error {goal:.2g}", run[1], theirs)]
+def race(exact, problem, cores):
+    """Return our seconds and the best sampler's, and a note on which that is."""
+    batches = batched(SAMPLERS, cores)
+    trials = [run for names in batches for run in their_runs(names, problem, TRIAL_SECONDS)]
+    ranked = sorted((run, name) for run, name in zip(trials, SAMPLERS, strict=True) if run)
+    for _, name in ranked:
+        if best := their_runs([name], problem, PEER_SECONDS)[0]:
+            samples = LEAST_SAMPLES
+            while (ours := our_run(exact, problem[-1], samples))[0] > best[0]:
+                samples *= 2
+            return ours[1], best[1], f": {name}, {best[0]:.2g}"
+    return our_run(exact, problem[-1], LEAST_SAMPLES)[1], None
 
 
-def race_loopy(case, agrum, exact):
-    ours, beliefs = median_time(lambda: marginals(exact, method="loopy"), 3)
-    if run := their_run_in_time("LoopyBeliefPropagation", agrum, exact):
-        return [(f"{case}: {error(beliefs, exact):.2g} and {run[0]:.2g}", ours, run[1])]
-    print(f"pyAgrum's loopy propagation did not answer in time on {case}.")
-    return []
-
-
-def our_run(exact, samples):
+def our_run(exact, truth, samples):
     """Return the typical error and the seconds of a whole query, with its adaptation."""
-    runs = [
-        timed(lambda seed: marginals(exact, method="importance", samples=samples, seed=seed), seed)
-        for seed in range(OUR_SEEDS)
-    ]
-    errors = [error(estimates, exact) for _, estimates in runs]
+
+    def estimate(seed):
+        return marginals(exact, truth, method="importance", samples=samples, seed=seed)
+
+    runs = [timed(estimate, seed) for seed in range(OUR_SEEDS)]
+    errors = [error(estimates, truth) for _, estimates in runs]
     return math.sqrt(np.mean(np.square(errors))), np.median([seconds for seconds, _ in runs])
 
 
-def marginals(exact, **options):
+def marginals(exact, names, **options):
     post = pondera.infer(exact.model, exact.evidence, **options)
-    return [list(post[name].values()) for name in unknown(exact)]
+    return [list(post[name].values()) for name in names]
 
 
-def their_run_in_time(name, agrum, exact):
-    """Return `their_run`, or None. It has a process of its own, as it cannot be interrupted."""
-    context = multiprocessing.get_context("fork")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=lambda: theirs.send(their_run(name, agrum, exact)))
-    process.start()
-    run = ours.recv() if ours.poll(PATIENCE * PEER_SECONDS) else None
-    process.kill()
-    process.join()
-    return run if run and math.isfinite(run[0]) else None
+def their_runs(names, problem, seconds):
+    """Run these methods at once, and return each one's error and seconds, or None."""
+    started = [Apart(their_run, name, *problem, seconds) for name in names]
+    outcomes = [apart.outcome(seconds + PATIENCE) for apart in started]
+    return [one[1] if one and math.isfinite(one[1][0]) else None for one in outcomes]
 
 
-def their_run(name, agrum, exact):
+def their_run(name, agrum, evidence, truth, seconds):
     start = time.perf_counter()
     engine = getattr(gum, name)(agrum)
-    engine.setEvidence(exact.evidence)
+    engine.setEvidence(evidence)
     if name in SAMPLERS:  # so that only the time stops it
-        engine.setMaxTime(PEER_SECONDS)
+        engine.setMaxTime(seconds)
         engine.setEpsilon(1e-15)
         engine.setMinEpsilonRate(1e-15)
         engine.setMaxIter(10**9)
     engine.makeInference()
-    estimates = [engine.posterior(node).toarray() for node in unknown(exact)]
-    seconds = time.perf_counter() - start
-    return error(estimates, exact), seconds
+    estimates = [engine.posterior(node).toarray() for node in truth]
+    taken = time.perf_counter() - start
+    return error(estimates, truth), taken
 
 
-def unknown(exact):
-    evidence = exact.evidence
-    return [name for name in exact if name not in evidence]
-
-
-def error(estimates, exact):
+def error(estimates, truth):
     """Return the root mean square error of the probabilities of all unobserved nodes."""
-    truth = np.concatenate([list(exact[name].values()) for name in unknown(exact)])
-    return math.sqrt(np.mean((np.concatenate(estimates) - truth) ** 2))
+    return math.sqrt(np.mean((np.concatenate(estimates) - np.concatenate([*truth.values()])) ** 2))

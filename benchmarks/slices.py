@@ -1,9 +1,11 @@
 """Dynamic networks: how time grows with the slices, and pyAgrum on the unrolled network."""
 
 import random
-from statistics import median
+from functools import partial
 
-from harness import Report, agree, timed
+from harness import agree, repeated, timed
+from peers import Agrum, agrum_network
+from tables import Ratios, Table, in_proportion, ms, times
 
 import pondera
 
@@ -33,9 +35,15 @@ def signs(model, horizon, seed):
     return {n.name.split()[0]: rng.choices(n.states, k=horizon + 1) for n in seen}
 
 
-def slices(options):
-    _growth(options.seed)
-    _beside_agrum(options.seed)
+def slices(run):
+    """Ten times the slices.
+
+    Dynamic networks of hidden chains with a noisy sign each, and a Markov model. In the second
+    table, `track` unrolls and smooths, while pyAgrum is given its network already unrolled. With
+    more slices than these, the probability of the findings underflows in pyAgrum.
+    """
+    yield from _growth(run.seed)
+    yield _beside_agrum(run.seed)
 
 
 def _growth(seed):
@@ -61,32 +69,33 @@ def _growth(seed):
         "`solve` of hiv, with an imposed policy": deciding(pondera.solve, wtp=10_000),
         "`cea` of the same": deciding(pondera.cea),
     }
-    headings = " | ".join(f"{horizon:,} slices, ms" for horizon in HORIZONS)
-    print(f"\n## Slices\n\n| case | {headings} | last step |\n| --- |{' ---: |' * 4}")
+    table = Table("job", *(f"{horizon:,} slices, ms" for horizon in HORIZONS), "the last step")
+    growths = {}
     for case, prepared in cases.items():
-        times = [median(timed(prepared(horizon))[0] for _ in range(3)) for horizon in HORIZONS]
-        figures = " | ".join(f"{1e3 * seconds:,.0f}" for seconds in times)
-        print(f"| {case} | {figures} | {times[-1] / times[-2]:.1f}x |", flush=True)
+        seconds = [repeated(partial(_timed_afresh, prepared, n), 3)[0] for n in HORIZONS]
+        growths[case] = seconds[-1] / seconds[-2]
+        table.add(case, *map(ms, seconds), times(growths[case]))
+    yield table
+    yield in_proportion("ten times the slices", growths)
+
+
+def _timed_afresh(prepared, horizon):
+    return timed(prepared(horizon))
 
 
 def _beside_agrum(seed):
-    """Our time includes unrolling. pyAgrum is given its network ready made."""
-    from peers import Agrum, agrum_network
-
-    report = Report("Smoothing", "pyAgrum, unrolled")
-    # No longer, or the probability of the findings underflows in pyAgrum.
+    table = Ratios("smoothing", "pyAgrum")
     for count, states, horizon in (1, 2, 300), (1, 20, 150), (4, 3, 100), (6, 3, 30):
         model = chains(count, states, seed)
         findings = signs(model, horizon, seed)
-        runs = [timed(pondera.track, model, findings) for _ in range(3)]
-        result, network = runs[0][1], agrum_network(pondera.expand(model, horizon=horizon))
+        ours, result = repeated(partial(timed, pondera.track, model, findings), 3)
+        network = agrum_network(pondera.expand(model, horizon=horizon))
         names = [name for name in result if name not in result.evidence]
-        peers = [timed(_smoothed, Agrum, network, result.evidence, names) for _ in range(3)]
-        agree([[*result[n].values()] for n in names], [p.toarray() for p in peers[0][1]], 1e-9)
-        case = f"{count} x {states} states, {horizon} slices"
-        report.add(case, median(run[0] for run in runs), median(run[0] for run in peers))
-    report.close()
+        theirs, found = repeated(partial(timed, _smoothed, network, result.evidence, names), 3)
+        agree([[*result[n].values()] for n in names], [p.toarray() for p in found], 1e-9)
+        table.add(f"{count} x {states} states, {horizon} slices", ours, theirs)
+    return table
 
 
-def _smoothed(engine, network, evidence, names):
-    return engine(network).marginals(dict(evidence), names)
+def _smoothed(network, evidence, names):
+    return Agrum(network).marginals(dict(evidence), names)
