@@ -73,8 +73,8 @@ def built(states=("A", "B", "C"), last=None, cost=None, effect=None, start="A", 
     ("changes", "status"),
     [
         ({}, "passed"),
-        ({"last": {"A": 0.01, "C": "rest"}}, "failed"),
-        ({"last": {"B": 1}}, "failed"),
+        ({"last": {"A": 0.01, "C": "rest"}}, "warning"),
+        ({"last": {"B": 1}}, "warning"),
         ({"cost": {"B": 100, "C": 100}}, "warning"),
         ({"effect": {"B": 1, "C": 1}}, "skipped"),  # A earns nothing, but all start there
         ({"states": ("A", "B", "otherDeath"), "effect": {"otherDeath": 1}}, "warning"),
@@ -82,6 +82,12 @@ def built(states=("A", "B", "C"), last=None, cost=None, effect=None, start="A", 
 )
 def test_the_dead_are_known_by_their_rewards(changes, status):
     assert statuses(built(**changes))[1] == status
+
+
+def test_leaving_a_state_fails_only_once_it_is_known_to_be_death():
+    model = built(last={"A": 0.01, "C": "rest"})
+    assert pondera.audit(model).ok
+    assert pondera.audit(model, dead="C").checks[1].status == "failed"
 
 
 def test_neither_an_event_nor_a_pause_in_treatment_is_death():

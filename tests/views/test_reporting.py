@@ -145,7 +145,7 @@ def test_a_network_that_is_unsound_in_some_draws_fails_a_check(tmp_path):
     model.set_parameter("p", 0.9, distribution=pondera.Distribution("normal", mean=0.9, sd=0.2))
     model.add_chance("Rain", {"yes": "p", "no": "rest"})
     page, sections = reported(model, tmp_path)
-    assert "In draw" in sections["Checks"]
+    assert "in draw" in sections["Checks"]
     assert "Failed checks" in page.text_content()
 
 

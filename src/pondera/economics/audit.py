@@ -120,8 +120,10 @@ def _stay_in(setting: Setting, reach: Reach, dead: Dead) -> Check:
     else:
         fault = _falling_share(setting, dead)
     if fault:
-        advice = " If it is not death, name what is with --dead or dead=." * dead.is_inferred
-        return Check(_STAY_DEAD, "failed", f"Some leave {states}{why}: {fault}{advice}")
+        found = f"Some leave {states}{why}: {fault}"
+        if dead.is_inferred:  # a guess fails no model
+            return Check(_STAY_DEAD, "warning", f"{found} Say what is death with --dead or dead=.")
+        return Check(_STAY_DEAD, "failed", found)
     earned, kept = reach.earned_in(dead.variable), absorbing(dead.variable, reach)
     for state in filter(kept.__contains__, dead.states):  # a state of dying may have its cost
         for one in (one for one in earned.get(state, ()) if one.amount):

@@ -1,21 +1,16 @@
 """The section that says whether a model is sound."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from pondera.base.errors import ModelError, PonderaError, TooLarge
 from pondera.decisions.checks import blind_restrictions
 from pondera.economics.audit import audit
 from pondera.economics.doubts import doubts
-from pondera.economics.sampling import draw_parameters
+from pondera.explaining.trials import DRAWS, broken_statements, can_be_drawn, unsound_draw
 from pondera.model import Kind
 from pondera.model.blanks import left_to_draw
-from pondera.signs.worlds import qualitative
 from pondera.views import html
 from pondera.views.reporting.pieces import table
 from pondera.views.reporting.request import Request
-
-_MOST_DRAWS = 200  # that are tried one by one
 
 
 def checks(request: Request) -> Iterator[str]:
@@ -44,30 +39,13 @@ def _trials(request: Request) -> Iterator[tuple[str, list[str]]]:
     yield "every analysis above runs", [f"{title}: {fault}" for title, fault in faults]
     if left_to_draw(model) or "Results" in request.faults:
         return
-    if model.statements and model.kind not in (Kind.MID, Kind.DAN) and not request.is_continuous:
-        with suppress(TooLarge):  # which is no fault of a model that has all its numbers
-            yield "the numbers meet the stated signs and constraints", _broken_statements(request)
+    if model.statements and can_be_drawn(model):
+        broken = broken_statements(model, request.seed)
+        yield "the numbers meet the stated signs and constraints", broken
     if model.kind is Kind.DAN:
         yield "a restricted decision knows what restricts it", blind_restrictions(model)
     is_uncertain = any(p.distribution for p in model.parameters.values())
     if (model.is_network or request.is_tracked) and is_uncertain and request.draws:
-        count = min(request.draws, _MOST_DRAWS)
-        yield f"{count} draws of the parameters are sound", _unsound_draw(request, count)
-
-
-def _broken_statements(request: Request) -> list[str]:
-    try:
-        qualitative(request.model, 1, seed=request.seed)
-    except ModelError as error:
-        return [str(error)]
-    return []
-
-
-def _unsound_draw(request: Request, count: int) -> list[str]:
-    draws = draw_parameters(request.model, count, request.seed)
-    for at in range(count):
-        try:
-            request.model.copy().set_values({n: values[at].tolist() for n, values in draws.items()})
-        except PonderaError as error:
-            return [f"In draw {at}, {error}"]
-    return []
+        count = min(request.draws, DRAWS)
+        unsound = unsound_draw(model, count, request.seed, None)
+        yield f"{count} draws of the parameters are sound", unsound

@@ -8,10 +8,9 @@ import numpy as np
 
 from pondera.base.errors import PonderaError, listing
 from pondera.decisions.options import Options, configured
+from pondera.explaining.trials import is_continuous
 from pondera.formats import without_files
 from pondera.formats.native.writer import write
-from pondera.inference.continuous.question import is_hybrid
-from pondera.markov.columns import is_random
 from pondera.model import Kind, Model, Role
 from pondera.model.blanks import left_to_draw
 
@@ -38,8 +37,7 @@ class Request:
 
     @cached_property
     def is_continuous(self) -> bool:
-        model = self.model
-        return is_hybrid(model) or any(is_random(model.family(node.name)) for node in model)
+        return is_continuous(self.model)
 
     @property
     def is_tracked(self) -> bool:
