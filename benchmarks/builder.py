@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from tomllib import loads
 
@@ -22,15 +23,32 @@ _CURVE = (
 def builder(options):
     """The scripts are handed their draws, and Pondera makes its own."""
     report = Report(f"{DRAWS:,} draws of Sick-Sicker", "NumPy")
-    cases = [("by age", pondera.example("sick-sicker"), 1), ("with a tunnel", _with_tunnel(), 76)]
-    for case, model, length in cases:
-        ours, result = median_time(partial(pondera.psa, model, DRAWS, seed=options.seed), 3)
+    by_age = partial(pondera.example, "sick-sicker")
+    run = partial(pondera.psa, n=DRAWS, seed=options.seed)
+    for case, opened, length in ("by age", by_age, 1), ("with a tunnel", _with_tunnel, 76):
+        ours, result = median_time(partial(run, opened()), 3)
         theirs, totals = median_time(partial(_script, result.parameters, length), 3)
         agree([result.cost, result.effect], totals, 1e-6)
         report.add(case, ours, theirs)
-    for length in 125, 250, 500:
-        seconds, _ = timed(pondera.cea, _long_tunnel(length))
-        print(f"{length} tunnel states, 600 cycles: {seconds:.2f} s")
+        first = median(timed(run, opened())[0] for _ in range(3))
+        report.add(f"{case}, a model's first run", first, theirs)
+    _growth(options.seed)
+
+
+def _growth(seed):
+    """A stay is no longer than the time so far, so the places in use grow slower than a tunnel."""
+    print("\n## Tunnels\n")
+    print("| hazard | tunnel | cycles | places in all cycles | `cea`, ms | `psa` of 1,000, ms |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    sizes = (125, 600), (250, 600), (500, 600), (1000, 1200)
+    cases = [("by stay", "decline", size) for size in sizes]
+    cases.append(("by stay and age", "decline + 0.0001 * exp(0.08 * age)", sizes[0]))
+    for case, hazard, (length, horizon) in cases:
+        model = _long_tunnel(hazard, length, horizon)
+        places = sum(min(cycle, length) for cycle in range(horizon + 1))
+        runs = pondera.cea, partial(pondera.psa, n=1000, seed=seed)
+        figures = length, horizon, places, *(1e3 * timed(run, model)[0] for run in runs)
+        print(f"| {case} | {' | '.join(f'{x:,.0f}' for x in figures)} |", flush=True)
 
 
 def _with_tunnel():
@@ -40,13 +58,16 @@ def _with_tunnel():
         return pondera.load(path)
 
 
-def _long_tunnel(length):
+def _long_tunnel(hazard, length, horizon):
     states = ["well", "ill", "dead"]
-    c = pondera.Cohort(states, start="well", horizon=600, cycle="1 month", longest_stay=length)
+    c = pondera.Cohort(
+        states, start="well", horizon=horizon, cycle="1 month", age=40, longest_stay=length
+    )
     c.strategies(usual={})
-    c.curve("decline", "weibull", shape=1.3, scale=8, clock="stay")
+    c.parameter("shape", 1.3, distribution=pondera.Distribution("uniform", low=1.1, high=1.5))
+    c.curve("decline", "weibull", shape="shape", scale=8, clock="stay")
     c.leave("well", rates={"ill": 0.1})
-    c.leave("ill", rates={"dead": "decline"})
+    c.leave("ill", rates={"dead": hazard})
     c.absorbing("dead")
     c.criterion("cost", per_year={"ill": 4000})
     c.criterion("effect", per_year={"well": 0.9, "ill": 0.6})

@@ -189,11 +189,13 @@ class Columns:
     ) -> tuple[Sequence[Value], Slot | None]:
         """Return the cells as they are used, and their total if that may differ in a draw."""
         totals = () if form.is_balanced else (1.0,)
-        if cause := fault(form.states, [*map(base_of, cells)], totals, TOLERANCE * form.is_rounded):
+        bases = [cell.base if isinstance(cell, Slot) else cell for cell in cells]
+        if cause := fault(form.states, bases, totals, TOLERANCE * form.is_rounded):
             raise PonderaError(cause)
-        if len(cells) == 1 and family.is_numeric:
+        if not form.states:
             return cells if family.is_utility else [self.tape.merged(settled(cells[0]))], None
-        cells = [0.0 if type(cell) is float and cell < 0 else cell for cell in cells]  # a residue
+        if min(bases) < 0:  # a residue
+            cells = [0.0 if type(cell) is float and cell < 0 else cell for cell in cells]
         if form.is_balanced:
             return cells, None
         total: Value = 0.0
