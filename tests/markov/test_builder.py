@@ -217,13 +217,14 @@ def test_by_default_every_move_counts_once():
     assert totals(c.build())[0, 0] == approx(1000 * (1 - 0.9**3))
 
 
-def test_counting_from_the_start_warns_of_the_last_moves():
-    c = small(counting="start")
+@pytest.mark.parametrize(("built", "asked"), [("start", None), ("end", "start")])
+def test_counting_from_the_start_cannot_drop_the_last_moves(built, asked):
+    c = small(counting=built)
     c.leave("alive", first={"dead": 0.1})
     c.absorbing("dead")
     c.on_enter("dead", cost=1000)
-    with pytest.warns(pondera.PonderaWarning, match="last cycle"):
-        assert totals(c.build())[0, 0] == approx(1000 * (1 - 0.9**2))
+    with pytest.raises(pondera.PonderaError, match="moves of the last cycle"):
+        pondera.cea(c.build(), counting=asked)
 
 
 def test_crossings_follow_forks_and_the_starting_age():

@@ -119,6 +119,7 @@ class Assumptions(Contents):
         if cycle is not None:
             given["cycle_length"], given["cycle_unit"] = duration(cycle)
         timing = replace(self._timing, **{k: v for k, v in given.items() if v is not None})
+        rules.require_moves_counted(timing, self)
         criteria = self._criteria if discount is None else discounted(self._criteria, discount)
         self._start_edit()
         self._timing, self._criteria = timing, criteria
@@ -127,7 +128,7 @@ class Assumptions(Contents):
         draws = self._draws | {parameter.name: parameter.as_draw for parameter in parameters}
         if known := [p.name for p in parameters if p.name in self._parameters]:
             for node in self._users(*known):
-                rules.checked(node, self._nodes, draws, self._criteria, self._kind)
+                rules.checked(node, self._nodes, draws, self._criteria, self._kind, self._draws)
         self._start_edit()
         self._parameters |= {parameter.name: parameter for parameter in parameters}
         self._draws = draws

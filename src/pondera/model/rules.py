@@ -1,6 +1,6 @@
 """The rules that each node obeys in every model, finished or not."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from pondera.base.errors import ModelError, PonderaError, listing, remedy
@@ -13,7 +13,7 @@ from pondera.model.relations.base import Family, Recipe
 from pondera.model.relations.member import IN_COMPONENT, held_together, is_member, kept_by
 from pondera.model.relations.temporal import SameAsPrevious
 from pondera.model.statements import with_fitted_statements
-from pondera.model.timing import require_plain_slice, split
+from pondera.model.timing import Timing, require_plain_slice, split
 
 MOST_POINTS = 100_000
 
@@ -56,9 +56,17 @@ def family_of(node: Node, nodes: Mapping[str, Node], draws: Draws, kind: Kind) -
 
 
 def checked(
-    node: Node, nodes: Mapping[str, Node], draws: Draws, criteria: Collection[str], kind: Kind
+    node: Node,
+    nodes: Mapping[str, Node],
+    draws: Draws,
+    criteria: Collection[str],
+    kind: Kind,
+    before: Draws | None = None,
 ) -> Node:
-    """Return the node with its relation laid out for its family, or say what is wrong."""
+    """Return the node with its relation laid out for its family, or say what is wrong.
+
+    `before` holds the values that `draws` replace, so that their change cannot pass as rounding.
+    """
     checked_name(node.name, "a node")
     with blaming(node.name):
         distinct_names(node.parents, "parent")
@@ -77,7 +85,7 @@ def checked(
             raise PonderaError("give numbers as its table, and a gate as its relation.")
         if isinstance(node.relation, SameAsPrevious) and kind is not Kind.MID:
             raise PonderaError("only a Markov model has slices. Make the model's kind 'mid'.")
-        relation = node.relation.bound(family)
+        relation = node.relation.bound(family._replace(base=before) if before else family)
     return node if relation is node.relation else replace(node, relation=relation)
 
 
@@ -90,6 +98,22 @@ def require_finished(family: Family) -> None:
             raise family.error("it has no value yet. Give it a number, a function or a finding.")
         numbers = "utilities" if family.is_utility else "probabilities"
         raise family.error(f"it has no {numbers} yet. Give it a table.")
+
+
+def require_moves_counted(timing: Timing, nodes: Iterable[Node]) -> None:
+    """Refuse to count a cohort by the start of its cycles if it has rewards for moves.
+
+    Such a reward lies in the slice of arrival, and the last slice would not be counted.
+    """
+    if timing.built_for is None or timing.counting != "start":
+        return
+    for node in (node for node in nodes if node.role is Role.UTILITY):
+        slices = set(map(split, node.parents))
+        if any((variable, 1) in slices for variable, time in slices if time == 0):
+            raise PonderaError(
+                f"counting by 'start' would drop {split(node.name)[0]!r} for the moves of the "
+                "last cycle. Count by 'end', or give a weight for each slice."
+            )
 
 
 def require_may_be_member(node: Node, kind: Kind) -> None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-from warnings import warn
 
-from pondera.base.errors import PonderaError, PonderaWarning, UnknownName, remedy
+from pondera.base.errors import PonderaError, UnknownName, remedy
 from pondera.model.cohorts.assembly import assembled
 from pondera.model.cohorts.conversions import Amount, competing
 from pondera.model.cohorts.curves import Curve
@@ -15,6 +14,7 @@ from pondera.model.criterion import Criterion
 from pondera.model.expressions import KEYWORDS
 from pondera.model.model import Model
 from pondera.model.names import distinct_names, whole_number
+from pondera.model.rules import require_moves_counted
 
 
 class Design:
@@ -202,9 +202,7 @@ class Design:
     def build(self) -> Model:
         """Return the Markov influence diagram, which is a model like any other."""
         model = assembled(self._head.copy(), self._parts)
-        if self._parts.rewards_moves and model.timing.counting == "start":
-            cause = "counting by 'start' gives no reward for the moves of the last cycle."
-            warn(f"{cause} Count by 'end' to have them all.", PonderaWarning, stacklevel=3)
+        require_moves_counted(model.timing, model)
         return model
 
     def _moves(self, moves: Mapping[str, Row]) -> dict[tuple[str, ...], Amount]:
