@@ -64,6 +64,7 @@ def test_the_unrolled_diagram_has_the_same_strategies(seed):
 def test_each_draw_has_the_totals_of_its_histories(seed, monkeypatch):
     if seed % 2:  # in as many stages as a long horizon would need
         monkeypatch.setattr("pondera.markov.program._SLOTS_IN_A_STAGE", 1)
+        monkeypatch.setattr("pondera.markov.program._MOVES_IN_A_STAGE", 1)
     if seed % 3:  # as a crowded cohort would be
         monkeypatch.setattr("pondera.markov.lumping._WORTH_LUMPING", 0)
         monkeypatch.setattr("pondera.markov.columns._WORTH_SCATTERING", 1)

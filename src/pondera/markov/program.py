@@ -20,6 +20,7 @@ from pondera.model.relations.table import EXACT, RESIDUE
 
 _SMALLEST = 1e-250  # probability of the findings; below it, digits are lost
 _SLOTS_IN_A_STAGE = 64
+_MOVES_IN_A_STAGE = 4  # since each stage works out anew what its slots have in common
 _IN_A_LINE = 6  # numbers
 
 
@@ -164,10 +165,12 @@ def _cuts(steps: Sequence[Step], needs: Mapping[int, Needs]) -> Iterator[int]:
     spans = {slot: at for at, slots in enumerate(given) for slot in slots}
     ending = np.bincount(list(spans.values()), minlength=len(steps)).tolist()
     held: set[Value] = set()
-    spent = 0
+    spent = moves = 0
     for at, step in enumerate(steps[:-1] if len(spans) > _SLOTS_IN_A_STAGE else ()):
         held.update(given[at])
         spent += ending[at]
-        if step.rows != TALLY and spent >= max(_SLOTS_IN_A_STAGE, len(held) / 2):
-            held, spent = set(), 0
+        moves += step.rows != TALLY
+        may_end = step.rows != TALLY and moves >= _MOVES_IN_A_STAGE
+        if may_end and spent >= max(_SLOTS_IN_A_STAGE, len(held) / 2):
+            held, spent, moves = set(), 0, 0
             yield at + 1
