@@ -1,61 +1,69 @@
 """Model files: each reader and writer beside pyAgrum's, and what pyAgrum makes of our files."""
 
 import json
-import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pyagrum as gum
-from harness import Report, agree, median_time, timed_if_it_fits
+from harness import agree, median_time, timed_if_it_fits
+from tables import Ratios, Table, figure, in_proportion, ms, times
 
 import pondera
-from pondera.model import Labelled
-from pondera.model.relations import Table
+from pondera.base.files import replacing
+from pondera.model import Labelled, relations
 
 NETWORKS = ("alarm", "munin", "diabetes")
 SHARED = (".bif", ".net", ".xdsl", ".bifxml", ".uai")
 OURS_ALONE = (".toml", ".pgmx", ".elv", ".dne")
 READ_BACK = (".net", ".bifxml")  # in .xdsl and .uai, pyAgrum takes the parents in reverse
+REPEATS = 25
 TOLERANCE = 1e-5  # pyAgrum reads some formats in single precision
 
 
-def files(options):
-    """Time `load` and `save`. pyAgrum reads its own file, and each side's answers are checked."""
-    reading, writing, alone = [], [], []
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in options.only or NETWORKS:
-            model = pondera.load(options.corpus / "bif" / f"{name}.bif.gz")
-            network = pondera.to_pyagrum(_numbered(model))
-            for ending in (*SHARED, *OURS_ALONE):
-                case, path = f"{name}{ending}", Path(scratch, f"ours{ending}")
-                loading, saving = _ours(model, path)
-                if ending in SHARED:
-                    their_loading, their_saving = _theirs(network, path.with_stem("theirs"))
-                    reading.append((case, loading, their_loading))
-                    writing.append((case, saving, their_saving))
-                else:
-                    alone.append(f"| {case} | {loading * 1e3:.1f} | {saving * 1e3:.1f} |")
-        for title, rows in (("Reading a file", reading), ("Writing a file", writing)):
-            report = Report(title, "pyAgrum")
-            for row in rows:
-                report.add(*row)
-            report.close()
-        print("\n| file | reading, ms | writing, ms |\n| --- | ---: | ---: |", *alone, sep="\n")
-        _growth(pondera.load(options.corpus / "bif" / "alarm.bif.gz"), Path(scratch))
+def files(run):
+    """Reading and writing.
+
+    `load` and `save` beside pyAgrum's, each side on its own file. Every table that we read back is
+    compared with the one saved. Our `save` also waits until the file is safe on the disk, and
+    pyAgrum's does not.
+    """
+    reading, writing = Ratios("reading", "pyAgrum"), Ratios("writing", "pyAgrum")
+    alone = Table("with no peer", "reading, ms", "writing, ms")
+    for network in run.networks(*NETWORKS):
+        theirs = pondera.to_pyagrum(_numbered(network.model))
+        for ending in (*SHARED, *OURS_ALONE):
+            case, path = f"{network.name}{ending}", run.scratch / f"ours{ending}"
+            loading, saving = _ours(network.model, path)
+            if ending in SHARED:
+                their_loading, their_saving = _theirs(theirs, path.with_stem("theirs"))
+                reading.add(case, loading, their_loading)
+                writing.add(case, saving, their_saving)
+            else:
+                alone.add(case, ms(loading), ms(saving))
+    yield from (reading, writing, alone)
+    waiting, _ = median_time(partial(_one_byte, run.scratch / "empty"), REPEATS)
+    yield f"Putting one byte safely on this disk takes {figure(ms(waiting))} ms."
+    yield from (reading.target("reading a model", 1), writing.target("writing a model", 1))
+    yield from _growth(run.network("alarm").model, run.scratch)
 
 
 def _ours(model, path):
-    saving, _ = median_time(partial(pondera.save, model, path), 3)
-    loading, back = median_time(partial(pondera.load, path), 3)
+    saving, _ = median_time(partial(pondera.save, model, path), REPEATS)
+    loading, back = median_time(partial(pondera.load, path), REPEATS)
     names = back.nodes if path.suffix == ".uai" else model.nodes  # which it numbers
     agree([back.table(n) for n in names], [model.table(n) for n in model.nodes], 1e-12)
     return loading, saving
 
 
 def _theirs(network, path):
-    saving, _ = median_time(partial(gum.saveBN, network, str(path)), 3)
-    return median_time(partial(gum.loadBN, str(path)), 3)[0], saving
+    saving, _ = median_time(partial(gum.saveBN, network, str(path)), REPEATS)
+    return median_time(partial(gum.loadBN, str(path)), REPEATS)[0], saving
+
+
+def _one_byte(path):
+    with replacing(path) as file:
+        file.write(b"0")
 
 
 def _numbered(model, copies=1):
@@ -73,40 +81,43 @@ def _numbered(model, copies=1):
         for name, node in bare.items():
             axes = [bare[member].axis for member in (*node.parents, name)]
             parents = tuple(axis.name for axis in axes[:-1])
-            nodes.append(replace(node, parents=parents, relation=Table(axes, model.table(name))))
+            table = relations.Table(axes, model.table(name))
+            nodes.append(replace(node, parents=parents, relation=table))
     return pondera.Model("copies", nodes)
 
 
 def _growth(model, scratch):
-    print("\n## Time for 80 copies of alarm over that for 10\n")
-    print("| format | reading | writing |\n| --- | ---: | ---: |")
-    sizes = [_numbered(model, copies) for copies in (10, 80)]
+    table, growths = Table("100 copies of alarm over 10", "reading", "writing"), {}
+    sizes = [_numbered(model, copies) for copies in (10, 100)]
     for ending in (*SHARED, *OURS_ALONE):
         small, large = (_ours(one, scratch / f"copies{ending}") for one in sizes)
-        print(f"| {ending} | {large[0] / small[0]:.1f} | {large[1] / small[1]:.1f} |", flush=True)
+        reading, writing = large[0] / small[0], large[1] / small[1]
+        table.add(ending, times(reading), times(writing))
+        growths |= {f"reading {ending}": reading, f"writing {ending}": writing}
+    yield from (table, in_proportion("a file ten times as large", growths))
 
 
-def readback(options):
-    """Have pyAgrum read each discrete model that has no expected answer, as we write it."""
-    agreed, skipped = [], {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for file in _without_answers(options.corpus):
-            try:
-                model = pondera.load(options.corpus / file)
-                pondera.to_pyagrum(model)  # which says why, if pyAgrum cannot hold it
-                check = _read_back if all(n.role == "chance" for n in model) else _solve_back
-                if not (outcome := timed_if_it_fits(check, model, Path(scratch))):
-                    raise pondera.PonderaError("pyAgrum runs out of memory.")
-                agreed.append((file, *outcome[1]))
-            except pondera.PonderaError as error:
-                skipped[file] = str(error)
-    Report.dropped = 0  # they are named below
-    print(f"\n## Read back by pyAgrum\n\n{len(agreed)} models agree to {TOLERANCE:g}.")
-    for file, read, unread in agreed:
-        if unread:
-            print(f"{file}: agrees as {', '.join(read)}; pyAgrum cannot read {', '.join(unread)}.")
-    for file, cause in skipped.items():
-        print(f"{file} is left out: {cause[-120:]}")
+def readback(run):
+    """Read back by pyAgrum.
+
+    pyAgrum reads each discrete model that has no expected answer, as we write it. Its posteriors or
+    its expected utility must agree with ours to {TOLERANCE:g}.
+    """
+    unread, left_out = {}, 0
+    for file in _without_answers(run.corpus):
+        try:
+            model = pondera.load(run.corpus / file)
+            pondera.to_pyagrum(model)  # which refuses what pyAgrum cannot hold
+            check = _read_back if all(n.role == "chance" for n in model) else _solve_back
+            outcome = timed_if_it_fits(check, model, run.scratch)
+        except pondera.PonderaError:
+            outcome = None
+        if outcome:
+            unread[Path(file).name] = outcome[1]
+        left_out += not outcome
+    yield f"{len(unread)} models agree. {left_out} are left out, as one side cannot hold them."
+    if failures := [f"`{name}` as {', '.join(forms)}" for name, forms in unread.items() if forms]:
+        yield f"pyAgrum cannot read {'; '.join(failures)}."
 
 
 def _without_answers(corpus):
@@ -116,7 +127,7 @@ def _without_answers(corpus):
 
 
 def _read_back(model, scratch):
-    """Return the forms in which pyAgrum agrees, given a finding, and those that it cannot read."""
+    """Compare posteriors given a finding, and return the forms that pyAgrum cannot read."""
     last = model.topological_order()[-1]
     state = max((prior := pondera.infer(model, {})[last]), key=prior.get)
     ours = pondera.infer(model, {last: state})
@@ -130,8 +141,7 @@ def _read_back(model, scratch):
         engine.setEvidence({places[names.index(last)]: model[last].index(state)})
         theirs = [engine.posterior(place).tolist() for place in places]
         agree([list(ours[name].values()) for name in names], theirs, TOLERANCE)
-    read = [form for form, network in networks.items() if network]
-    return read, [form for form in networks if form not in read]
+    return [form for form, network in networks.items() if not network]
 
 
 def _solve_back(model, scratch):
@@ -146,7 +156,7 @@ def _solve_back(model, scratch):
     for solver in solvers:
         solver.makeInference()
         agree([ours], [solver.MEU()["mean"]], TOLERANCE * max(1, abs(ours)))
-    return ["an object", ".bifxml"], []
+    return []
 
 
 def _as_read(model, path):

@@ -53,6 +53,21 @@ def test_graph_queries(seed):
 
 
 @given(seeds)
+def test_a_likelihood_separates_as_a_finding_on_a_further_child_does(seed):
+    rng = Random(seed)
+    parents, model = random_graph(rng)
+    for first, second in combinations(parents, 2):
+        weighed = [name for name in parents if rng.random() < 0.3]
+        seen = [n for n in parents if n not in (first, second, *weighed) and rng.random() < 0.3]
+        readings = {f"reading of {name}": [name] for name in weighed}
+        findings = dict.fromkeys(seen, "a") | {name: {"a": 0.8, "b": 0.2} for name in weighed}
+        expected = separated_in_the_moral_graph(
+            parents | readings, first, second, [*seen, *readings]
+        )
+        assert model.d_separated(first, second, findings) == expected
+
+
+@given(seeds)
 def test_a_link_is_refused_just_where_it_closes_a_cycle(seed):
     parents, model = random_graph(Random(seed))
     for source, target in product(parents, repeat=2):

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
@@ -62,6 +63,7 @@ def _spells(identifier: str, name: str) -> bool:
     return identifier.startswith(stem) and bool(_COUNT.fullmatch(identifier, len(stem)))
 
 
+@lru_cache(maxsize=4096)  # as many nodes have the same states
 def _stem(name: str) -> str:
     letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     stem = _OTHERS.sub("_", "".join(letters)).strip("_")

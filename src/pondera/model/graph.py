@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pondera.base.errors import UnknownName, remedy
 from pondera.model.chains import chain_order, components_of, joined
+from pondera.model.findings import Evidence, with_likelihoods
 from pondera.model.link import Link
 from pondera.model.names import as_names
 from pondera.model.node import Node
@@ -101,13 +102,18 @@ class Graph:
         self,
         first: str | Iterable[str],
         second: str | Iterable[str],
-        given: str | Iterable[str] = (),
+        given: str | Iterable[str] | Evidence = (),
     ) -> bool:
-        """Say whether the links make two nodes, or sets of nodes, independent given others."""
+        """Say whether the links make two nodes, or sets of nodes, independent given others.
+
+        `given` may be findings. A likelihood among them opens trails, and blocks none.
+        """
         ours, theirs, known = (
             {self[name].name for name in as_names(names)} for names in (first, second, given)
         )
-        reached = joined(ours - known, known, self.parents, self.children, self.neighbours)
+        weighed = with_likelihoods(given) if isinstance(given, Mapping) else set()
+        known -= weighed
+        reached = joined(ours - known, known, self.parents, self.children, self.neighbours, weighed)
         return reached.isdisjoint(theirs - known)
 
     def _sign_between(self, one: str, other: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from pondera.base.errors import PonderaError
 from pondera.formats.base import shortened
@@ -52,6 +53,7 @@ def names_of(originals: Mapping[str, str | None]) -> dict[str, str]:
     return names if len(set(names.values())) == len(names) else {key: key for key in names}
 
 
+@lru_cache(maxsize=4096)  # as many nodes have the same states
 def _spells(identifier: str, name: str) -> bool:
     return restored({identifier: _stem(name)})[identifier] == _stem(name)
 
