@@ -1,6 +1,6 @@
 """Shows which nodes bear on the selected one: its Markov blanket, and those d-separated from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from nicegui import ui
@@ -9,7 +9,7 @@ from pondera.editor.controls import box, icon_button, menu
 from pondera.editor.desk import Desk
 from pondera.model import Evidence, Kind, Model, Role
 from pondera.model.chains import joined
-from pondera.model.findings import PRE_RESOLUTION
+from pondera.model.findings import PRE_RESOLUTION, with_likelihoods
 
 _HATCHING = """<svg width="0" height="0"><pattern id="hatching" width="7" height="7"
 patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="7" height="7"/>
@@ -27,26 +27,18 @@ _SEPARATED = _Look("D-separated nodes", " .pd-shape", "fill: url(#hatching)")
 
 
 def separated(model: Model, name: str, findings: Evidence) -> set[str]:
-    """Return the nodes without a certain finding that the findings on others d-separate from it.
-
-    A likelihood is a finding on a child that is not drawn: it opens trails and blocks none.
-    """
+    """Return the nodes without a certain finding that the findings on others d-separate from it."""
     parents = {node.name: set(node.parents) for node in model}
     if model.kind is not Kind.LIMID:
         parents |= _remembered(model)
-    known = set()
-    for other in findings.keys() - {name}:
-        if isinstance(findings[other], Mapping):
-            parents[child := f"\0{other}"] = {other}
-            known.add(child)
-        else:
-            known.add(other)
+    weighed = with_likelihoods(findings)
+    known = findings.keys() - weighed - {name}
     children: dict[str, list[str]] = {one: [] for one in parents}
     for child, theirs in parents.items():
         for parent in theirs:
             children[parent].append(child)
-    beside = {one: model.neighbours(one) if one in model else () for one in parents}
-    reached = joined([name], known, parents.__getitem__, children.__getitem__, beside.__getitem__)
+    links = parents.__getitem__, children.__getitem__, model.neighbours
+    reached = joined([name], known, *links, weighed)
     return model.nodes.keys() - reached - known
 
 

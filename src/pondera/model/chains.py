@@ -76,12 +76,15 @@ def joined(
     parents: Neighbours[str],
     children: Neighbours[str],
     neighbours: Neighbours[str],
+    weighed: Collection[str] = (),
 ) -> set[str]:
     """Return the nodes, given ones too, that an active route joins to any start.
 
     A route is active if each undirected stretch that it enters and leaves by arrowheads holds a
     given node, and no other does: Studeny (1998), "Bayesian networks from the point of view of
     chain graphs", UAI 14:496-503. Without undirected links, that is d-separation.
+
+    A `weighed` node has a likelihood, which is a given child that is not drawn.
     """
     opened = given | reachable(given, neighbours)
 
@@ -89,6 +92,8 @@ def joined(
         name, way = step
         if way == _DOWN and name in opened:
             yield name, _ACROSS
+        if way == _DOWN and name in weighed:
+            yield name, _UP
         if way == _ACROSS or name not in given:
             yield from ((other, way) for other in neighbours(name))
             yield from ((parent, _UP) for parent in parents(name) if way != _DOWN)

@@ -52,6 +52,10 @@ def likelihood(node: Node, finding: Mapping[str, float]) -> Floats:
     return weights
 
 
+def with_likelihoods(evidence: Evidence) -> set[str]:
+    return {node for node, finding in evidence.items() if isinstance(finding, Mapping)}
+
+
 def settled(node: Node, finding: Finding) -> Finding:
     """Check a finding, and return it in the model's own labels. A measurement stays a number."""
     if node.role is Role.CHANCE and not node.states:
