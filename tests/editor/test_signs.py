@@ -9,6 +9,7 @@ import pondera
 from pondera.editor import chains, faults
 from pondera.editor.calls import Call
 from pondera.editor.query import Query
+from pondera.model.rearranging import reverse_link
 
 
 def set_sign(user, source, target, sign):
@@ -51,6 +52,28 @@ def test_the_overlay_follows_edits_and_a_broken_sign_is_a_problem(user, serve):
     user.select_link("Disease", "Test")
     user.press("Reverse")
     expect(key).to_contain_text("No link has numbers")
+    expect(user.arrow("Test", "Disease").locator(".pd-stated")).to_contain_text("+")
+    user.press("Remove", user.side)
+    notice = user.page.locator(".q-notification", has_text="No longer stated")
+    expect(notice).to_contain_text("the sign + of 'Test' on 'Disease'")
+
+
+def test_only_statements_that_go_unasked_are_reported():
+    def dropped(edit):
+        edit(after := model.copy())
+        return faults.dropped(model, after)
+
+    model = pondera.Model()
+    for name in "AB":
+        model.add_chance(name, ["no", "yes"])
+    model.add_chance("Y", ["no", "yes"], parents=["A", "B"])
+    model.set_sign("A", "Y", "+")
+    model.set_synergy(["A", "B"], "Y", "-")
+    assert dropped(lambda m: m.set_sign("A", "Y", None)) == []
+    assert dropped(lambda m: m.rename_node("A", "C")) == []
+    assert dropped(lambda m: reverse_link(m, "A", "Y")) == [
+        "the additive synergy - of 'A' and 'B' on 'Y'"
+    ]
 
 
 def test_obesity_is_finished_by_hand_and_answers_as_published(user, serve, folder):

@@ -2,7 +2,7 @@ import pytest
 
 import pondera
 from pondera.formats import FORMATS, native
-from pondera.model.rearranging import fragment, pasted, reverse_link
+from pondera.model.rearranging import fragment, pasted, reverse_by_bayes, reverse_link
 
 
 def stated():
@@ -55,7 +55,8 @@ BOUND = "P(Y=yes | A=yes, B=*) >= 0.6"
         (lambda m: m.set_states("Y", ["no", "maybe"]), ["A+Y", "B-Y", "A+B None"]),
         (lambda m: m.remove_link("B", "Y"), ["A+Y", "P(Y=yes | A=yes) >= 0.6"]),
         (lambda m: m.remove_node("A"), ["B-Y"]),
-        (lambda m: reverse_link(m, "A", "Y"), ["B-Y"]),
+        (lambda m: reverse_link(m, "A", "Y"), ["Y+A", "B-Y"]),
+        (lambda m: reverse_link(m, "B", "Y"), ["A+Y", "P(Y=yes | A=yes) >= 0.6"]),
     ],
 )
 def test_statements_follow_an_edit(edit, left):
@@ -63,6 +64,19 @@ def test_statements_follow_an_edit(edit, left):
     edit(twin := model.copy())
     assert summary(twin) == left
     assert model == stated() != twin
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_sign_that_bayes_rule_keeps_is_true_of_the_new_tables(seed):
+    model = stated()
+    model.set_synergy(["A", "B"], "Y", None, "yes")
+    model.add_chance("C", {"no": 0.3, "yes": 0.7})
+    model.set_relation("A", None)
+    model.add_link("C", "A")
+    drawn = pondera.qualitative(model, 20, seed=seed).model(0)
+    reverse_by_bayes(drawn, "A", "Y")
+    assert dict(drawn.signs) == {("Y", "A"): "+"}
+    assert pondera.influences(drawn)["Y", "A"].sign == "+"
 
 
 def test_links_carry_their_signs():

@@ -57,13 +57,16 @@ class Desk:
         return self.model.cases.get(self.case, {})
 
     def edit(self, edit: Edit) -> bool:
-        """Make an edit and say which nodes it leaves unfinished, or say why it is refused."""
+        """Make an edit and say what is lost by it, or say why it is refused."""
         before, known, client = self.model, self.problems, context.client
         with explained():
             self.document.edit(edit)
-            if undone := [name for name in self.problems if name in before and name not in known]:
-                with client:  # the control that was used may be gone by now
+            undone = [name for name in self.problems if name in before and name not in known]
+            with client:  # the control that was used may be gone by now
+                if undone:
                     tell(f"Numbers are now missing in {listing(undone)}.")
+                if gone := faults.dropped(before, self.model):
+                    tell(f"No longer stated: {'; '.join(gone)}.")
             return True
         return False
 

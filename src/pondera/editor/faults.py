@@ -30,5 +30,20 @@ def broken(model: Model) -> dict[str, str]:
     return {name: " ".join(SignCheck(model, list(own)).sentences()) for name, own in by_node}
 
 
+def dropped(before: Model, after: Model) -> list[str]:
+    """Return the statements that went with a link, a node or a state, unasked."""
+    old, new = before.statements, after.statements
+    if len(new) >= len(old) or _outline(before) == _outline(after):
+        return []
+    turned = {one.nodes[::-1] for one in set(new) - set(old)}
+    kept = set(map(str, new))
+    gone = [one for one in old if str(one) not in kept and one.nodes not in turned]
+    return [str(one) for one in gone if one.target in after]
+
+
+def _outline(model: Model) -> list[object]:
+    return [(node.parents, node.neighbours, node.states) for node in model]
+
+
 def by_node(model: Model) -> dict[str, str]:
     return model.derived(unfinished) | model.derived(broken)

@@ -23,21 +23,33 @@ _Placed = TypeVar("_Placed", Node, Instance)
 
 
 def reverse_link(model: Model, source: str, target: str) -> None:
-    """Turn a link round. A chance node at either end is left without numbers."""
+    """Turn a link round. A chance node at either end is left without numbers.
+
+    Its sign stays if both ends have two states, since only then is an influence symmetric.
+    """
     if source in model[target].neighbours:
         raise ModelError.at(target, f"its link with {source!r} has no direction to reverse.")
+    sign = _sign_either_way(model, source, target)
     with model.atomic():
         for name in source, target:
             if model[name].role is Role.CHANCE and not is_member(model[name]):
                 model.set_relation(name, None)
         model.remove_link(source, target)
         model.add_link(target, source)
+        if sign:
+            model.set_sign(target, source, sign)
+
+
+def _sign_either_way(model: Model, source: str, target: str) -> str | None:
+    ends = model[source], model[target]
+    is_symmetric = all(node.role is Role.CHANCE and len(node.states) == 2 for node in ends)
+    return model[target].sign_from(source) if is_symmetric else None
 
 
 def reverse_by_bayes(model: Model, source: str, target: str) -> None:
     """Turn a link round and keep the joint distribution. Each end gains the other's parents.
 
-    Their statements were about other tables, and go.
+    Their statements were about other tables, and go, except a sign that `reverse_link` keeps.
     Follows Shachter (1986), Operations Research 34:871-882.
     """
     cause, effect = model[source], model[target]
@@ -60,8 +72,10 @@ def reverse_by_bayes(model: Model, source: str, target: str) -> None:
         reverse_link(model, source, target)
         model.set_table(target, margin[..., 0, :])
         model.set_table(source, posterior.swapaxes(-1, -2))
+        sign = model[source].sign_from(target)
         model.remove_statements(source)
         model.remove_statements(target)
+        model.set_sign(target, source, sign)
 
 
 def free_name(stem: str, taken: Container[str]) -> str:
