@@ -174,6 +174,8 @@ ERRORS = {
     "0,5": ("decimals with a point", 2),
     "1e999": ("too large", 1),
     "__import__('os')": ("no function '__import__'", 1),
+    "and(1, 0)": ("stands between two conditions", 1),
+    "#Stage": ("write position", 1),
     "price.real": ("'.' cannot stand here", 6),
     "-" * 101 + "1": ("more than 100 operations", 1),
 }
