@@ -40,6 +40,18 @@ def fish(growth, boats):
     return total
 
 
+@pytest.mark.parametrize("is_mixed", [False, True])
+def test_an_unrolled_distribution_is_saved_with_its_parameter(stock, tmp_path, is_mixed):
+    if is_mixed:  # no one gets to the plain rows
+        late = {"[0, 3]": stock["Stock [1]"].relation, "(3, inf)": pondera.Uniform()}
+        stock.set_relation("Stock [1]", pondera.Tree("Year [1]", late))
+    pondera.save(pondera.expand(stock), tmp_path / "unrolled.toml")
+    again = pondera.load(tmp_path / "unrolled.toml")
+    for growth in (1.1, 1.7):
+        found = [one.effect for one in pondera.cea(again, parameters={"growth": growth}).strategies]
+        assert sorted(found) == pytest.approx([fish(growth, 0.5), fish(growth, 0)])
+
+
 def test_a_cohort_follows_binned_distributions(stock):
     expected = np.array([[0, fish(1.1, 0)], [15, fish(1.1, 0.5)]])
     for model in (stock, pondera.expand(stock, parameters={"growth": 1.1})):

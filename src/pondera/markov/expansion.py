@@ -1,7 +1,8 @@
 """A Markov model written out as an ordinary influence diagram.
 
 A numeric node becomes a node whose states are the values that it can reach. A relation that uses
-one, or the time, becomes a table whose cells keep their parameters. Any other stays as it is.
+one, or the time, becomes a table whose cells keep their parameters, or a tree where a column is a
+distribution that rests on a parameter. Any other stays as it is.
 """
 
 from collections import defaultdict
@@ -35,8 +36,11 @@ from pondera.model import (
     rules,
 )
 from pondera.model.expressions import Apply, Parent, constant
+from pondera.model.expressions.operations import Bespoke
 from pondera.model.graph import reachable
-from pondera.model.relations import Family, Function, Relation, Renaming, Table
+from pondera.model.relations import Family, Function, Relation, Renaming, Table, Tree
+from pondera.model.relations.branch import Branch
+from pondera.model.relations.deferred import restated
 from pondera.model.timing import split
 
 MOST_CELLS = 5_000_000
@@ -170,7 +174,12 @@ class Expansion:
             node, columns = self._with_states(node, columns)
         size = len(node.states)
         filler = [1 / size] * size if size else [0.0]
-        cells = [cell for column in columns for cell in column or filler]
+        columns = [column or filler for column in columns]
+        if any(map(_deferred, columns)):
+            return self._renamed(
+                instance, replace(node, relation=_tree(instance, parents, columns))
+            )
+        cells = [*chain.from_iterable(columns)]
         return replace(node, relation=_table(Family(node, parents, {}), cells, node.name))
 
     def _with_states(
@@ -246,6 +255,29 @@ def _successions(unrolling: Unrolling, latest: Mapping[str, int]) -> Iterable[tu
     for one in decisions:
         groups[latest[one.name]].append(one.name)
     return chain.from_iterable(product(groups[a], groups[b]) for a, b in pairwise(sorted(groups)))
+
+
+def _deferred(column: Sequence[Value]) -> bool:
+    return isinstance(first := column[0], Slot) and isinstance(first.source, Bespoke)
+
+
+def _tree(
+    instance: Instance, parents: Sequence[Node], columns: Sequence[Sequence[Value]]
+) -> Relation:
+    """Return a branch for each column, in the names of the declaration, as no table could say."""
+    alone = Family(instance.node, (), {})
+    with rules.blaming(instance.name):
+        level = [
+            restated(as_expression(column[0])) or _table(alone, column, instance.name)
+            for column in columns
+        ]
+    for name, parent in reversed([*zip(instance.node.parents, parents, strict=True)]):
+        rest = iter(level)
+        level = [
+            Tree(name, [Branch((state,), next(rest)) for state in parent.states])
+            for _ in range(len(level) // len(parent.states))
+        ]
+    return level[0]
 
 
 def _table(family: Family, cells: Sequence[Value], name: str) -> Table:

@@ -10,7 +10,7 @@ from pondera.base.arrays import Floats
 from pondera.model.expressions import Apply, Expression, Parent, Use
 from pondera.model.expressions.operations import Bespoke, Operation
 from pondera.model.formula import Balanced
-from pondera.model.relations.base import Column, Family, Point
+from pondera.model.relations.base import Column, Family, Point, Relation
 from pondera.model.relations.computed import Computed
 
 
@@ -25,10 +25,24 @@ def deferred_column(relation: Computed, family: Family, point: Point) -> Column:
     else:
         cells, column = [], _Column(relation, family, known, uses)
         for at in range(len(family.node.states) or 1):
-            name = Bespoke(f"the distribution of {family.node.name!r}")
+            name = _Cell(f"the distribution of {family.node.name!r}")
             name.operation = Operation(partial(column.cell, at), len(operands))
+            name.relation, name.operands = relation, operands
             cells.append(Apply(name, operands))
     return cells if family.is_numeric else Balanced(cells)
+
+
+def restated(cell: Expression) -> Relation | None:
+    """Return the relation behind a deferred cell, with what now stands for its numeric parents."""
+    if not (isinstance(cell, Apply) and isinstance(cell.operation, _Cell)):
+        return None
+    now = dict(zip(cell.operation.operands, cell.operands, strict=True))
+    return cell.operation.relation.rewritten(lambda term: now.get(term, term))
+
+
+class _Cell(Bespoke):
+    relation: Computed
+    operands: tuple[Expression, ...]  # as they were first given
 
 
 def _components(name: str, family: Family) -> list[Use]:
