@@ -168,6 +168,25 @@ def test_a_discretised_diagram_is_solved_and_saved(tmp_path):
     assert pondera.load(path).table("Survey") == pytest.approx(binned.table("Survey"))
 
 
+def test_answers_from_a_discretised_model_say_that_they_are_approximate(tmp_path):
+    model = built(("X", "Normal(0, sd=1)"))
+    model.add_utility("Gain", relation="{X}")
+    pondera.save(discretise(model), path := tmp_path / "binned.toml")
+    binned = pondera.load(path)
+    assert infer(model).is_exact
+    assert not infer(binned).to_dict()["is_exact"]
+    for answer in infer(binned), pondera.solve(binned), pondera.mpe(binned):
+        assert "Approximate: bins stand for the continuous 'X'" in str(answer)
+
+
+def test_bins_do_not_widen_a_long_sum():
+    parts = [(f"X{at}", f"Normal({at}, sd=1)") for at in range(5)]
+    model = built(*parts, ("Sum", "Normal(1 + {X0} - 2 * {X1} + {X2} + {X3} + {X4}, sd=1)"))
+    for answer in infer(discretise(model)), infer(model, method="discretise"):
+        assert answer["Sum"].mean == pytest.approx(8, abs=0.02)
+        assert answer["Sum"].sd == pytest.approx(3, rel=0.015)
+
+
 def test_bins_are_as_asked():
     model = built(("D", COIN), ("X", "Normal(0, sd=1)"), ("Y", "Normal({X}, sd=1)"))
     own = pondera.Intervals([-math.inf, 0, math.inf])

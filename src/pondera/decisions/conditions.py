@@ -7,6 +7,7 @@ from pondera.base import text
 from pondera.base.errors import assignments
 from pondera.decisions.options import excluded
 from pondera.decisions.problem import Problem
+from pondera.lowering.approximation import caveats
 from pondera.model import PRE_RESOLUTION, Criterion, Kind, Model
 from pondera.model.timing import split
 
@@ -15,7 +16,7 @@ _MOST_VALUES_SHOWN = 6
 
 def conditions(problem: Problem) -> list[str]:
     """Return a line for each."""
-    about, lines = as_data(problem), timing_lines(problem.origin)
+    about, lines = as_data(problem), caveats(problem.origin) + timing_lines(problem.origin)
     if about["evidence"]:
         origin = " (stored in the model)" if about["evidence_is_stored"] else ""
         lines.append(f"Known from the start{origin}: {assignments(about['evidence'])}")

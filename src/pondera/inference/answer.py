@@ -7,6 +7,7 @@ from typing import Any
 from pondera.base import text
 from pondera.base.errors import TooLarge, assignments
 from pondera.base.result import Result
+from pondera.lowering.approximation import caveats
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model
 from pondera.model.findings import settled
@@ -17,7 +18,6 @@ class Answer(Result):
 
     __slots__ = ("_log_evidence", "_log_normaliser", "_observations")
 
-    is_exact = True
     method = "exact"
 
     def __init__(self, observations: Observations, log_evidence: float | None = None) -> None:
@@ -27,6 +27,10 @@ class Answer(Result):
     def model(self) -> Model:
         """The model as it was when it was asked."""
         return self._observations.model
+
+    @property
+    def is_exact(self) -> bool:
+        return not caveats(self.model)
 
     @property
     def evidence(self) -> Evidence:
@@ -77,7 +81,7 @@ class Answer(Result):
 
     def summary(self) -> list[str]:
         """Return what was known, and how probable that was, a line for each."""
-        lines = [f"Set: {_brief(self.do)}"] if self.do else []
+        lines = caveats(self.model) + ([f"Set: {_brief(self.do)}"] if self.do else [])
         if self.evidence:
             lines.append(f"Findings: {_brief(self.evidence)}")
         if self.evidence and self._log_if_it_fits() is not None:

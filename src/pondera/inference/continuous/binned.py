@@ -10,6 +10,7 @@ import numpy as np
 from pondera.base.errors import ImpossibleEvidence, PonderaError, TooLarge, assignments, listing
 from pondera.inference.continuous.density import Binned, Density, Sampled
 from pondera.inference.continuous.discretising import Binning, with_bins
+from pondera.inference.continuous.partial_sums import with_partial_sums
 from pondera.inference.continuous.question import Question
 from pondera.inference.continuous.result import HybridPosterior, marginal_of, with_certain
 from pondera.inference.marginal import Marginal
@@ -22,10 +23,12 @@ _TOLERANCE = 0.02  # the misplaced probability above which an answer warns
 
 
 def binned_posterior(question: Question) -> "BinnedPosterior":
-    binning = Binning(question)
+    staged = with_partial_sums(question.model.flattened())
+    asked = Question(staged, question.evidence, question.targets, question.do)
+    binning = Binning(asked)
     domains = binning.domains()
     try:
-        model = with_bins(_needed(question), domains, keeps_forms=False)
+        model = with_bins(_needed(asked), domains, keeps_forms=False)
         known = Observations(model, question.evidence, question.do)
         answer = Posterior(known, *marginals(known, None))
     except TooLarge as error:

@@ -11,9 +11,11 @@ from pondera.base.errors import ModelError, PonderaError, PonderaWarning, TooLar
 from pondera.inference.approximate.weights import Weights
 from pondera.inference.continuous.density import Sampled
 from pondera.inference.continuous.edges import chosen_intervals
+from pondera.inference.continuous.partial_sums import with_partial_sums
 from pondera.inference.continuous.question import Question, is_hybrid, is_number
 from pondera.inference.continuous.sampler import Draws, Sampler
 from pondera.inference.continuous.tabulating import averaged
+from pondera.lowering.approximation import mark_as_binned
 from pondera.lowering.standing import in_force
 from pondera.model import Evidence, Intervals, Model, Node, Role
 from pondera.model.expressions import Apply, Parent, evaluate
@@ -38,9 +40,10 @@ def discretise(
 ) -> Model:
     """Return a model with intervals for each continuous node, on which every analysis works.
 
-    Its answers are approximate: see whether they change with more `bins`. That is a rough number
-    for every node, or by node a number or `Intervals`. Bins are narrowest where the probability
-    is, given any `evidence`, and each number in that gets a very narrow one.
+    Its answers say that they are approximate: see whether they change with more `bins`. That is a
+    rough number for every node, or by node a number or `Intervals`. Bins are narrowest where the
+    probability is, given any `evidence`, and each number in that gets a very narrow one. A sum of
+    three or more continuous parents gets further nodes, which add them up two at a time.
 
     >>> import pondera
     >>> model = pondera.Model()
@@ -50,13 +53,15 @@ def discretise(
     """
     if not is_hybrid(model):
         return model.copy()
-    model = model.flattened()
+    own = [node.name for node in model if is_number(node)]
+    model = with_partial_sums(model.flattened())
     numbers = [node.name for node in model if is_number(node)]
     question = Question(_at_random(model), in_force(model, as_evidence(evidence)), numbers)
     binned = with_bins(model, Binning(question, bins).domains(), keeps_forms=True)
     if lost := [n.name for n in model if _parameters(n) - _parameters(binned[n.name])]:
         message = f"{listing(lost)} became plain tables, which no longer follow their parameters."
         warnings.warn(message, PonderaWarning, stacklevel=2)
+    mark_as_binned(binned, own)
     return binned
 
 
