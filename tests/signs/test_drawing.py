@@ -336,3 +336,12 @@ def test_a_bound_on_a_prior_does_not_become_one_on_a_posterior():
     assert model.constraints == ("P(A=yes) <= 0.6",)
     reverse_by_bayes(model, "A", "Y")
     assert model.constraints == ()
+
+
+@pytest.mark.parametrize("bound", ["P(A=y) < 1e-15", "1e-16 <= P(A=y) <= 1e-15"])
+def test_a_bound_too_small_to_resolve_is_not_called_impossible_or_taken_for_a_tie(bound):
+    model = pondera.Model()
+    model.add_chance("A", ["y", "n"])
+    model.add_constraint(bound)
+    with pytest.raises(pondera.PonderaError, match="cannot be told from 0"):
+        pondera.qualitative(model, 10, seed=1)

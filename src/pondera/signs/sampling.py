@@ -8,6 +8,7 @@ import numpy as np
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, TooLarge
 from pondera.model import Model
+from pondera.model.constraints import Constraint
 from pondera.model.statements import Signed, Statement
 from pondera.signs.blocks import Block, blocks_of
 from pondera.signs.diagnostics import Diagnosis, worst
@@ -15,7 +16,7 @@ from pondera.signs.mixing import Sampled
 from pondera.signs.region import Region, Unsolvable
 from pondera.signs.rejection import rejection
 from pondera.signs.rows import rows_of
-from pondera.signs.unknowns import Conflict, Sheet, Unknowns
+from pondera.signs.unknowns import ROUNDING, Conflict, Sheet, Unknowns
 from pondera.signs.walking import Walk
 
 _MOST_TRIALS = 200  # of smaller sets of statements
@@ -30,12 +31,22 @@ class Drawn(NamedTuple):
 
 def drawn(model: Model, members: Sequence[str], count: int, random: np.random.Generator) -> Drawn:
     statements = [one for name in members for one in model[name].statements]
+    for one in statements:
+        _require_resolved(one)
     try:
         return _drawn(Unknowns(model, members, statements), statements, count, random)
     except (Conflict, Unsolvable) as error:
         culprits, fault = _narrowed(model, members, statements, error, random)
         cause = _explained(culprits, fault, Unknowns(model, members, ()))
         raise ModelError.at(culprits[0].target, cause) from None
+
+
+def _require_resolved(statement: Statement) -> None:
+    """Refuse a bound that would be taken for 0, and so for a tie or a conflict."""
+    sides = statement.sides if isinstance(statement, Constraint) else ()
+    if any(0 < abs(term.weight) < ROUNDING for side in sides for term in side):
+        cause = f"'{statement}' has a number below {ROUNDING:g}, which cannot be told from 0."
+        raise ModelError.at(statement.target, f"{cause} Write 0, or give the cell its number.")
 
 
 def _drawn(
