@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from itertools import accumulate, pairwise
 from math import inf, log, log2, prod
 
@@ -291,6 +292,30 @@ def test_findings_that_stand_in_for_each_other_are_told_as_if_alone():
     ]
     why = pondera.explain(asia, {"either": "yes", "xray": "no"}, ("lung", "yes"))
     assert "Alone, xray=no would speak against it." in why.sentences()
+
+
+@pytest.mark.parametrize(
+    "explained",
+    [
+        lambda m: pondera.explain_decision(m, "Therapy", evidence={"Test": "positive"}),
+        lambda m: pondera.steps(m, "Disease", evidence={"Test": "positive"}),
+        lambda m: pondera.steps(m),
+        lambda m: pondera.sensitivity(m),
+        lambda m: pondera.sensitivity(m, "Disease", "present").tornado(),
+        lambda m: pondera.sensitivity(m).smallest_change(),
+    ],
+)
+def test_decisions_steps_and_numbers_are_shown_by_titles_too(explained):
+    model = pondera.example("decide-therapy")
+    plain = explained(model)
+    titles = {"Disease": "Illness", "Test": "Swab", "Therapy": "Pills", "Effectiveness": "Health"}
+    for name, title in titles.items():
+        model.describe(name, title=title)
+    titled = explained(model)
+    expected = re.sub("|".join(titles), lambda found: titles[found[0]], " ".join(plain.sentences()))
+    assert " ".join(titled.sentences()) == expected != " ".join(plain.sentences())
+    assert not re.search("|".join(titles), "\n".join(titled.sections()))
+    assert next(iter(titled.to_columns().values())) == next(iter(plain.to_columns().values()))
 
 
 def test_nodes_are_shown_by_their_titles_and_exported_by_their_names():

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pondera.base import text
 from pondera.base.errors import PonderaError, TooLarge, assignments
 from pondera.explaining.narrated import Narrated, by_column, lines
+from pondera.explaining.titles import Titles, titles_in
 from pondera.inference.joint import Joint, joint
 from pondera.lowering.standing import in_force, unconditioned
 from pondera.model import Evidence, Model, Role
@@ -35,6 +36,7 @@ class Update(NamedTuple):
     rows: Sequence[Row]
     total: float
     is_soft: bool  # a likelihood, whose scale is arbitrary, so that cases cannot be counted
+    words: str  # the finding, by its node's title
 
     @property
     def population(self) -> int:
@@ -52,13 +54,13 @@ def bayes(model: Model, target: str, evidence: Evidence | None) -> "Bayes":
     known = {name: f for name, f in findings.items() if model[name].role is Role.DECISION}
     decided, seen = dict(known), [name for name in findings if name not in known]
     _require_small(model, target, seen, findings)
-    before, updates = joint(model, target, known), []
+    before, updates, titles = joint(model, target, known), [], titles_in(model)
     for name in seen:
         known[name] = findings[name]
         after = joint(model, target, known)
-        updates.append(_update(name, before, after))
+        updates.append(_update(name, before, after, titles))
         before = after
-    return Bayes(target, decided, updates)
+    return Bayes(target, decided, updates, titles)
 
 
 def _require_small(model: Model, target: str, seen: Sequence[str], findings: Evidence) -> None:
@@ -71,13 +73,14 @@ def _require_small(model: Model, target: str, seen: Sequence[str], findings: Evi
         )
 
 
-def _update(name: str, before: Joint, after: Joint) -> Update:
+def _update(name: str, before: Joint, after: Joint, titles: Titles) -> Update:
     total, finding = exp(after.log_evidence - before.log_evidence), after.evidence[name]
     rows = [
         Row(state, prior, total * after[state] / prior if prior else None, total * p, p)
         for ((state,), prior), p in zip(before.items(), after.values(), strict=True)
     ]
-    return Update(assignments({name: finding}), rows, total, isinstance(finding, Mapping))
+    seen, is_soft = {name: finding}, isinstance(finding, Mapping)
+    return Update(assignments(seen), rows, total, is_soft, titles.assignments(seen))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -87,14 +90,15 @@ class Bayes(Narrated):
     target: str
     decided: Evidence
     updates: Sequence[Update]
+    titles: Titles
 
     @property
     def posterior(self) -> dict[str, float]:
         return {row.state: row.posterior for row in self.updates[-1].rows}
 
     def summary(self) -> list[str]:
-        decided = [f"Decided: {assignments(self.decided)}"] * bool(self.decided)
-        return [f"Bayes' rule for {self.target}", *decided]
+        decided = [f"Decided: {self.titles.assignments(self.decided)}"] * bool(self.decided)
+        return [f"Bayes' rule for {self.titles[self.target]}", *decided]
 
     def sentences(self) -> list[str]:
         return [line for at in range(len(self.updates)) for line in self._told(at)]
@@ -104,7 +108,7 @@ class Bayes(Narrated):
             part
             for at, update in enumerate(self.updates)
             for part in (
-                lines([f"Step {at + 1}: {update.finding}"]),
+                lines([f"Step {at + 1}: {update.words}"]),
                 self._table(update),
                 lines(self._told(at)),
             )
@@ -127,12 +131,12 @@ class Bayes(Narrated):
             for state, *figures in update.rows
         ]
         total = ["total", "1", "", f"{update.total:.4g}", "1"]
-        return text.columns([[self.target, *Row._fields[1:]], *rows, total], "<>>>>")
+        return text.columns([[self.titles[self.target], *Row._fields[1:]], *rows, total], "<>>>>")
 
     def _told(self, at: int) -> Iterator[str]:
         update = self.updates[at]
         yield (
-            f"Multiply each prior by the likelihood of {update.finding}, and divide by the total, "
+            f"Multiply each prior by the likelihood of {update.words}, and divide by the total, "
             f"{update.total:.4g}."
         )
         if update.is_soft:
@@ -140,9 +144,10 @@ class Bayes(Narrated):
         count, rows = update.cases, [row for row in update.rows if row.prior]
         yield f"Imagine {update.population:,} cases{' with the earlier findings' * bool(at)}."
         for row in rows:
+            state = self.titles.assignments({self.target: row.state})
             yield (
-                f"{count(row.prior).capitalize()} have {assignments({self.target: row.state})}, "
-                f"and {count(row.product)} of those have {update.finding}."
+                f"{count(row.prior).capitalize()} have {state}, "
+                f"and {count(row.product)} of those have {update.words}."
             )
         shares = (f"{count(r.product)} are {r.state!r} ({r.posterior:.4g})" for r in rows)
-        yield f"So of the {count(update.total)} with {update.finding}, {', '.join(shares)}."
+        yield f"So of the {count(update.total)} with {update.words}, {', '.join(shares)}."

@@ -19,6 +19,7 @@ from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
 from pondera.decisions.strategy import Strategy
 from pondera.explaining.narrated import Narrated, by_column, lines
+from pondera.explaining.titles import Titles, titles_in
 from pondera.lowering.observations import require_model
 from pondera.lowering.utility import Payoff
 from pondera.model import Evidence, Kind, Model, Role
@@ -212,12 +213,26 @@ class Advantage(Narrated):
     def margin(self) -> float:
         return _gap(self.values[self.best], self.values[self.second])
 
+    @property
+    def titles(self) -> Titles:
+        return titles_in(self.strategy.model)
+
+    @property
+    def utility_shares(self) -> list[tuple[str, float]]:
+        """Each utility in words, with its part of the margin."""
+        return [(self.titles[part.utility], part.difference) for part in self.parts]
+
+    @property
+    def scenario_shares(self) -> list[tuple[str, float]]:
+        """Each scenario in words, with its part of the margin."""
+        return [(self.titles.assignments(one.given), one.contribution) for one in self.scenarios]
+
     def summary(self) -> list[str]:
         verb, price = "beats" if self.margin else "ties with", self.strategy.objective.wtp
-        found = [f"Why {self.best!r} {verb} {self.second!r} at {self.decision}"]
+        found = [f"Why {self.best!r} {verb} {self.second!r} at {self.titles[self.decision]}"]
         if self.known:
             guess = " (the most probable scenario; give findings for another)" * self.is_assumed
-            found.append(f"Known at the decision: {assignments(self.known)}{guess}")
+            found.append(f"Known at the decision: {self.titles.assignments(self.known)}{guess}")
         found += [] if price is None else [f"Willingness to pay: {text.amount(price)}"]
         if self.strategy.model.kind is Kind.LIMID:
             found.append("A LIMID: every other policy stays as it is.")
@@ -227,13 +242,11 @@ class Advantage(Narrated):
         first, second = (text.amount(self.values[name]) for name in (self.best, self.second))
         lead = f"better by {text.amount(self.margin)}" if self.margin else "no better"
         told = [
-            f"At {self.decision}, {self.best!r} has an expected {self.strategy.objective.measure} "
-            f"of {first} and {self.second!r} of {second}, so {self.best!r} is {lead}."
+            f"At {self.titles[self.decision]}, {self.best!r} has an expected "
+            f"{self.strategy.objective.measure} of {first} and {self.second!r} of {second}, "
+            f"so {self.best!r} is {lead}."
         ]
-        for places, word in (
-            ([(part.utility, part.difference) for part in self.parts], "in"),
-            ([(assignments(s.given), s.contribution) for s in self.scenarios], "when"),
-        ):
+        for places, word in (self.utility_shares, "in"), (self.scenario_shares, "when"):
             for verb, sign in ("gains", 1), ("loses", -1):
                 own = [f"{text.amount(abs(x))} {word} {n}" for n, x in places if sign * x > 0]
                 more = ", among others" * (len(own) > _MOST_TOLD)
@@ -243,7 +256,8 @@ class Advantage(Narrated):
 
     def sections(self) -> list[str]:
         total = Part("total", self.values[self.best], self.values[self.second], self.margin)
-        rows = [[name, *map(text.amount, figures)] for name, *figures in (*self.parts, total)]
+        parts = [part._replace(utility=self.titles[part.utility]) for part in self.parts]
+        rows = [[name, *map(text.amount, figures)] for name, *figures in (*parts, total)]
         table = text.columns([["utility", self.best, self.second, "difference"], *rows], "<>>>")
         others = ", ".join(f"{n!r} {text.amount(v)}" for n, v in list(self.values.items())[2:])
         remarks = [*self.sentences(), *[f"The other options: {others}."] * bool(others)]
@@ -268,7 +282,7 @@ class Advantage(Narrated):
     def _scenario_table(self) -> list[str]:
         rows = [
             [
-                assignments(given),
+                self.titles.assignments(given),
                 " or ".join(dict.fromkeys(map(text.probability, chances))),
                 *("" if value is None else text.amount(value) for value in values),
                 text.amount(contribution),

@@ -1,16 +1,15 @@
 """What the explanations of an answer share: their findings, and how figures are written."""
 
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from math import isfinite
 from typing import Any
 
 from pondera.base import text
 from pondera.base.errors import assignments
-from pondera.explaining.link_words import called, series
+from pondera.explaining.link_words import series
 from pondera.explaining.narrated import Narrated
+from pondera.explaining.titles import titles_in
 from pondera.lowering.observations import Observations
 from pondera.model.findings import settled
 
@@ -40,13 +39,7 @@ class Report(Narrated):
         return [f"{kind}: {line}" for kind, line in lines.items() if line]
 
     def called(self, name: str) -> str:
-        """Return a node's title, as drawings show it, and its name too if another shares that."""
-        title = called(self.model[name])
-        return title if title == name or self._titles[title] == 1 else f"{title} ({name})"
-
-    @cached_property
-    def _titles(self) -> Counter[str]:
-        return Counter(map(called, self.model))
+        return titles_in(self.model)[name]
 
     def label(self, name: str) -> str:
         """Return a finding in words."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from pondera.base.errors import PonderaError, TooLarge
 from pondera.decisions.solution import Solution
 from pondera.decisions.tree import Branch, DecisionTree
 from pondera.explaining.narrated import Narrated, by_column
+from pondera.explaining.titles import Titles, titles_in
 from pondera.model import Kind
 
 MOST_BRANCHES = 300
@@ -36,14 +38,14 @@ def rollback(solution: Solution) -> "Rollback":
             f"a tree of over {MOST_BRANCHES} branches is too large to follow step by step. Impose "
             "some policies, or use explain_decision."
         )
-    return Rollback(solution, tree, list(_forks(tree.root, [])))
+    return Rollback(solution, tree, list(_forks(tree.root, [], Titles())))
 
 
-def _forks(branch: Branch, path: Sequence[str]) -> Iterator[Fork]:
+def _forks(branch: Branch, path: Sequence[str], titles: Titles) -> Iterator[Fork]:
     """Yield each fork after all those beyond it."""
     later = {one: one.value for one in branch.branches if one.value is not None}
     for one in later:
-        yield from _forks(one, [*path, one.label])
+        yield from _forks(one, [*path, f"{titles[str(one.node)]} = {one.state}"], titles)
     if not later or branch.value is None:
         return
     chosen = next((one for one in later if one.is_chosen), None)
@@ -51,7 +53,7 @@ def _forks(branch: Branch, path: Sequence[str]) -> Iterator[Fork]:
         sums = " + ".join(f"{one.probability:.6g} * {_operand(v)}" for one, v in later.items())
     else:
         sums = f"max({', '.join(map(text.amount, later.values()))})"
-    node = str((chosen or next(iter(later))).node)
+    node = titles[str((chosen or next(iter(later))).node)]
     choice = chosen.state if chosen else None
     yield Fork(", ".join(path), node, branch.kind, sums, branch.value, choice)
 
@@ -68,6 +70,10 @@ class Rollback(Narrated):
     tree: DecisionTree
     forks: Sequence[Fork]
 
+    @cached_property
+    def _titled(self) -> list[Fork]:
+        return list(_forks(self.tree.root, [], titles_in(self.solution.model)))
+
     def summary(self) -> list[str]:
         title = "Rolling back the tree: the mean at a chance node, the maximum at a decision"
         return [title, *self.solution.summary()]
@@ -77,13 +83,13 @@ class Rollback(Narrated):
             f"{f'After {fork.path}' if fork.path else 'At the start'}, "
             + (f"choose {fork.choice!r} at" if fork.choice else "average over")
             + f" {fork.node}: {fork.calculation} = {text.amount(fork.value)}."
-            for fork in self.forks
+            for fork in self._titled
         ]
 
     def sections(self) -> list[str]:
         rows = [
             [str(at), f.path, f.node, f.calculation, text.amount(f.value), f.choice or ""]
-            for at, f in enumerate(self.forks, 1)
+            for at, f in enumerate(self._titled, 1)
         ]
         headings = ["step", "after", "node", "calculation", "value", "choose"]
         return [text.columns([headings, *rows], "><<<><")]

@@ -9,10 +9,10 @@ from typing import Any, cast
 import numpy as np
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import assignments
 from pondera.engine.gradient import slopes_of
 from pondera.explaining.derivatives.components import Weighed
 from pondera.explaining.derivatives.passes import Pass
+from pondera.explaining.titles import Titles
 from pondera.lowering.network import Lowered
 from pondera.model import Model
 from pondera.model.node import Axis
@@ -57,12 +57,14 @@ class Block(ABC):
     def states(self, at: Sequence[int]) -> dict[str, str]:
         return {axis.name: axis.states[k] for axis, k in zip(self.axes, at, strict=True)}
 
-    def label(self, at: Sequence[int]) -> str:
+    def label(self, at: Sequence[int], titles: Titles) -> str:
         given = self.states(at)
         if self.kind != PROBABILITY:
-            return f"{self.name}({assignments(given)})" if given else self.name
-        own = assignments({self.name: given.pop(self.axes[-1].name)})
-        condition = f"{assignments(given)}{' alone' * bool(self.part)}" if given else self.part
+            name = titles[self.name] if self.kind == UTILITY else self.name
+            return f"{name}({titles.assignments(given)})" if given else name
+        own = titles.assignments({self.name: given.pop(self.axes[-1].name)})
+        alone = " alone" * bool(self.part)
+        condition = titles.assignments(given) + alone if given else self.part
         return f"P({own} | {condition})" if condition else f"P({own})"
 
     def changed(self, at: tuple[int, ...], value: float) -> Floats:

@@ -7,6 +7,7 @@ from pondera.base import text
 from pondera.base.errors import ImpossibleEvidence, PonderaError
 from pondera.explaining.derivatives.blocks import POTENTIAL, PROBABILITY
 from pondera.explaining.derivatives.questions import Question
+from pondera.explaining.titles import Titles
 from pondera.model import Model
 from pondera.model.names import finite_number
 
@@ -26,7 +27,12 @@ class Number:
 
     @property
     def label(self) -> str:
-        return self._block.label(self._at)
+        return self._block.label(self._at, Titles())
+
+    @property
+    def words(self) -> str:
+        """Its label, with nodes by their titles."""
+        return self._block.label(self._at, self._question.titles)
 
     @property
     def bounds(self) -> tuple[float, float]:

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import assignments
 from pondera.engine.network import Factor, Network
 from pondera.explaining.derivatives.catalogue import Catalogue
 from pondera.explaining.derivatives.passes import Pass
+from pondera.explaining.titles import Titles, titles_in
 from pondera.inference.posterior import infer
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model
@@ -27,6 +27,15 @@ class Question(ABC):
     @property
     @abstractmethod
     def title(self) -> str: ...
+
+    @property
+    def name(self) -> str:
+        """The title, with nodes by their names."""
+        return self.title
+
+    @property
+    def titles(self) -> Titles:
+        return titles_in(self.catalogue.model)
 
     @property
     @abstractmethod
@@ -71,11 +80,19 @@ class OfPosterior(Question):
 
     @property
     def title(self) -> str:
-        return f"P({assignments({self._node.name: self._node.states[self._state]})})"
+        return self._called(self.titles)
+
+    @property
+    def name(self) -> str:
+        return self._called(Titles())
+
+    def _called(self, titles: Titles) -> str:
+        return f"P({titles.assignments({self._node.name: self._node.states[self._state]})})"
 
     @property
     def conclusion(self) -> str:
-        return f"{self._node.states[self._best]!r} is the most probable state of {self._node.name}"
+        best = self._node.states[self._best]
+        return f"{best!r} is the most probable state of {self.titles[self._node.name]}"
 
     def conditions(self) -> list[str]:
         return infer(self.catalogue.model, self._known.evidence, targets=[]).summary()[:1]

@@ -18,6 +18,7 @@ from pondera.explaining.derivatives.strategies import OfUtility
 from pondera.explaining.derivatives.swings import Swings, leaders, matters, swings
 from pondera.explaining.derivatives.tipping import TippingPoints, tipping_points
 from pondera.explaining.narrated import Narrated, by_column, lines
+from pondera.explaining.titles import Titles
 from pondera.lowering.observations import require_model
 from pondera.model import Evidence, Kind, Model, Role
 from pondera.model.findings import as_evidence
@@ -151,7 +152,7 @@ class Sensitivity(Narrated):
         return self.tornado(most=3).sentences()
 
     def sections(self) -> list[str]:
-        rows = [[n.label, f"{n.value:.6g}", f"{n.derivative:.6g}"] for n in self.steepest()]
+        rows = [[n.words, f"{n.value:.6g}", f"{n.derivative:.6g}"] for n in self.steepest()]
         if not rows:
             return [lines([f"All {len(self):,} derivatives are 0."])]
         table = text.columns([["number", "value", "derivative"], *rows], "<>>")
@@ -162,13 +163,13 @@ class Sensitivity(Narrated):
 
     def to_dict(self) -> dict[str, Any]:
         numbers = [number.to_dict() for number in self]
-        return {"of": self.question.title, "value": self.value, "numbers": numbers}
+        return {"of": self.question.name, "value": self.value, "numbers": numbers}
 
     def _number(self, position: int) -> Number:
         return Number(self.question, position)
 
     def _first(self, block: Block) -> str:
-        return block.label([0] * len(block.axes))
+        return block.label([0] * len(block.axes), Titles())
 
     def _cell(self, block: Block, states: dict[str, Any]) -> Number:
         for name, known in block.axes:

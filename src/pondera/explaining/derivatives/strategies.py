@@ -14,7 +14,7 @@ from typing import cast
 import numpy as np
 
 from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError, assignments
+from pondera.base.errors import PonderaError
 from pondera.decisions.conditions import conditions
 from pondera.decisions.objective import TIE, Objective
 from pondera.decisions.options import Options
@@ -93,8 +93,9 @@ class OfUtility(Question):
         for name, (given, choices) in now.plan.rules.items():
             differs = self._best.reached(given) & (choices != self._best.plan.rules[name].choices)
             for at in np.argwhere(differs)[:1].tolist():
-                seen = assignments({n: model[n].states[k] for n, k in zip(given, at, strict=True)})
-                choice = assignments({name: model[name].states[choices[tuple(at)]]})
+                known = {n: model[n].states[k] for n, k in zip(given, at, strict=True)}
+                seen = self.titles.assignments(known)
+                choice = self.titles.assignments({name: model[name].states[choices[tuple(at)]]})
                 return f"{choice} is best" + f" when {seen}" * bool(seen)
         return ""
 

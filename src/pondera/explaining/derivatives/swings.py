@@ -112,15 +112,17 @@ class Swings(Narrated):
 
     def sentences(self) -> list[str]:
         return [
-            f"As {bar.number.label} goes from {bar.low:.4g} to {bar.high:.4g}, "
+            f"As {bar.number.words} goes from {bar.low:.4g} to {bar.high:.4g}, "
             f"{self.question.title} goes from {bar.at_low:.6g} to {bar.at_high:.6g}"
             f"{self.question.proviso}."
             for bar in self.bars
         ] or ["No number moves the answer within its range."]
 
     def sections(self) -> list[str]:
-        rows = ([*bar.to_dict().values()] for bar in self.bars)
-        cells = [[label, *(f"{figure:.6g}" for figure in figures)] for label, *figures in rows]
+        cells = [
+            [bar.number.words, *(f"{x:.6g}" for x in (bar.number.value, *bar[1:], bar.swing))]
+            for bar in self.bars
+        ]
         headings = [heading.replace("_", " ") for heading in _HEADINGS]
         return [text.columns([headings, *cells], "<>>>>>>")] if cells else self.sentences()
 
@@ -128,5 +130,5 @@ class Swings(Narrated):
         return by_column(_HEADINGS, map(Swing.to_dict, self.bars))
 
     def to_dict(self) -> dict[str, Any]:
-        about = {"of": self.question.title, "value": self.value, "spread": self.spread}
+        about = {"of": self.question.name, "value": self.value, "spread": self.spread}
         return about | {"bars": [bar.to_dict() for bar in self.bars]}

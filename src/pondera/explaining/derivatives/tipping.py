@@ -169,14 +169,14 @@ class TippingPoints(Narrated):
     def sentences(self) -> list[str]:
         firsts = {change.number.kind: change for change in reversed(self.changes)}
         return [
-            f"If {c.number.label} {'rises' if c.change >= 0 else 'falls'} from "
+            f"If {c.number.words} {'rises' if c.change >= 0 else 'falls'} from "
             f"{c.number.value:.6g} past {c.tipping_point:.6g}, {c.then}."
             for c in reversed(firsts.values())
         ] or ["No change of a single number was found that alters the conclusion."]
 
     def sections(self) -> list[str]:
         rows = [
-            [c.number.label, f"{c.number.value:.6g}", f"{c.tipping_point:.6g}", c.then]
+            [c.number.words, f"{c.number.value:.6g}", f"{c.tipping_point:.6g}", c.then]
             for c in self.changes
         ]
         table = text.columns([["number", "value", "tipping point", "beyond it"], *rows], "<>><")

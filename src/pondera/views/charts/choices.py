@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pondera.base.errors import PonderaError, assignments
+from pondera.base.errors import PonderaError
 from pondera.explaining.bayes import Bayes
 from pondera.explaining.choices import Advantage
 from pondera.views.charts.canvas import Chart, Panel, leading, padded
@@ -13,20 +13,19 @@ from pondera.views.charts.wording import number
 
 
 def utilities(result: Advantage) -> Chart:
-    return _lead(result, "Utility", [(part.utility, part.difference) for part in result.parts])
+    return _lead(result, "Utility", result.utility_shares)
 
 
 def scenarios(result: Advantage) -> Chart:
     if not result.scenarios:
         raise PonderaError("no unknown node tells scenarios apart here. Plot the 'utilities'.")
-    shares = [(assignments(one.given), one.contribution) for one in result.scenarios]
-    return _lead(result, "Scenario", shares)
+    return _lead(result, "Scenario", result.scenario_shares)
 
 
 def bayes(result: Bayes) -> Chart:
     panels = []
     for at, update in enumerate(result.updates, 1):
-        panel = Panel("Probability", result.target, f"Step {at}: {update.finding}")
+        panel = Panel("Probability", result.titles[result.target], f"Step {at}: {update.words}")
         panel.rows([row.state for row in update.rows])
         panel.x["range"] = [0, 1.15]
         for side, name in enumerate(("prior", "product", "posterior")):

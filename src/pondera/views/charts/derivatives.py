@@ -14,7 +14,7 @@ def tornado(result: Sensitivity | Swings) -> Chart:
     bars, measure = result.bars, result.question.title.removeprefix("the ")
     panel = Panel(measure[0].upper() + measure[1:], "Number")
     spans = [f"{number(bar.low, 4)} to {number(bar.high, 4)}" for bar in bars]
-    panel.rows([bar.number.label for bar in bars] or ["none"], spans)
+    panel.rows([bar.number.words for bar in bars] or ["none"], spans)
     ends = np.array([(bar.at_low, bar.at_high) for bar in bars]).reshape(-1, 2)
     panel.x["range"] = padded([*ends.flat, result.value], 0.08, 0.08)
     ends_of(panel, ends, result.value)
