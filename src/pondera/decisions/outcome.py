@@ -36,7 +36,7 @@ class Outcome(Posterior):
         payoffs = Payoffs(model, factors)
         names = [name for name in model.topological_order() if model[name].role is Role.UTILITY]
         tables = {n: payoffs.in_expectation(n) for n in names if model[n].relation != Sum()}
-        known = Observations(model, self._observations.evidence, None, factors)
+        known = Observations(model, self._observations.evidence, self.do, factors)
         means: dict[str, float] = {}
         for name in names:
             if name in tables:

@@ -111,7 +111,7 @@ class TableStrategy(Strategy):
 
     @cached_property
     def _followed(self) -> Observations:
-        return self._observations(None, self.problem)
+        return self.observations(None, self.problem)
 
     @cached_property
     def _sequences(self) -> Sequence[list[int]]:

@@ -10,7 +10,7 @@ from pondera.base.errors import PonderaError
 from pondera.editor import chains, commands, faults, forms, instances, methods, overlay
 from pondera.editor.controls import box, explained, sentence
 from pondera.editor.desk import Desk
-from pondera.editor.query import Query, unasked
+from pondera.editor.query import Query, may_force, unasked
 from pondera.model import Finding, Model
 from pondera.views.canvas import Stretch, owners_in, parts_of, stretch_for, swatch
 from pondera.views.scene import Scene, flagged
@@ -194,5 +194,16 @@ class Canvas:
         for card in self._scene.cards:
             states = [bar.label for bar in card.bars[row : row + 1]]
             if card.node.name == name and states and states[0] in card.node.states:
-                is_set = self.desk.findings.get(name) == states[0]
-                await self.observe(name, None if is_set else states[0])
+                await self._click(name, states[0])
+
+    async def _click(self, name: str, state: str) -> None:
+        """A click on an option takes it, and one on any other state observes it."""
+        desk = self.desk
+        if desk.forced.get(name) == state:
+            self.force(name, None)
+        elif desk.findings.get(name) == state:
+            await self.observe(name, None)
+        elif not desk.model.is_network and may_force(desk.model, desk.case, name):
+            self.force(name, state)
+        else:
+            await self.observe(name, state)

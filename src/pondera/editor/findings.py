@@ -10,6 +10,7 @@ from pondera.editor.canvas import Canvas
 from pondera.editor.controls import box, button, choice, dialog, explained, field, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.inspected import Inspected
+from pondera.editor.query import may_force
 from pondera.editor.typed import number
 from pondera.model import PRE_RESOLUTION, Kind, Model, Role
 from pondera.model.domain import Boolean, Labelled
@@ -37,7 +38,7 @@ def show_one(subject: Inspected, canvas: Canvas) -> None:
             state = found if isinstance(found, str) else None
             choice(label, node.states, state, observe, clearable=True)
             button("Likelihood…", partial(_likelihood, subject, canvas))
-    if node.states and desk.model.is_network:
+    if node.states and may_force(desk.model, desk.case, node.name):
         choice("Intervention", node.states, desk.forced.get(node.name), force, clearable=True)
     if type(node.domain) not in (Labelled, Boolean):
         label = "Measured value" if desk.is_querying else "Value known before deciding"

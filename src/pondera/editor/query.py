@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pondera.base.errors import PonderaError
-from pondera.decisions.solution import Solution
+from pondera.decisions import departing
 from pondera.editor import faults
 from pondera.editor.calls import Call
 from pondera.editor.controls import sentence
 from pondera.editor.propagating import with_moves, with_unknowns
+from pondera.editor.worth import with_option_values
 from pondera.inference.approximate.methods import SAMPLERS, USUAL_SAMPLES
-from pondera.inference.posterior import Posterior
-from pondera.model import Kind, Model, Node
+from pondera.model import Kind, Model, Node, Role
 from pondera.model.findings import PRE_RESOLUTION, as_plain
 from pondera.views.cards import Mark
 from pondera.views.expansion import USUAL_RELEVANCE, is_expanded
@@ -62,10 +62,9 @@ class Query(NamedTuple):
 
     def do(self, model: Model, case: str) -> dict[str, str]:
         """Return a case's interventions, but not those that an edit or a finding has overtaken."""
-        if not model.is_network:
-            return {}
         pairs, found = self.forced.get(case, {}).items(), model.cases.get(case, {})
-        return {n: s for n, s in pairs if n in model and s in model[n].states and n not in found}
+        known = {n: s for n, s in pairs if n in model and s in model[n].states and n not in found}
+        return {name: state for name, state in known.items() if may_force(model, case, name)}
 
     def forcing(self, case: str, name: str, state: str | None) -> "Query":
         others = {other: s for other, s in self.forced.get(case, {}).items() if other != name}
@@ -79,7 +78,10 @@ class Query(NamedTuple):
             options = {"do": self.do(model, case) or None, **self._options()}
             return Call("infer", (found,) if found else (), options)
         solve = Call("solve", (), {"wtp": self.wtp if model.criteria else None})
-        return solve.then("infer", found) if found and case != PRE_RESOLUTION else solve
+        do = self.do(model, case)
+        if case == PRE_RESOLUTION or not (found or do):
+            return solve
+        return solve.then("infer", *[found] * bool(found), do=do or None)
 
     def _options(self) -> dict[str, object]:
         if self.method in SAMPLERS:
@@ -114,7 +116,7 @@ class Query(NamedTuple):
         if is_qualitative := model.derived(faults.unknown):
             scenes = {name: self._premises(model, name) for name in cases}
         else:
-            scenes = {name: scene_of(one) for name, one in self._answers(model, cases).items()}
+            scenes = self._answers(model, cases)
         if is_qualitative or self.shows_signs:
             return {name: self._signed(scene, model, name) for name, scene in scenes.items()}
         return scenes
@@ -152,12 +154,29 @@ class Query(NamedTuple):
         cards = [replace(c, mark=marks.get(c.node.name, c.mark)) for c in scene.cards]
         return scene._replace(cards=cards)
 
-    def _answers(self, model: Model, cases: Sequence[str]) -> dict[str, Posterior | Solution]:
+    def _answers(self, model: Model, cases: Sequence[str]) -> dict[str, Scene]:
         calls = {name: self.call(model, name) for name in cases}
         if model.is_network:
-            return {name: call.run(model) for name, call in calls.items()}
+            return {name: scene_of(call.run(model)) for name, call in calls.items()}
         solution = self.call(model, PRE_RESOLUTION).run(model)  # once, for all the cases
-        return {n: solution.infer(*c.arguments) if c.on else solution for n, c in calls.items()}
+        return {
+            name: with_option_values(
+                scene_of(call.finish(solution)),
+                solution,
+                model.cases.get(name, {}),
+                self.do(model, name),
+            )
+            for name, call in calls.items()
+        }
+
+
+def may_force(model: Model, case: str, name: str) -> bool:
+    """Say whether a case can set a node: any of a network, or an open decision of a diagram."""
+    if model.is_network:
+        return True
+    is_open = model[name].role is Role.DECISION and not model[name].is_imposed
+    is_solved = model.kind in departing.KINDS and not model.derived(faults.unknown)
+    return is_open and is_solved and case != PRE_RESOLUTION
 
 
 def unasked(model: Model) -> Scene:

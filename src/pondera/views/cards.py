@@ -28,6 +28,7 @@ class Bar(NamedTuple):
     label: str
     share: float  # NaN while it is not known
     error: float = nan  # the standard error of a share that was sampled
+    worth: str = ""  # of an option
 
 
 class Mark(NamedTuple):
@@ -79,7 +80,7 @@ class Card:
         widths += [width(line, SMALL_SIZE, bold=True) for line in self._marks]
         widths += [width(line, SMALL_SIZE) for line in (*self._lines, self.nature)]
         if self.bars:
-            widths.append(sum(self._columns) + _LEAST_BAR)
+            widths.append(sum(self._columns) + self._worth_column + _LEAST_BAR)
         if self.profiles:
             widths.append(LEAST_SIZE.width)
         tips = _POINT if self.node.role is Role.UTILITY else 0.0
@@ -142,6 +143,11 @@ class Card:
         numbers = max(width(self._number(bar), SMALL_SIZE) for bar in self.bars)
         return labels + _COLUMN_GAP, numbers + _COLUMN_GAP
 
+    @cached_property
+    def _worth_column(self) -> float:
+        widths = (width(bar.worth, SMALL_SIZE) + _COLUMN_GAP for bar in self.bars if bar.worth)
+        return max(widths, default=0.0)
+
     def _number(self, bar: Bar) -> str:
         if isnan(bar.share):
             return "?"
@@ -203,11 +209,13 @@ class Card:
     def _bar(self, bar: Bar, label: str, y: float, kinds: str) -> str:
         edge, (labels, numbers) = self.size.width / 2 - _PAD_X, self._columns
         corner, length = complex(labels - edge, y - 7), 2 * edge - labels - numbers
+        length, end = length - self._worth_column, edge - self._worth_column
+        worth = text(bar.worth, complex(end + _COLUMN_GAP, y), "pd-muted") if bar.worth else ""
         filled = 0 if isnan(bar.share) else length * bar.share
         whole = tooltip(bar.label) if label != bar.label else ""
         return (
             f'<g class="{kinds}">{whole}{text(label, complex(-edge, y), "pd-muted")}'
             f"{rect('pd-track', corner, Size(length, 6), 2)}"
             f"{rect('pd-bar', corner, Size(filled, 6), 2)}"
-            f"{text(self._number(bar), complex(edge, y), 'pd-number', 'end')}</g>"
+            f"{text(self._number(bar), complex(end, y), 'pd-number', 'end')}{worth}</g>"
         )

@@ -104,12 +104,12 @@ def _merged(cards: Sequence[Card]) -> Card:
 
 
 def marks_of(posterior: Posterior) -> dict[str, Mark]:
+    forced = {name: Mark("forced", f"set to {state}") for name, state in posterior.do.items()}
     if isinstance(posterior, Outcome):
         problem = posterior.problem
         later = {n: f for n, f in posterior.evidence.items() if n not in problem.evidence}
-        return _premises(problem) | _marks("later", "seen after", later)
-    marks = _marks("observed", "observed", posterior.evidence)
-    return marks | {name: Mark("forced", f"set to {state}") for name, state in posterior.do.items()}
+        return _premises(problem) | _marks("later", "seen after", later) | forced
+    return _marks("observed", "observed", posterior.evidence) | forced
 
 
 def headline_of(outcome: Outcome) -> list[str]:

@@ -1,0 +1,25 @@
+"""Options and interventions on the canvas: the lecture's calf, and Elvira's therapy."""
+
+from playwright.sync_api import expect
+
+
+def test_each_option_shows_its_worth_and_a_click_takes_it(user, serve):
+    server = serve()
+    user.visit(server)
+    user.start("calf")
+    user.press("Query")
+    expect(user.state("Treat", "yes")).to_contain_text("EU 1343.6")
+    expect(user.state("Treat", "no")).to_contain_text("EU 962")
+    user.state("Treat", "no").click()
+    expect(user.node("Treat")).to_contain_text("set to no")
+    expect(user.state("Die", "yes")).to_contain_text("0.4000")
+    user.state("Treat", "no").click()
+    expect(user.state("Die", "yes")).to_contain_text("0.1200")
+
+    user.visit(server)
+    user.start("decide-therapy-100")
+    user.press("Query")
+    for result, treated, untreated in ("positive", 83.8, 56.61), ("negative", 89.77, 98.44):
+        user.state("Test", result).click()
+        expect(user.state("Therapy", "yes")).to_contain_text(f"EU {treated}")
+        expect(user.state("Therapy", "no")).to_contain_text(f"EU {untreated}")
