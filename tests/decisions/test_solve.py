@@ -7,7 +7,7 @@ import pytest
 
 import pondera
 from pondera import Criterion, Model, PonderaError
-from pondera.model.relations import Product
+from pondera.model.relations import Function, Product
 
 YES_NO = ["no", "yes"]
 
@@ -127,6 +127,22 @@ def test_a_product_of_60_utilities_needs_no_table_of_all_their_parents():
         {"no": 0.95**60, "yes": 0.975**60}
     )
     assert best.infer().utilities["Quality"] == pytest.approx(0.975**60)
+
+
+def test_a_function_that_only_adds_and_multiplies_needs_no_such_table_either():
+    model = Model()
+    model.set_parameter("scale", 3)
+    model.add_chance("Storm", {"no": 0.75, "yes": 0.25})
+    for at in range(42):
+        model.add_chance(f"Fails {at}", YES_NO, parents="Storm", table=[[0.9, 0.1], [0.8, 0.2]])
+        model.add_utility(f"U{at}", parents=f"Fails {at}", table=[1, 0.5])
+    product = " * ".join(f"{{U{at}}}" for at in range(40))
+    model.add_utility("Total", relation=Function(f"scale * {product} * -{{U40}} - {{U41}} + 2"))
+    calm, stormy = (2 - mean - 3 * mean**41 for mean in (0.95, 0.9))
+    assert pondera.solve(model).utility == pytest.approx(0.75 * calm + 0.25 * stormy, rel=1e-12)
+    model.add_utility("Square", relation=Function("{U0} * {U0}"))
+    squares = 0.75 * (0.9 + 0.1 / 4) + 0.25 * (0.8 + 0.2 / 4)
+    assert pondera.solve(model).utility == pytest.approx(0.75 * calm + 0.25 * stormy + squares)
 
 
 def test_super_values_nest_to_any_depth():

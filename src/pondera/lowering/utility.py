@@ -12,13 +12,20 @@ from pondera.base import memory
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, UnknownName, remedy
 from pondera.lowering.network import Lowered
-from pondera.model import Kind, Model, Role, rules
+from pondera.model import Kind, Model, Node, Role, rules
 from pondera.model.blanks import has_blanks, only_qualitative
+from pondera.model.expressions import Apply, Expression, Number, Parent, Use, evaluate
 from pondera.model.graph import parents_first, reachable
-from pondera.model.relations import Family, Product, Sum
+from pondera.model.relations import Family, Function, Product, Sum
 from pondera.model.timing import split
 
 _WORTH_A_CHAIN = 4096  # cells in the table of a product
+_LINEAR: dict[str, np.ufunc] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "negative": np.negative,
+}
 
 
 class Payoff(NamedTuple):
@@ -104,21 +111,50 @@ class Payoffs:
         Coins are independent given the scenario, so sums and products of them keep their means.
         """
         model = self._model
-        if not isinstance(model[name].relation, Sum | Product):
+        if not self._keeps_means(model[name]):
             return self.exact(name)
         done: dict[str, Payoff] = {}
         has_coins: set[str] = set()
         for below in self._below(name, skip=()):
             node = model[below]
             # An operand that is used twice needs its true value, or its coins would be shared.
-            if not isinstance(node.relation, Sum | Product) or len(model.children(below)) > 1:
+            if not self._keeps_means(node) or len(model.children(below)) > 1:
                 continue
             operands = [done.get(parent) or self.exact(parent) for parent in node.parents]
             if has_coins.intersection(node.parents) or self._cells(operands) > _WORTH_A_CHAIN:
-                combine = np.add if isinstance(node.relation, Sum) else np.multiply
-                done[below] = reduce(lambda a, b: self._tossed(a, b, combine), operands)
+                done[below] = self._of_coins(node, operands)
                 has_coins.add(below)
         return done.get(name) or self.exact(name)
+
+    def _keeps_means(self, node: Node) -> bool:
+        """Say whether a node only adds, subtracts and multiplies utilities, and each just once."""
+        if not isinstance(node.relation, Function):
+            return isinstance(node.relation, Sum | Product)
+        parts = list(node.relation.expression.terms())
+        used = sorted(part.parent for part in parts if isinstance(part, Parent))
+        return (
+            not self._lowered.optional
+            and used == sorted(node.parents) == sorted(_operands(self._model, node.name))
+            and all(_is_linear(part) for part in parts)
+        )
+
+    def _of_coins(self, node: Node, operands: Sequence[Payoff]) -> Payoff:
+        if not isinstance(node.relation, Function):
+            combine = np.add if isinstance(node.relation, Sum) else np.multiply
+            return reduce(lambda a, b: self._tossed(a, b, combine), operands)
+        draws = self._model.family(node.name, self._lowered.draws).draws
+
+        def worked_out(term: Expression) -> Payoff:
+            if isinstance(term, Parent):
+                return operands[node.parents.index(term.parent)]
+            if not isinstance(term, Apply):
+                return self._by_draw((), evaluate(term, draws))
+            first, *rest = map(worked_out, term.operands)
+            if not rest:
+                return Payoff(first.scope, -first.values)
+            return self._tossed(first, rest[0], _LINEAR[term.operation])
+
+        return worked_out(node.relation.expression)
 
     def _below(self, name: str, skip: Iterable[str]) -> list[str]:
         """Return a node and its operands at any depth, each after its own."""
@@ -197,6 +233,13 @@ class Payoffs:
         positions = np.arange(self._lowered.sizes[variable], dtype=np.float64)
         positions[len(self._model[name].states) :] = np.nan
         return Payoff((variable,), positions)
+
+
+def _is_linear(term: Expression) -> bool:
+    """Say whether a term is linear in each of its operands, if it has any."""
+    if isinstance(term, Apply):
+        return term.operation in _LINEAR
+    return type(term) in (Parent, Number, Use)
 
 
 def _operands(model: Model, name: str) -> list[str]:
