@@ -35,6 +35,7 @@ def test_the_risk_profile_takes_later_findings(run, data):
     assert risk["value"] == pytest.approx([2.8, 7.8])
     assert risk["probability"] == pytest.approx([0.25, 0.75])
     assert "Disease=present" in run("solve", "decide-test", "--risk", "--then=Disease=present").out
+    assert "from 500 simulated cases" in run("solve", "decide-test", "--samples=500").out
 
 
 def test_the_tree_folds_and_says_what_it_rests_on(run, data):

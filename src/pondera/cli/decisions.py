@@ -20,6 +20,7 @@ from pondera.cli.settings import Asked, open_problem
 @options.then
 @click.option("--posteriors", is_flag=True, help="Show what to expect of every node.")
 @click.option("--risk", is_flag=True, help="Show the distribution of the total utility.")
+@click.option("--samples", type=int, metavar="N", help="Estimate that from N simulated cases.")
 @options.tree
 @options.settings
 @options.one_draw
@@ -30,6 +31,7 @@ def solve(
     then: Sequence[str],
     posteriors: bool,
     risk: bool,
+    samples: int | None,
     tree: bool,
     fold: bool,
     depth: int | None,
@@ -37,6 +39,7 @@ def solve(
 ) -> None:
     """Find the best strategy and its expected utility."""
     tree = tree or fold or depth is not None
+    risk = risk or samples is not None
     refuse_together(posteriors=posteriors, risk=risk, tree=tree)
     refuse_together(then=then, tree=tree)
     outputs = Outputs(asked, source)
@@ -47,7 +50,8 @@ def solve(
         outputs.deliver_part(best.tree(fold=fold, depth=depth), best, best.summary())
     elif risk:
         given = [printable(f"Findings: {assignments(later)}")] if later else []
-        outputs.deliver_part(best.risk_profile(later), best, [*best.summary(), *given])
+        profile = best.risk_profile(later, samples=samples, seed=None if samples is None else 1)
+        outputs.deliver_part(profile, best, [*best.summary(), *given])
     elif posteriors or later:
         outputs.deliver_part(best.infer(later), best, best.summary())
     else:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from pondera.base import text
 from pondera.base.result import Result
+from pondera.decisions import departing
 from pondera.decisions.conditions import as_data, conditions
 from pondera.decisions.policy import Policy
 from pondera.decisions.strategy import Strategy
 from pondera.model import Evidence, Kind, Model, Role
+from pondera.model.findings import as_evidence
 
 if TYPE_CHECKING:  # imported on use, so that a plain solve starts sooner
     from pondera.decisions.outcome import Outcome
@@ -64,14 +66,43 @@ class Solution(Result):
         return self.strategy.policy(decision)
 
     def infer(
-        self, evidence: Evidence | None = None, *, targets: str | Iterable[str] | None = None
+        self,
+        evidence: Evidence | None = None,
+        *,
+        targets: str | Iterable[str] | None = None,
+        do: Evidence | None = None,
     ) -> Outcome:
-        """Return posteriors and expected utilities under the strategy. See `Strategy.infer`."""
-        return self.strategy.infer(evidence, targets=targets)
+        """Return posteriors and expected utilities under the strategy. See `Strategy.infer`.
 
-    def risk_profile(self, evidence: Evidence | None = None) -> RiskProfile:
-        """Return the distribution of the total utility under the strategy."""
-        return self.strategy.risk_profile(evidence)
+        In an influence diagram, `do` takes an option at some decisions, in place of their policies.
+        """
+        departing.require_open(self.strategy, as_evidence(do, "do"))
+        return self.strategy.outcome(evidence, targets, self.strategy.problem.in_full, do)
+
+    def option_values(
+        self, decision: str, evidence: Evidence | None = None, *, do: Evidence | None = None
+    ) -> dict[str, float]:
+        """Return the expected total utility of each option, if it is taken whatever is seen.
+
+        Other decisions follow the strategy, or `do`. No finding may depend on this one.
+
+        >>> import pondera
+        >>> best = pondera.solve(pondera.example("decide-therapy-100"))
+        >>> values = best.option_values("Therapy", {"Test": "positive"})
+        >>> round(values["yes"], 2), round(values["no"], 2)
+        (83.8, 56.61)
+        """
+        return departing.option_values(self.strategy, decision, evidence, do)
+
+    def risk_profile(
+        self,
+        evidence: Evidence | None = None,
+        *,
+        samples: int | None = None,
+        seed: int | None = None,
+    ) -> RiskProfile:
+        """Return the distribution of the total utility. See `Strategy.risk_profile`."""
+        return self.strategy.risk_profile(evidence, samples=samples, seed=seed)
 
     def tree(self, *, fold: bool = False, depth: int | None = None) -> DecisionTree:
         """Return the equivalent decision tree. `fold` closes the branches that are never taken."""

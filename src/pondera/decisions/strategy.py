@@ -125,7 +125,7 @@ class Strategy(Result):
         """The option of each decision at which it always takes the same one."""
         model = self.problem.model
         decisions = [node.name for node in model if node.role is Role.DECISION]
-        marginals = self._outcome(None, decisions, self.problem).items()
+        marginals = self.outcome(None, decisions, self.problem).items()
         taken = {
             name: [state for state, p in marginal.items() if p] for name, marginal in marginals
         }
@@ -134,7 +134,7 @@ class Strategy(Result):
     @cached_property
     def parts(self) -> dict[str, Floats]:
         """What each utility adds to each column. All the slices of one count together."""
-        problem, means = self.problem, self._outcome(None, [], self.problem).utilities
+        problem, means = self.problem, self.outcome(None, [], self.problem).utilities
         parts: dict[str, Floats] = {}
         for name, weights in problem.weights.items():
             part = problem.parts[name]
@@ -152,14 +152,26 @@ class Strategy(Result):
 
         These findings are the analyst's. They do not change what is decided.
         """
-        return self._outcome(evidence, targets, self.problem.in_full)
+        return self.outcome(evidence, targets, self.problem.in_full)
 
-    def risk_profile(self, evidence: Evidence | None = None) -> RiskProfile:
-        """Return the distribution of the total utility, given the analyst's findings."""
+    def risk_profile(
+        self,
+        evidence: Evidence | None = None,
+        *,
+        samples: int | None = None,
+        seed: int | None = None,
+    ) -> RiskProfile:
+        """Return the distribution of the total utility, given the analyst's findings.
+
+        It is exact, unless `samples` or a `seed` asks for an estimate from simulated cases. A
+        Markov model needs that, as its totals multiply with each cycle.
+        """
         from pondera.decisions.risk import risk_profile
 
         problem = self.problem.in_full
-        return risk_profile(self._observations(evidence, problem), problem, self.objective)
+        return risk_profile(
+            self.observations(evidence, problem), problem, self.objective, samples, seed
+        )
 
     def in_print(self) -> Course | None:
         """Return the course, unless it is too long to be read."""
@@ -199,13 +211,18 @@ class Strategy(Result):
             )
         return float(self.totals[column]) + 0.0
 
-    def _outcome(
-        self, evidence: Evidence | None, targets: str | Iterable[str] | None, problem: Problem
+    def outcome(
+        self,
+        evidence: Evidence | None,
+        targets: str | Iterable[str] | None,
+        problem: Problem,
+        do: Evidence | None = None,
     ) -> Outcome:
         from pondera.decisions.outcome import Outcome
 
         try:
-            return Outcome(self._observations(evidence, problem), targets, problem, self.objective)
+            known = self.observations(evidence, problem, do)
+            return Outcome(known, targets, problem, self.objective)
         except ImpossibleEvidence as error:
             model, found = problem.model, error.conflict
             above = {cause for name in found for cause in (name, *model.ancestors(name))}
@@ -217,7 +234,9 @@ class Strategy(Result):
                 ) from None
             raise
 
-    def _observations(self, evidence: Evidence | None, problem: Problem) -> Observations:
+    def observations(
+        self, evidence: Evidence | None, problem: Problem, do: Evidence | None = None
+    ) -> Observations:
         factors = self.factors if problem is self.problem else self.plan.applied(problem.lowered)
         before, later = problem.known, Observations(problem.model, evidence, None, factors)
         both = later.evidence.keys() & before.evidence.keys()
@@ -226,4 +245,4 @@ class Strategy(Result):
                 f"{listing(sorted(changed))} had another finding when the model was solved. "
                 "Solve it again with the new one."
             )
-        return Observations(problem.model, {**later.evidence, **before.evidence}, None, factors)
+        return Observations(problem.model, {**later.evidence, **before.evidence}, do, factors)

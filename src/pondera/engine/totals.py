@@ -9,13 +9,15 @@ import numpy as np
 
 from pondera.base import memory
 from pondera.base.arrays import Floats, Ints
+from pondera.base.errors import TooLarge
 from pondera.engine.codes import EVALUATE_SEPARATED, FIRST, LAST, LEFT, RIGHT
 from pondera.engine.network import Factor, Network
 from pondera.engine.planner import planned_tree
 from pondera.engine.unpacking import leaves
 
 _ROUNDING = 1e-13  # of a sum, relative to the size of its terms
-_ADVICE = "Round the utilities, so that fewer different totals can occur."
+_MANY_TOTALS, _MOST_CELLS = 10_000, 2**21  # past both, each further utility multiplies the work
+_ADVICE = "Give a number of samples, such as 100,000, to estimate it from simulated cases."
 
 
 class _Part(NamedTuple):
@@ -66,6 +68,8 @@ def _leaf(factor: Factor) -> _Part:
 
 
 def _product(left: _Part, right: _Part, kept: tuple[int, ...]) -> _Part:
+    if any(len(p.totals) > _MANY_TOTALS and p.cells.size > _MOST_CELLS for p in (left, right)):
+        raise TooLarge(f"the risk profile has too many different totals to list. {_ADVICE}")
     lengths = dict(
         zip(left.scope + right.scope, left.cells.shape[1:] + right.cells.shape[1:], strict=True)
     )

@@ -13,7 +13,7 @@ from pondera.editor.panels import WITH_DECISIONS, Panel
 from pondera.model import Kind, Node, Role
 from pondera.views.decision_html import policies_html
 
-_VIEWS = {"policies": "Policies", "picture": "Picture"}
+_VIEWS = {"policies": "Policies", "picture": "Picture", "risk": "Risk profile"}
 
 
 def show(desk: Desk) -> None:
@@ -24,14 +24,14 @@ def show(desk: Desk) -> None:
             return solve, [_Policies(selected)]
         if view.value == "picture":
             return solve, [_picture]
-        return solve.then("risk_profile"), [table]
+        # A cohort's totals multiply with each cycle, so they cannot all be listed.
+        simulated = {"samples": 100_000, "seed": 1} if desk.model.kind is Kind.MID else {}
+        return solve.then("risk_profile", **simulated), [table]
 
     with box("options"):
         wtp, conditions = wtp_box(desk), Conditions(desk)
     with Analysis(desk, plan).views:
-        # A cohort's totals multiply with each cycle, and listing them cannot be cancelled.
-        risk = {} if desk.model.kind is Kind.MID else {"risk": "Risk profile"}
-        view = view_tabs(_VIEWS | risk)
+        view = view_tabs(_VIEWS)
 
 
 @dataclass(frozen=True)
