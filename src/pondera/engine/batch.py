@@ -58,13 +58,16 @@ def joint_by_row(
     return out[:, places], logs[places] > -np.inf
 
 
-def log_totals(network: Network, values: Codes, given: Sequence[int], roles: bytes) -> Floats:
-    """Return the log of each row's probability, which is -inf for an impossible one.
+def log_joint(
+    network: Network, values: Codes, given: Sequence[int], kept: Sequence[int], roles: bytes
+) -> tuple[Floats, Floats]:
+    """Return the posterior of the `kept` as (cell, row), and the log of each row's probability.
 
-    The arguments are as in `joint_by_row`. Neighbouring rows should leave much the same blank.
+    That is -inf for an impossible row. The arguments are as in `joint_by_row`. Neighbouring rows
+    should leave much the same blank.
     """
-    batch = _Batch(network, given, (), roles, {}, EVALUATE_SEPARATED)
-    return batch.run_in_groups(batch.draft(values), values)[1]
+    batch = _Batch(network, given, kept, roles, {}, EVALUATE_SEPARATED)
+    return batch.run_in_groups(batch.draft(values), values)
 
 
 class _Batch:

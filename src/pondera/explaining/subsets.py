@@ -3,17 +3,20 @@
 All are logarithms, so a finding keeps its weight where a posterior would round to 0 or 1.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pondera.base import memory
 from pondera.base.arrays import Bools, Codes, Floats
 from pondera.base.errors import PonderaError
-from pondera.engine.batch import log_totals
+from pondera.engine.batch import log_joint
 from pondera.engine.codes import OBSERVED, SET
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Kind, Model
 
 _BLANK = -1
+_FAINT = 1e-90  # a posterior below this may have underflowed, so its state is asked about alone
 
 
 def observations(model: Model, evidence: Evidence | None, do: Evidence | None) -> Observations:
@@ -45,8 +48,8 @@ class Subsets:
         self.known, self.names, self._hypothesis = known, names, hypothesis
         self._lowered = known.lowered.copy()
         self._findings = [self._as_state(known.variable(name)) for name in names]
-        self._size = 1 if hypothesis is None else known.lowered.sizes[hypothesis]
-        needed = 8 * len(names) * self._size * len(self._lowered.sizes)
+        size = 1 if hypothesis is None else known.lowered.sizes[hypothesis]
+        needed = 8 * len(names) * size * len(self._lowered.sizes)
         memory.require(needed, "weighing the findings", "Give fewer of them.")
         known.log_evidence()  # which refuses impossible findings before the batch is run
         alone = np.eye(len(names) + 1, len(names), dtype=bool)  # and last, no finding
@@ -72,16 +75,38 @@ class Subsets:
 
     def _logs(self, kept: Bools) -> Floats:
         """Return (subset, state) for the subsets that are marked as (subset, finding)."""
-        size = self._size
-        values = self._granted()[:, None].repeat(len(kept) * size, axis=1)
+        if self._hypothesis is None:
+            return self._run(kept, [])[1][:, None]
+        chances, totals = self._run(kept, [self._hypothesis])
+        logs = np.log(np.maximum(chances, _FAINT)).T + totals[:, None]
+        doubts = [(state, np.flatnonzero(row < _FAINT)) for state, row in enumerate(chances)]
+        # A state that is ruled out by what some subsets share is ruled out by each of them.
+        while doubts := [(state, rows) for state, rows in doubts if len(rows)]:
+            shared = np.array([kept[rows].all(axis=0) for _, rows in doubts])
+            found, halves = self._run(shared, [], [state for state, _ in doubts])[1], []
+            for (state, rows), log in zip(doubts, found, strict=True):
+                if len(rows) == 1 or log == -np.inf:
+                    logs[rows, state] = log
+                else:
+                    halves += [(state, half) for half in np.array_split(rows, 2)]
+            doubts = halves
+        return np.asarray(logs)
+
+    def _run(
+        self, kept: Bools, asked: list[int], states: Sequence[int] = ()
+    ) -> tuple[Floats, Floats]:
+        """Do as `log_joint`, with a row for each subset, and any `states` of the hypothesis."""
+        values = self._granted()[:, None].repeat(len(kept), axis=1)
         for (variable, state), is_kept in zip(self._findings, kept.T, strict=True):
-            values[variable] = np.where(is_kept, state, _BLANK).repeat(size)
-        if self._hypothesis is not None:
-            values[self._hypothesis] = np.arange(values.shape[1]) % size
+            values[variable] = np.where(is_kept, state, _BLANK)
+        if states:
+            values[self._hypothesis] = states
         roles = bytes(OBSERVED | SET if role & SET else 0 for role in self.known.roles)
         roles = roles.ljust(len(values), b"\0")
         for (variable, state), (auxiliaries, settled) in self._lowered.settled.items():
             if not roles[variable]:
                 values[auxiliaries] = np.where(values[variable] == state, settled, _BLANK)
-        given = [variable for variable, role in enumerate(roles) if not role]
-        return log_totals(self._lowered.network, values, given, roles).reshape(-1, size)
+        given = [
+            variable for variable, role in enumerate(roles) if not role and variable not in asked
+        ]
+        return log_joint(self._lowered.network, values, given, asked, roles)
