@@ -6,6 +6,7 @@ Analysis and Machine Intelligence 15:287-292.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import reduce
 from itertools import combinations, product
 from math import comb
 from typing import Any
@@ -26,6 +27,8 @@ from pondera.model.dominance import TOLERANCE, rising_states
 
 MOST_SYNERGIES = 200_000
 _MOST_PRODUCTS = 2**22
+_AT_ONCE = 2**12  # cells
+_TINY = np.array(np.finfo(float).tiny)
 
 _Key = tuple[str, ...]
 
@@ -168,7 +171,7 @@ def determinants(
     high: Floats, one: Floats, other: Floats, low: Floats, *, mixed: bool = False
 ) -> Floats:
     """Return each determinant over its largest cell, to which its rounding is in proportion."""
-    largest: Floats = np.max([high, one, other, low], axis=0, initial=np.finfo(float).tiny)
+    largest: Floats = reduce(np.maximum, [high, one, other, low, _TINY])
     if not mixed:
         return (high * low - one * other) / largest
     crossed = high[..., None] * low[..., None, :] - one[..., None] * other[..., None, :]
@@ -185,9 +188,20 @@ def spans(sizes: Sequence[int], *, has_holes: bool) -> Iterator[tuple[int, ...]]
 
 
 def _corners(cells: Floats, *, has_holes: bool) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
-    """Yield the corners of rectangles on the first two axes, from the highest to the lowest."""
-    for a, b in spans(cells.shape[:2], has_holes=has_holes):
+    """Yield the corners of rectangles on the first two axes, from the highest to the lowest.
+
+    Neighbours come first, as they often settle the sign. Then come many widths at once.
+    """
+    height, width = cells.shape[:2]
+    for a, b in spans((height, width), has_holes=False):
         yield cells[a:, b:], cells[a:, :-b], cells[:-a, b:], cells[:-a, :-b]
+    if has_holes and cells.size:
+        left, right = np.triu_indices(width, 1)
+        step = max(1, _AT_ONCE // cells[:, 0].size)
+        for start in range(0, len(left), step):
+            lefts, rights = (cells[:, side[start : start + step]] for side in (left, right))
+            for a in range(1, height):
+                yield rights[a:], lefts[a:], rights[:-a], lefts[:-a]
 
 
 def _summed(differences: Iterator[Floats], tolerance: float) -> Sign:
