@@ -444,3 +444,7 @@ def test_a_table_is_made_once_while_its_parameter_stands_still(monkeypatch):
     assert max(made) == 1
     model.set_values({"price": 3.0, "survival": 0.7})
     assert effect[2].max() == approx(pondera.solve(model).utility)
+    draws = {"price": np.array([1.0, 3.0, 3.0, 2.0]), "survival": np.array([0.6, 0.7, 0.7, 0.9])}
+    _, again = Comparison(model, draws, {}).evaluate(draws)
+    assert max(made) == 3
+    assert again[1:3].max(axis=1) == approx([effect[2].max()] * 2)

@@ -16,9 +16,9 @@ from pondera.decisions.objective import TIE, Objective
 from pondera.economics.sensitivity.inputs import Input
 from pondera.economics.sensitivity.sweep import Line, Sweep
 
-_CUTS = np.linspace(0, 1, 17)[1:-1]
+_CUTS = 15  # shared among an input's cells: fewer in each take less work, but more rounds
 _PRECISION = 1e-10  # relative
-_MOST_ADDED = 100_000  # points of one input in one round
+_MOST_CELLS = 6_000  # of one input in one round
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,13 @@ def _cuts(line: Line, cells: Bools) -> Floats:
     values, widths = line.values, np.diff(line.values)
     floor = 1e-7 * (values[-1] - values[0])  # or a change at 0 would be chased for ever
     cells = cells & (widths > _PRECISION * np.maximum(abs(values[1:]), floor))
-    if cells.sum() * len(_CUTS) > _MOST_ADDED:
+    if (count := int(cells.sum())) > _MOST_CELLS:
         raise PonderaError(
             f"the result turns too often along {line.input.name!r} to be followed. "
             "Narrow its range, or look at it in a one-way analysis."
         )
-    return np.ravel(values[:-1][cells, None] + widths[cells, None] * _CUTS)
+    shares = np.linspace(0, 1, 2 + max(2, _CUTS // max(count, 1)))[1:-1]
+    return np.ravel(values[:-1][cells, None] + widths[cells, None] * shares)
 
 
 def hollows(values: Floats, curves: Floats, noise: Floats, depth: Floats) -> Bools:

@@ -7,13 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pondera.base.arrays import Floats
+from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError
 from pondera.model import expressions
 from pondera.model.domain import Intervals
 from pondera.model.expressions import Expression, InState, Name, Parent, Quoted, Use, state_numbers
 from pondera.model.expressions.evaluation import NOT_FINITE, Given
 from pondera.model.node import Axis
+from pondera.model.parameter import Draws
 from pondera.model.relations import usage
 from pondera.model.relations.base import Column, Family, Point, Renaming
 from pondera.model.relations.computed import Computed
@@ -183,7 +184,10 @@ class Function(Computed):
         key = node.domain, node.points, parents, tuple(value.tobytes() for value in values)
         if (table := self._tables.get(key)) is None:
             sizes = whole_shape(family)[: len(family.parents)]
-            table = self._worked_out(family, np.indices((1, *sizes), sparse=True)[1:])
+            draws, places = _without_runs({name: family.draws[name] for name in self.parameters})
+            every = np.indices((1, *sizes), sparse=True)[1:]
+            table = self._worked_out(family._replace(draws={**family.draws, **draws}), every)
+            table = table[places] if draws else table
             table.flags.writeable = False
             if len(table) == 1:  # draws are seldom asked for twice, and take much room
                 object.__setattr__(self, "_tables", {key: table})
@@ -206,6 +210,20 @@ class Function(Computed):
 
     def _refusal(self, cause: str) -> str:
         return f"the function {self.expression} {cause}. Change the function first."
+
+
+def _without_runs(draws: Draws) -> tuple[Draws, Ints]:
+    """Return those that vary with one draw of each run of equal ones, and each draw's run.
+
+    While a sensitivity analysis moves other parameters, these stand still. Without runs, none is
+    returned.
+    """
+    varying = {name: values for name, values in draws.items() if len(values) > 1}
+    is_new = np.arange(max(map(len, varying.values()), default=1)) == 0
+    for values in varying.values():
+        is_new[1:] |= (values[1:] != values[:-1]).reshape(len(values) - 1, -1).any(axis=1)
+    kept = {} if is_new.all() else {name: values[is_new] for name, values in varying.items()}
+    return kept, np.cumsum(is_new) - 1
 
 
 def _have_moved(old: Sequence[str], new: Sequence[str]) -> bool:
