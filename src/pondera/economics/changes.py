@@ -1,9 +1,11 @@
 """What differs between two models, entry by entry and by label."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
-from itertools import product
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from pondera.base import text
 from pondera.base.errors import assignments
@@ -25,7 +27,8 @@ class Change(NamedTuple):
 
 def changes(a: Model, b: Model) -> list[Change]:
     """Return every difference but those in the positions and the order of nodes. Both are flat."""
-    old, new = _entries(a), _entries(b)
+    tabled = {node.name for node in a if node.name in b and _are_tables(node, b[node.name])}
+    old, new = _entries(a, tabled), _entries(b, tabled)
     nodes = old.pop("nodes", {}), new.pop("nodes", {})
     found = [*_present("node", *({n.name: str(n.role) for n in m} for m in (a, b)))]
     found += _present("link", _links(a), _links(b))
@@ -40,8 +43,16 @@ def changes(a: Model, b: Model) -> list[Change]:
     ]
 
 
-def _entries(model: Model) -> dict[str, Any]:
-    entries = tomllib.loads(write(model).text)
+def _are_tables(one: Node, other: Node) -> bool:
+    """Say whether two nodes can be compared cell by cell."""
+    are_tables = isinstance(one.relation, Table) and isinstance(other.relation, Table)
+    return are_tables and set(one.parents) == set(other.parents)
+
+
+def _entries(model: Model, tabled: Container[str]) -> dict[str, Any]:
+    """Return what a file would say, but for some tables, which would take long to write."""
+    bare = [replace(node, relation=None) if node.name in tabled else node for node in model]
+    entries = tomllib.loads(write(model.remade(bare)).text)
     entries.pop("timing", None)
     criteria = entries.get("criteria", {})
     entries["criteria"] = {name: _UNSAID | one for name, one in criteria.items()}
@@ -69,12 +80,11 @@ def _in_node(
     name: str, a: Model, b: Model, old: dict[str, Any], new: dict[str, Any]
 ) -> Iterator[Change]:
     yield from _differing("states", name, a[name].states or None, b[name].states or None)
-    numbers = _numbers(a, a[name], old), _numbers(b, b[name], new)
-    are_tables = all(isinstance(m[name].relation, Table) for m in (a, b))
-    if are_tables and set(a[name].parents) == set(b[name].parents):
+    if _are_tables(a[name], b[name]):
         if a[name].relation != b[name].relation:
-            yield from _differing("cell", name, _cells(a[name]), _cells(b[name]))
+            yield from _differing("cell", name, _cells(a[name], b[name]), _cells(b[name], a[name]))
     else:
+        numbers = _numbers(a, a[name], old), _numbers(b, b[name], new)
         yield from _differing("cell", name, *numbers)
         if set(a[name].parents) == set(b[name].parents):  # rows are written in the parents' order
             yield from _differing("node", f"{name}, parents", a[name].parents, b[name].parents)
@@ -92,13 +102,17 @@ def _numbers(model: Model, node: Node, entry: dict[str, Any]) -> dict[str, Any]:
     return {key: entry.pop(key) for key in keys if key in entry}
 
 
-def _cells(node: Node) -> dict[str, Any]:
-    table = node.relation
+def _cells(node: Node, other: Node) -> dict[str, Any]:
+    """Return a table's cells by label. Those that the other plainly shares are left out."""
+    table, theirs = node.relation, other.relation
     assert isinstance(table, Table)
-    names, cells = [axis.name for axis in table.axes], {}
-    labels = product(*(axis.states for axis in table.axes))
-    for states, cell in zip(labels, table.cells().ravel().tolist(), strict=True):
-        given = dict(sorted(zip(names, states, strict=True)))
+    assert isinstance(theirs, Table)
+    values, cells = table.cells(), {}
+    may_differ = (
+        values != theirs.cells() if table.axes == theirs.axes else np.ones(values.shape, bool)
+    )
+    for at, cell in zip(np.argwhere(may_differ).tolist(), values[may_differ].tolist(), strict=True):
+        given = dict(sorted((a.name, a.states[i]) for a, i in zip(table.axes, at, strict=True)))
         own = given.pop(node.name, None)
         place = " ".join(filter(None, [own, f"given {assignments(given)}" * bool(given)]))
         cells[place] = _written(cell)
