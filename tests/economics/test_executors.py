@@ -1,5 +1,6 @@
 """One seed gives one result, wherever the draws are evaluated and however they are cut up."""
 
+import itertools
 import json
 import multiprocessing
 import os
@@ -8,11 +9,12 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 
 import distributed
 import numpy as np
+import psutil
 import pytest
 
 import pondera
@@ -184,6 +186,21 @@ def test_a_worker_that_dies_is_a_users_error():
         work = chunks.results([partial(os._exit, 1)], 1, pool, "Dying")
         with pytest.raises(PonderaError, match="did not finish the work"), work as results:
             list(results)
+
+
+def test_a_worker_lost_in_mid_run_changes_no_draw(client):
+    before, counter = client.run(os.getpid), itertools.count()
+
+    def advance(_):
+        if next(counter) == 3:
+            psutil.Process(next(iter(before.values()))).kill()
+
+    with progress.reported_to(lambda title, _: nullcontext(advance if "draws" in title else abs)):
+        found = pondera.psa(model_named("hip"), DRAWS, seed=5, executor=client, chunk=1)
+    client.wait_for_workers(2)  # which its nanny restores
+    assert client.run(os.getpid) != before
+    np.testing.assert_array_equal(found.cost, in_one_piece("hip").cost)
+    np.testing.assert_array_equal(found.effect, in_one_piece("hip").effect)
 
 
 def test_the_command_uses_a_cluster(client):
