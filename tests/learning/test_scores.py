@@ -88,3 +88,46 @@ def test_a_test_that_the_cases_cannot_inform_gives_one(test):
     frame = rows_of({"XYZK": None, "0000": 10, "1110": 10})
     tester = Independence(Counter(pondera.prepare(frame)), TESTS[test])
     assert tester.p_values([((3, 1), [2]), ((1,), [0])]).tolist() == [1, 1]  # X, Y | Z; X, K
+
+
+def many_states(seed, count, blank=0.0):
+    """Return related columns of 2 to 40 states, some of which have no rows of bits."""
+    random = np.random.default_rng(seed)
+    cause = random.integers(40, size=count)
+    sizes = dict(zip("ABCDEFGHIJ", [30, 3, 40, 2, 7, 26, 4, 3, 12, 2], strict=True))
+    columns = []
+    for name, size in sizes.items():
+        states = [f"s{state}" for state in range(size)]
+        drawn = (cause + random.integers(3, size=count)) * size // 42
+        cells = [None if random.random() < blank else states[at] for at in drawn]
+        columns.append(pl.Series(name, cells, pl.Enum(states)))
+    return pl.DataFrame(columns)
+
+
+@pytest.mark.parametrize("score", ["bic", "bdeu"])
+def test_gains_with_many_states_whichever_family_met_a_set_first(score):
+    frame = many_states(5, 2500)
+    learner = pondera.Learner(frame, score=score)
+    for child, parents in ("A", "BD"), ("B", "AD"), ("D", "AB"), ("E", "B"):
+        learner.set_links((parent, child) for parent in parents)
+        gains = {one.edit[:3]: one.gain for one in learner.proposals(999, only_positive=False)}
+        before = family_score(frame, child, parents, score)
+        for verb, other in ("add", "J"), ("add", "I"), ("remove", parents[0]):
+            after = family_score(frame, child, {*parents} ^ {other}, score)
+            assert gains[verb, other, child] == pytest.approx(after - before, abs=1e-5)
+
+
+@pytest.mark.parametrize("test", TESTS)
+@pytest.mark.parametrize("blank", [0, 0.1])
+def test_statistics_with_many_states_are_the_same_when_asked_again(test, blank):
+    frame = many_states(6, 1500, blank)
+    cases, power = Counter(pondera.prepare(frame)), "log-likelihood" if test == "g" else "pearson"
+    for given, one in (4, 0), (0, 4), (4, 1), (4, 0):
+        others = [2, 3, 5, 6, 8, 9]
+        found = cases.measure([((given, one), others)], TESTS[test])
+        for other, statistic in zip(others[::2], found[::2], strict=True):
+            rows = frame.select(pl.nth(given, one, other).to_physical()).drop_nulls().to_numpy()
+            strata = (rows[rows[:, 0] == state, 1:] for state in set(rows[:, 0]))
+            tables = (stats.contingency.crosstab(*stratum.T).count for stratum in strata)
+            tests = (stats.chi2_contingency(t, correction=False, lambda_=power) for t in tables)
+            assert statistic == pytest.approx(sum(one.statistic for one in tests), abs=1e-7)

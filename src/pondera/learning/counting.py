@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from itertools import accumulate, chain
-from math import inf, lgamma, prod
+from math import frexp, inf, lgamma, log, prod
+from typing import NamedTuple
 
 import numpy as np
 
 from pondera.base import memory
-from pondera.base.arrays import Floats
+from pondera.base.arrays import Floats, Ints
 from pondera.data.dataset import Cells, Dataset
 from pondera.engine import threads
 from pondera.engine.jit import Kernel
@@ -21,8 +22,16 @@ _WORTH_THREADS = 2e7  # microseconds if interpreted, which is about a millisecon
 _USUAL_CELLS = 64  # of the table that `_effort` is for
 _TALL = 50_000  # cases, from which one family may be worth threads
 _MOST_TABULATED = 2**15
-_MOST_STATES_WITH_BITS = 32  # on average; the bits then take twice the memory of the codes
-_NO_BITS = np.empty((0, 0), np.uint64)
+_MOST_STATES_WITH_BITS = 24  # a variable with more is seldom in a table that is small enough
+_SETS_PER_PAIR, _MOST_SETS = 32, 2**18  # whose sums are remembered
+
+
+class Score(NamedTuple):
+    """See `kernels.toggle`."""
+
+    kind: int
+    amount: float
+    link_cost: float = 0.0
 
 
 def table_counts(data: Dataset, names: Sequence[str]) -> Floats:
@@ -73,16 +82,16 @@ class Counter:
         threads.at_once(calls)
         return out
 
-    def toggle(self, family: list[int], most: int, kind: int, amount: float, out: Floats) -> None:
+    def toggle(self, family: list[int], most: int, score: Score, out: Floats) -> None:
         """Score a family and its neighbours. See `kernels.toggle`."""
-        arguments = np.array(family, np.int64), most, kind, float(amount)
+        arguments = np.array(family, np.int64), most, *score
         tables = np.count_nonzero(out == 0) * self.cells(family) if self._is_tall else 0
         if (shares := self._shares(tables / _USUAL_CELLS)) == 1:
             self._run(kernels.toggle, self._rooms[0], out, *arguments)
             return
         parts = np.full((shares, len(out)), -inf)
         for share, part in enumerate(parts):
-            part[share::shares], part[-1] = out[share::shares], 0.0
+            part[share::shares] = out[share::shares]
         run = partial(self._run, kernels.toggle)
         threads.at_once(
             [partial(run, self._rooms[at], parts[at], *arguments) for at in range(shares)]
@@ -101,7 +110,7 @@ class Counter:
     ) -> None:
         run, counts = kernel.costing(len(out) * self._effort), self._counts
         if run is kernel.interpreted:  # for which a word is slower than its cases
-            counts = counts._replace(bits=_NO_BITS)
+            counts = counts._replace(starts=np.full_like(counts.starts, -1))
         run(counts, room, *arguments, out)
 
 
@@ -113,6 +122,11 @@ def _arranged(data: Dataset, rows: list[int], sizes: list[int]) -> kernels.Count
         order = data.weights.argsort()  # so that no sum depends on the order of the rows
         codes, weights = codes.take(order, axis=1), data.weights[order]
     is_whole = codes.min(axis=1)[rows] >= 0
+    keys = np.random.SeedSequence(0).generate_state(2 * len(rows) + 2, np.uint64).view(np.int64)
+    keys[-2:] = 0  # the constant adds nothing to a set
+    # With a blank, a table's margin is not the table of fewer variables.
+    is_exact = is_whole.all() and not len(weights)
+    sets = min(_MOST_SETS, 1 << (_SETS_PER_PAIR * len(rows) ** 2).bit_length()) if is_exact else 0
     return kernels.Counts(
         codes,
         np.array(rows, np.int64),
@@ -120,28 +134,36 @@ def _arranged(data: Dataset, rows: list[int], sizes: list[int]) -> kernels.Count
         scale,
         np.array([*sizes, 1], np.int64),
         np.array([*(sizes - is_whole), 0], np.int64),
-        np.array([0, *accumulate(sizes)], np.int64),
-        _NO_BITS if len(weights) else _bits(codes, rows, sizes),
-        *_logarithms(),
+        *_bits(codes, rows, sizes, 0 if len(weights) else _MOST_STATES_WITH_BITS),
+        *((np.empty(0), 1.0) if len(weights) else _entropies(len(data), scale)),
+        _log_gammas(),
+        keys.reshape(-1, 2),
+        np.zeros((sets, 2), np.int64),
     )
 
 
+def _entropies(cases: int, scale: float) -> tuple[Floats, float]:
+    """Return n log n in whole quanta, and the quantum. See `kernels.Counts`."""
+    amounts = np.arange(cases + 1.0) * scale
+    largest = amounts[-1] * (log(cases) + abs(log(scale)) + 1)
+    quantum = 2.0 ** max(frexp(largest)[1] - 52, -1000)
+    amounts[1:] *= np.log(amounts[1:])
+    return np.rint(amounts / quantum), quantum
+
+
 @cache
-def _logarithms() -> tuple[Floats, Floats]:
-    whole = np.arange(_MOST_TABULATED, dtype=np.float64)
-    gammas = np.array([inf, *map(lgamma, (whole[1:] / 2).tolist())])
-    return whole * np.log(np.maximum(whole, 1)), gammas
+def _log_gammas() -> Floats:
+    return np.array([inf, *(lgamma(twice / 2) for twice in range(1, _MOST_TABULATED))])
 
 
-def _bits(codes: Cells, rows: list[int], sizes: list[int]) -> kernels.Words:
-    cases = codes.shape[1]
+def _bits(codes: Cells, rows: list[int], sizes: list[int], most: int) -> tuple[Ints, kernels.Words]:
+    """Return where each variable's bits start, and those of the ones with at `most` states."""
+    cases, sizes = codes.shape[1], [size * (size <= most) for size in sizes]
     words = -(-cases // (64 * kernels.BLOCK)) * kernels.BLOCK
-    if sum(sizes) > _MOST_STATES_WITH_BITS * len(sizes):
-        return _NO_BITS
     bits = np.zeros((sum(sizes) + 1, 8 * words), np.uint8)
-    used = bits[:, : -(-cases // 8)]
-    for row, size, end in zip(rows, sizes, accumulate(sizes), strict=True):
-        states = np.arange(size, dtype=np.int16)[:, None]
-        used[end - size : end] = np.packbits(codes[row] == states, axis=1)
+    used, starts = bits[:, : -(-cases // 8)], np.array([0, *accumulate(sizes)], np.int64)
+    states = np.arange(most, dtype=np.int16)[:, None]
+    for row, size, start in zip(rows, sizes, starts.tolist(), strict=False):
+        used[start : start + size] = np.packbits(codes[row] == states[:size], axis=1)
     used[-1] = np.packbits(np.ones(cases, bool))
-    return bits.view(np.uint64)
+    return np.where([*sizes, 1], starts, -1), bits.view(np.uint64)

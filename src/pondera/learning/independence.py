@@ -35,7 +35,7 @@ class Independence:
         from scipy.special import chdtrc
 
         cases = self.cases
-        statistics = cases.measure(jobs, self._kind)
+        statistics = cases.measure(jobs, self._kind).clip(0)
         own = [cases.cells(known[:-1]) * (cases.sizes[known[-1]] - 1) for known, _ in jobs]
         others = [other for _, others in jobs for other in others]
         freedoms = np.repeat(own, [len(others) for _, others in jobs]) * self._freedoms[others]

@@ -1,9 +1,13 @@
 """Counting cases, and reducing the counts to a score or a test statistic.
 
-A table of some `members` against a `candidate` is laid out as (configuration of the members,
-state of the candidate), the last member changing fastest. A small table is counted 64 cases at
-a time, from a row of bits for each state. A large one, or one with weights, goes case by case.
-The last variable is a constant, so that counting against it gives the members' own table.
+A table of some `members` against a `candidate` is laid out as (state of the candidate, state of
+the last member, configuration of the others), so that its margins are sums of long rows. A small
+table is counted 64 cases at a time, from a row of bits for each state. A large one, or one with
+weights, goes case by case. The last variable is a constant, so that counting against it gives the
+members' own table.
+
+A log-likelihood and G are differences of sums of n log n, each over the table of one set of
+variables. A search meets a set in many families, and so these sums are remembered by set.
 """
 
 from math import lgamma, log
@@ -14,57 +18,66 @@ from numpy.typing import NDArray
 
 from pondera.base.arrays import Floats, Ints
 from pondera.data.dataset import Cells
-from pondera.engine.jit import Kernel, helper
+from pondera.engine.jit import Kernel, helper, summing_helper
 
 Words = NDArray[np.uint64]
+Key = tuple[Any, Any]  # of a set of variables: where its sum is kept, and what marks it
+Tallies = NDArray[Any]  # int32 if all cases weigh the same, and otherwise float64
 
 BLOCK = 160  # words that are counted together; a row of bits is a multiple of it
-MOST_MASKS = 512  # configurations times states, beyond which counting case by case is quicker
+MOST_MASKS = 256  # configurations times states, beyond which counting case by case is quicker
 LIKELIHOOD, EQUIVALENT, DIRICHLET, G, CHI_SQUARE = range(5)
 
 _FEW_CELLS, _FEW_CANDIDATES = 32, 4  # with which empty configurations are not worth finding
-_STRETCH = 4096  # cases that are counted together
+_STRETCH = 1024  # cases whose cells are worked out together
+_DIGITS = 1e6  # of a gain, so that equal gains tie, and the names then decide
 
 
 class Counts(NamedTuple):
-    """What the kernels read. Variables are numbered as the rows of `codes`, then the constant."""
+    """What all threads share. Variables are numbered by `rows`, and then comes the constant."""
 
     codes: Cells
     rows: Ints  # of `codes`, for each variable but the constant
     weights: Floats  # empty if every case weighs `scale`
     scale: float
     sizes: Ints
-    counted: Ints  # states with bits. If none is missing, the last state has what is left.
-    starts: Ints  # each variable's first row of `bits`
-    bits: Words  # (state, word), or empty. The last row has a bit for each case.
-    entropies: Floats  # n log n, for small whole n
-    gammas: Floats  # log gamma(n / 2), likewise
+    counted: Ints  # states to count. If none is missing, the last state has what is left.
+    starts: Ints  # each variable's first row of `bits`, or -1 if it has none
+    bits: Words  # (state, word). The last row has a bit for each case.
+    entropies: Floats  # n log n in whole quanta, for each number of cases; empty with weights
+    quantum: float  # so coarse that no sum of those is rounded, in whatever order it is taken
+    gammas: Floats  # log gamma(n / 2), for small whole n
+    keys: Ints  # (variable, 2), random. A set's are the exclusive or of its members'.
+    known: Ints  # (a power of 2 or none, 2): by one key, a set's sum and its other key
 
 
 class Room(NamedTuple):
-    """What the kernels write. `tables` holds at least the largest one table that is asked for."""
+    """What one thread writes."""
 
-    tables: Floats
+    tables: Tallies  # holds at least the largest one table that is asked for
+    margins: Tallies  # three times as many
+    ratios: Floats  # twice as many
     slots: Ints  # as many: where each configuration is in a table that leaves out the empty ones
-    places: Ints  # one more than the variables: where each candidate's table starts
+    turns: Ints  # (candidate, 3): its place in the output, its variable, and its place in `tables`
     masks: Words  # (mask, BLOCK)
     cells: Ints  # the configuration of each mask
     sizes: Ints  # as many: its number of cases
-    configurations: Ints  # _STRETCH
-    margins: Floats  # as many as any variable has states
+    found: NDArray[np.int32]  # each case's slot or -1, and then `_STRETCH` more
 
 
 def room_for(counts: Counts, cells: int) -> Room:
     masks = 2 * (MOST_MASKS + 1)  # two sets, each with a spare for a mask that turns out empty
+    kind = np.float64 if len(counts.weights) else np.int32
     return Room(
-        np.empty(cells),
+        np.empty(cells, kind),
+        np.empty(3 * cells, kind),
+        np.empty(2 * cells),
         np.empty(cells, np.int64),
-        np.empty(len(counts.sizes) + 1, np.int64),
+        np.empty((len(counts.sizes), 3), np.int64),
         np.empty((masks, BLOCK), np.uint64),
         np.empty(masks, np.int64),
         np.empty(masks, np.int64),
-        np.empty(_STRETCH, np.int64),
-        np.empty(counts.sizes.max()),
+        np.empty(counts.codes.shape[1] + _STRETCH, np.int32),
     )
 
 
@@ -105,7 +118,7 @@ def _split(counts: Counts, room: Room, members: Ints, block: int) -> tuple[int, 
     for word in range(BLOCK):
         masks[0, word] = every[word]
     room.cells[0], room.sizes[0] = 0, _shared(every, every)
-    for member in members:
+    for member in members[::-1]:
         fresh = start = MOST_MASKS + 1 if first == 0 else 0
         for old in range(first, end):
             for state in range(counts.sizes[member]):
@@ -120,112 +133,114 @@ def _split(counts: Counts, room: Room, members: Ints, block: int) -> tuple[int, 
 
 
 @helper
-def _count_bits(counts: Counts, room: Room, members: Ints, candidates: Ints) -> None:
+def _count_bits(counts: Counts, room: Room, members: Ints, turns: Ints, slots: int) -> None:
     bits, tables, masks = counts.bits, room.tables, room.masks
     for block in range(0, bits.shape[1], BLOCK):
         first, end = _split(counts, room, members, block)
-        for at in range(len(candidates)):
-            variable = candidates[at]
+        for turn in range(len(turns)):
+            variable = turns[turn, 1]
             size, counted = counts.sizes[variable], counts.counted[variable]
             start = counts.starts[variable]
             for mask in range(first, end):
-                place, left = (
-                    room.places[at] + room.slots[room.cells[mask]] * size,
-                    room.sizes[mask],
-                )
+                place = turns[turn, 2] + room.slots[room.cells[mask]]
+                left = room.sizes[mask]
                 for state in range(counted):
                     found = _shared(masks[mask], bits[start + state, block : block + BLOCK])
-                    tables[place + state] += found
+                    tables[place + state * slots] += found
                     left -= found
                 if counted < size:
-                    tables[place + counted] += left
+                    tables[place + counted * slots] += left
 
 
 @helper
-def _locate(counts: Counts, room: Room, members: Ints, start: int, found: Ints) -> bool:
-    """Put in `found` the slot of each case from `start` on, or -1. Say whether all have one."""
-    found[:] = 0
-    is_whole = True
-    for member in members:
-        own = counts.codes[counts.rows[member], start : start + len(found)]
-        size = counts.sizes[member]
-        is_whole = is_whole and counts.counted[member] < size
+def _locate(counts: Counts, room: Room, members: Ints) -> None:
+    """Find each case's configuration, or -1 if it has a blank."""
+    found = room.found[:-_STRETCH]
+    for case in range(len(found)):
+        found[case] = 0
+    for member in members[::-1]:
+        own, size = counts.codes[counts.rows[member]], np.int32(counts.sizes[member])
         for case in range(len(found)):
             so_far = found[case]
             found[case] = so_far * size + own[case] if (so_far | own[case]) >= 0 else -1
-    for case in range(len(found)):
-        if found[case] >= 0:
-            found[case] = room.slots[np.uint64(found[case])]
-    return is_whole
 
 
 @helper
-def _count_cases(counts: Counts, room: Room, members: Ints, candidates: Ints) -> None:
-    codes = counts.codes
-    for start in range(0, codes.shape[1], _STRETCH):
-        end = min(start + _STRETCH, codes.shape[1])
-        found, weights = room.configurations[: end - start], counts.weights[start:end]
-        is_plain = _locate(counts, room, members, start, found) and len(weights) == 0
-        for at in range(len(candidates)):
-            variable, table = candidates[at], room.tables[room.places[at] :]
-            size, is_constant = counts.sizes[variable], variable == len(counts.rows)
-            own = codes[0 if is_constant else counts.rows[variable], start:end]
-            if is_plain and not is_constant and counts.counted[variable] < size:
-                for case in range(len(found)):  # the usual case, with nothing to test
-                    table[np.uint64(found[case] * size + own[case])] += 1.0
-                continue
-            for case in range(len(found)):
-                state = 0 if is_constant else int(own[case])
-                if found[case] >= 0 and state >= 0:
-                    table[np.uint64(found[case] * size + state)] += (
-                        weights[case] if len(weights) else 1.0
-                    )
+def _count_cases(counts: Counts, room: Room, variable: int, slots: int, is_whole: bool) -> None:
+    """Start `tables` with a variable's table against the slots found, of which some may be -1."""
+    size, is_constant = counts.sizes[variable], variable == len(counts.rows)
+    table, found = room.tables[: slots * size], room.found[:-_STRETCH]
+    own, stride = counts.codes[0 if is_constant else counts.rows[variable]], np.int32(slots)
+    _clear(table)
+    if len(counts.weights) or not is_whole or counts.counted[variable] == size:
+        for case in range(len(found)):
+            state = 0 if is_constant else int(own[case])
+            if found[case] >= 0 and state >= 0:
+                weight = counts.weights[case] if len(counts.weights) else 1
+                table[np.uint64(state * slots + found[case])] += weight
+        return
+    stride *= np.int32(not is_constant)
+    for start in range(0, len(found), _STRETCH):
+        some, states = found[start : start + _STRETCH], own[start : start + _STRETCH]
+        cells = room.found[len(found) : len(found) + len(some)]
+        for case in range(len(cells)):  # apart from the counting, so that it vectorises
+            cells[case] = states[case] * stride + some[case]
+        for case in range(len(cells)):
+            table[np.uint32(cells[case])] += 1
 
 
 @helper
-def _count(
-    counts: Counts, room: Room, members: Ints, candidates: Ints, cells: int, masks: int
-) -> int:
-    """Count as many candidates as there is room for, and return how many that is.
+def _clear(table: Tallies) -> None:
+    for cell in range(len(table)):
+        table[cell] = 0
 
-    The members have `cells` slots, and at most `masks` of their configurations occur.
+
+@helper
+def _add_rows(table: Tallies, part: int, out: Tallies, width: int) -> None:
+    """Sum the rows of each `part` of a table, which are of this `width`, into a row of `out`."""
+    for turn in range(len(table) // part):
+        first, row = turn * part, turn * width
+        for at in range(width):
+            out[np.uint64(row + at)] = table[np.uint64(first + at)]
+        start = first + width
+        while start < first + part:  # a range with a step would cost a division
+            for at in range(width):
+                out[np.uint64(row + at)] += table[np.uint64(start + at)]
+            start += width
+
+
+@helper
+def _compact(room: Room, table: Tallies, own: int) -> tuple[int, int]:
+    """Give slots only where the members but the last occur, from the table of them all.
+
+    Return the number of those configurations, and that of the cells that are not empty.
     """
-    done = used = states = 0
-    for variable in candidates:
-        if used + cells * counts.sizes[variable] > len(room.tables):
-            break
-        room.places[done] = used
-        used += cells * counts.sizes[variable]
-        states += max(1, counts.counted[variable])
-        done += 1
-    room.tables[:used] = 0.0
-    if len(counts.bits) and masks * states <= MOST_MASKS * done:
-        _count_bits(counts, room, members, candidates[:done])
-    else:
-        _count_cases(counts, room, members, candidates[:done])
-    if counts.scale != 1:
-        for cell in range(used):
-            room.tables[cell] *= counts.scale
-    return done
+    given = len(table) // own
+    totals, width, filled = room.margins, 0, 0
+    _add_rows(table, len(table), totals, given)
+    for at in range(given):
+        room.slots[at] = width
+        width += int(totals[at] > 0)
+    for state in range(1, own):
+        for at in range(given):
+            room.slots[np.uint64(state * given + at)] = state * width + room.slots[at]
+    for cell in range(len(table)):
+        filled += int(table[cell] > 0)
+    return max(width, 1), filled
 
 
-@helper
-def _compact(counts: Counts, room: Room, members: Ints, cells: int) -> tuple[int, int]:
-    """Give slots only where the members but the last occur. Return what `_count` needs."""
-    constant, own = room.places[-1:], counts.sizes[members[-1]]
-    constant[0] = len(counts.rows)
-    _count(counts, room, members, constant, cells, cells)
-    used = masks = 0
-    for start in range(0, cells, own):
-        before = masks
-        for at in range(own):
-            room.slots[start + at] = used + at
-            masks += room.tables[start + at] > 0
-        used += own * (masks > before)
-    for member in members:
-        if counts.counted[member] == counts.sizes[member]:  # a blank may end a mask half way
-            masks = cells
-    return used, masks
+@summing_helper
+def _entropy(entropies: Floats, table: Tallies) -> float:
+    """Return the sum of n log n."""
+    total = 0.0
+    if len(entropies):
+        for cell in range(len(table)):
+            total += entropies[np.uint32(table[cell])]
+        return total
+    for count in table:
+        if count > 0:
+            total += count * log(count)
+    return total
 
 
 @helper
@@ -237,74 +252,140 @@ def _log_gamma(gammas: Floats, value: float) -> float:
 
 
 @helper
-def _entropy(entropies: Floats, count: float) -> float:
-    whole = int(count)
-    if whole == count and whole < len(entropies):
-        return entropies[np.uint64(whole)]  # type: ignore[no-any-return]
-    return count * log(count)
+def _log_rising(counts: Counts, table: Tallies, prior: float) -> float:
+    """Return the sum of log gamma(n + prior) - log gamma(prior)."""
+    total, of_empty = 0.0, _log_gamma(counts.gammas, prior)
+    for count in table:
+        if count > 0:
+            total += _log_gamma(counts.gammas, count * counts.scale + prior) - of_empty
+    return total
 
 
-@helper
-def _likelihood(table: Floats, own: int, size: int, entropies: Floats) -> float:
-    """Return the log-likelihood of the last member given the others and the candidate."""
-    total = 0.0
-    for start in range(0, len(table), own * size):
-        for state in range(size):
-            together = 0.0
-            for at in range(own):
-                count = table[start + at * size + state]
-                together += count
-                total += _entropy(entropies, count)
-            total -= _entropy(entropies, together)
+@summing_helper
+def _pearson(
+    table: Tallies, downs: Tallies, across: Tallies, totals: Tallies, ratios: Floats
+) -> float:
+    """Return chi-square, as the sum of observed squared over expected, less the cases."""
+    width, total = len(totals), 0.0
+    shares, inverses = ratios[: len(across)], ratios[len(across) :]
+    for start in range(0, len(across), width):
+        for at in range(width):
+            count = across[np.uint64(start + at)]
+            shares[np.uint64(start + at)] = totals[at] / count if count > 0 else 0.0
+    for at in range(len(downs)):
+        inverses[at] = 1 / downs[at] if downs[at] > 0 else 0.0
+    for state in range(len(downs) // width):
+        cells, own = table[state * len(across) :], inverses[state * width :]
+        for start in range(0, len(across), width):
+            for at in range(width):
+                count = float(cells[np.uint64(start + at)])
+                total += count * count * shares[np.uint64(start + at)] * own[at]
+    for at in range(width):
+        total -= totals[at]
     return total
 
 
 @helper
-def _evidence(table: Floats, own: int, size: int, prior: float, gammas: Floats) -> float:
-    """Return the same with the probabilities integrated out, `prior` counts being in each cell."""
-    total, of_cell, of_column = 0.0, _log_gamma(gammas, prior), _log_gamma(gammas, own * prior)
-    for start in range(0, len(table), own * size):
-        for state in range(size):
-            together = 0.0
-            for at in range(own):
-                count = table[start + at * size + state]
-                together += count
-                if count > 0:
-                    total += _log_gamma(gammas, count + prior) - of_cell
-            if together > 0:
-                total -= _log_gamma(gammas, together + own * prior) - of_column
-    return total
+def _joined(key: Key, keys: Ints, variable: int) -> Key:
+    return key[0] ^ keys[variable, 0], key[1] ^ keys[variable, 1]
 
 
 @helper
-def _dependence(table: Floats, own: int, downs: Floats, kind: int, entropies: Floats) -> float:
-    """Return G or chi-square between the last member and the candidate, given the others.
+def _recalled(known: Ints, key: Key) -> float:
+    """Return a set's sum of n log n in quanta, or NaN if it is not known."""
+    place = np.uint64(key[0] & (len(known) - 1))
+    quanta = known[place, 0]
+    # The key is stored mixed with the sum, so that what another thread has half written is unknown.
+    return float(quanta) if known[place, 1] ^ quanta == key[1] else np.nan
 
-    `downs` is scratch, with a place for each of the candidate's states.
+
+@helper
+def _remembered(known: Ints, key: Key, quanta: float) -> float:
+    if len(known):
+        place = np.uint64(key[0] & (len(known) - 1))
+        known[place, 0], known[place, 1] = int(quanta), key[1] ^ int(quanta)
+    return quanta
+
+
+@helper
+def _set_keys(keys: Ints, members: Ints) -> tuple[Key, Key]:
+    """Return the key of the members, and that of all but the last."""
+    given = np.int64(0), np.int64(-1)  # or a place that was never written would pass for this one
+    for member in members[:-1]:
+        given = _joined(given, keys, member)
+    return _joined(given, keys, members[-1]), given
+
+
+@helper
+def _recall(counts: Counts, members: Ints, candidates: Ints, kind: int, out: Floats) -> int:
+    """Write the statistics that need no counting. Return how many do, which get NaN."""
+    keys, known, unknown = counts.keys, counts.known, 0
+    if not len(known) or kind not in (LIKELIHOOD, G):
+        for at in range(len(candidates)):
+            out[at] = np.nan
+        return len(candidates)
+    whole, given = _set_keys(keys, members)
+    without = _recalled(known, whole) - _recalled(known, given)
+    for at in range(len(candidates)):
+        quanta = _recalled(known, _joined(whole, keys, candidates[at]))
+        quanta -= _recalled(known, _joined(given, keys, candidates[at]))
+        out[at] = counts.quantum * (2 * (quanta - without) if kind == G else quanta)
+        unknown += int(np.isnan(out[at]))
+    return unknown
+
+
+@helper
+def _reduce(
+    counts: Counts,
+    room: Room,
+    members: Ints,
+    turns: Ints,
+    slots: int,
+    kind: int,
+    prior: float,
+    out: Floats,
+) -> None:
+    """Write a score of the last member given the rest and each candidate, or a test of the two.
+
+    `prior` is that of a cell, or for `EQUIVALENT` that of a cell of the members' own table.
     """
-    total, size = 0.0, len(downs)
-    for start in range(0, len(table), own * size):
-        downs[:] = 0.0
-        for at in range(own):
-            row = table[start + at * size : start + (at + 1) * size]
-            for state in range(size):
-                downs[state] += row[state]
-        whole = downs.sum()
-        for at in range(own if whole else 0):
-            row, across, terms = table[start + at * size : start + (at + 1) * size], 0.0, 0.0
-            for state in range(size):
-                count = row[state]
-                if count > 0:
-                    across += count
-                    terms += _entropy(entropies, count) if kind == G else count**2 / downs[state]
-            if across > 0:
-                total += (
-                    terms - _entropy(entropies, across) if kind == G else terms * whole / across
-                )
-        total += _entropy(entropies, whole) if kind == G else -whole
-        for state in range(size if kind == G else 0):
-            total -= _entropy(entropies, downs[state])
-    return max(0.0, 2 * total if kind == G else total)
+    keys, known, entropies, margins = counts.keys, counts.known, counts.entropies, room.margins
+    whole, given = _set_keys(keys, members)
+    own = counts.sizes[members[-1]]
+    width = slots // own
+    for turn in range(len(turns)):
+        at, variable, start = turns[turn, 0], turns[turn, 1], turns[turn, 2]
+        size = counts.sizes[variable]
+        table, downs = room.tables[start : start + size * slots], margins[: size * width]
+        _add_rows(table, slots, downs, width)
+        if kind in (EQUIVALENT, DIRICHLET):
+            each = prior / size if kind == EQUIVALENT else prior
+            out[at] = _log_rising(counts, table, each) - _log_rising(counts, downs, own * each)
+            continue
+        quanta = 0.0
+        if kind != CHI_SQUARE:
+            quanta = _remembered(known, _joined(whole, keys, variable), _entropy(entropies, table))
+            quanta -= _remembered(known, _joined(given, keys, variable), _entropy(entropies, downs))
+        if kind == LIKELIHOOD:
+            out[at] = counts.quantum * quanta
+            continue
+        across, totals = margins[len(downs) :][:slots], margins[len(downs) + slots :][:width]
+        _add_rows(table, len(table), across, slots)
+        _add_rows(downs, len(downs), totals, width)
+        if kind == CHI_SQUARE:
+            out[at] = counts.scale * _pearson(table, downs, across, totals, room.ratios)
+            continue
+        without = _remembered(known, whole, _entropy(entropies, across))
+        without -= _remembered(known, given, _entropy(entropies, totals))
+        out[at] = counts.quantum * 2 * (quanta - without)
+
+
+@helper
+def _cells(counts: Counts, members: Ints) -> int:
+    cells = 1
+    for member in members:
+        cells *= counts.sizes[member]
+    return cells
 
 
 @helper
@@ -314,33 +395,62 @@ def _measure(
     members: Ints,
     candidates: Ints,
     kind: int,
-    amount: float,
+    prior: float,
     out: Floats,
 ) -> None:
-    cells, own, first = 1, counts.sizes[members[-1]], 0
+    """Write each candidate's statistic, from memory or by the quicker way of counting."""
+    unknown = _recall(counts, members, candidates, kind, out)
+    if not unknown:
+        return
+    turns, own, constant = room.turns, counts.sizes[members[-1]], len(counts.rows)
+    slots = masks = cells = _cells(counts, members)
+    prior = prior / cells if kind == EQUIVALENT else prior
+    has_bits, is_whole, is_located = True, True, False
     for member in members:
-        cells *= counts.sizes[member]
-    for cell in range(cells):
+        has_bits = has_bits and counts.starts[member] >= 0
+        is_whole = is_whole and counts.counted[member] < counts.sizes[member]
+    for cell in range(min(cells, MOST_MASKS)):
         room.slots[cell] = cell
-    slots = masks = cells
-    if cells > _FEW_CELLS and len(candidates) > _FEW_CANDIDATES:
-        slots, masks = _compact(counts, room, members, cells)
-    while first < len(candidates):
-        done = _count(counts, room, members, candidates[first:], slots, masks)
-        for at in range(done):
-            size = counts.sizes[candidates[first + at]]
-            table = room.tables[room.places[at] : room.places[at] + slots * size]
-            if kind == LIKELIHOOD:
-                free = cells // own * (own - 1) * size
-                out[first + at] = _likelihood(table, own, size, counts.entropies) - amount * free
-            elif kind in (EQUIVALENT, DIRICHLET):
-                prior = amount / (cells * size) if kind == EQUIVALENT else amount
-                out[first + at] = _evidence(table, own, size, prior, counts.gammas)
-            else:
-                out[first + at] = _dependence(
-                    table, own, room.margins[:size], kind, counts.entropies
-                )
-        first += done
+    if cells > _FEW_CELLS and unknown > _FEW_CANDIDATES:
+        if has_bits and cells <= MOST_MASKS:
+            turns[0, 1], turns[0, 2] = constant, 0
+            _clear(room.tables[:cells])
+            _count_bits(counts, room, members, turns[:1], cells)
+        else:
+            _locate(counts, room, members)
+            _count_cases(counts, room, constant, cells, is_whole)
+            is_located = True
+        width, filled = _compact(room, room.tables[:cells], own)
+        slots, masks = own * width, filled if is_whole else cells  # a blank may end a mask half way
+
+    few, many, used = 0, len(turns), 0  # by bits from the top of `turns`, by cases from the bottom
+    for at in range(len(candidates)):
+        variable = candidates[at]
+        if not np.isnan(out[at]):
+            continue
+        end = used + slots * counts.sizes[variable]
+        is_small = masks * max(1, counts.counted[variable]) <= MOST_MASKS
+        if has_bits and counts.starts[variable] >= 0 and is_small and end <= len(room.tables):
+            turns[few, 0], turns[few, 1], turns[few, 2] = at, variable, used
+            few, used = few + 1, end
+        else:
+            many -= 1
+            turns[many, 0], turns[many, 1], turns[many, 2] = at, variable, 0
+    if few:
+        _clear(room.tables[:used])
+        _count_bits(counts, room, members, turns[:few], slots)
+        _reduce(counts, room, members, turns[:few], slots, kind, prior, out)
+    if few == unknown:
+        return
+    if not is_located:
+        _locate(counts, room, members)
+    found = room.found[:-_STRETCH]
+    for case in range(len(found) if slots < cells else 0):
+        if found[case] >= 0:
+            found[case] = room.slots[np.uint32(found[case])]
+    for turn in range(many, len(turns)):
+        _count_cases(counts, room, turns[turn, 1], slots, is_whole)
+        _reduce(counts, room, members, turns[turn : turn + 1], slots, kind, prior, out)
 
 
 @Kernel
@@ -359,29 +469,42 @@ def measure(counts: Counts, room: Room, jobs: Ints, ends: Ints, kind: int, out: 
 
 @Kernel
 def toggle(
-    counts: Counts, room: Room, family: Ints, most: int, kind: int, amount: float, out: Floats
+    counts: Counts,
+    room: Room,
+    family: Ints,
+    most: int,
+    kind: int,
+    amount: float,
+    link_cost: float,
+    out: Floats,
 ) -> None:
-    """Score a family, whose child comes last, with each variable added to or taken from it.
+    """Find what a family, whose child comes last, gains by each variable added or taken from it.
 
-    `out` comes with 0 for each variable that may be added, and for the constant, whose place gets
-    the family's own score. Any other, or one that would make over `most` cells, gets -inf.
+    `out` comes with 0 for each variable that may be added. Any other, or one that would make over
+    `most` cells, gets -inf. The constant's place gets the family's own score.
     `amount` is the penalty of a free parameter, the equivalent sample size, or a cell's prior.
     The caller guarantees that the family's own table fits in the room.
     """
-    constant, cells = len(counts.rows), 1
+    constant, cells, own = len(counts.rows), _cells(counts, family), counts.sizes[family[-1]]
+    penalty = amount * (cells // own * (own - 1)) if kind == LIKELIHOOD else 0.0
     for member in family:
-        cells *= counts.sizes[member]
         out[member] = -np.inf
     candidates, scores = np.empty(constant + 1, np.int64), np.empty(constant + 1)
     count = 0
     for variable in range(constant + 1):
-        if out[variable] == 0 and (variable == constant or cells * counts.sizes[variable] <= most):
+        if variable == constant or (out[variable] == 0 and cells * counts.sizes[variable] <= most):
             candidates[count] = variable
             count += 1
         out[variable] = -np.inf
     _measure(counts, room, family, candidates[:count], kind, amount, scores)
-    for at in range(count):
-        out[candidates[at]] = scores[at]
-    for parent in family[:-1]:
-        alone = candidates[count - 1 : count]
-        _measure(counts, room, family[family != parent], alone, kind, amount, out[parent:])
+    fit, others = scores[count - 1], np.empty(len(family) - 1, np.int64)
+    for at in range(count - 1):
+        cost = penalty * (counts.sizes[candidates[at]] - 1) + link_cost
+        out[candidates[at]] = np.rint((scores[at] - fit - cost) * _DIGITS) / _DIGITS
+    for at in range(len(others)):
+        for other in range(len(others)):
+            others[other] = family[other + (other >= at)]
+        _measure(counts, room, others, candidates[count - 1 : count], kind, amount, scores)
+        cost = penalty - penalty / counts.sizes[family[at]] + link_cost
+        out[family[at]] = np.rint((scores[0] - fit + cost) * _DIGITS) / _DIGITS
+    out[constant] = fit - penalty - link_cost * len(others)

@@ -6,13 +6,11 @@ using the best order score search and grow-shrink trees", NeurIPS 36. A variable
 sought from those that it had, and the best order so far is shaken in one place at a time.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, takewhile
 from math import inf
 from random import Random
-from typing import NamedTuple
-
-import numpy as np
 
 from pondera.base import progress
 from pondera.learning.climbing import HillClimb, summit
@@ -22,7 +20,8 @@ from pondera.learning.scores import Scorer
 from pondera.model.graph import parents_first
 
 
-class _Choice(NamedTuple):
+@dataclass(slots=True, eq=False)
+class _Choice:
     """Some parents, and the variables that it would pay to add or remove, the best first."""
 
     parents: int
@@ -32,9 +31,11 @@ class _Choice(NamedTuple):
 
 
 _MOST_SHUFFLED = 4  # neighbours; a hub put after all its children would take long to settle
+_PATIENCE = 2  # changes in a row at a loss, after which going further seldom finds a gain
 _BARRED = _Choice(0, -inf, [], 0)
 
-_Changes = list[tuple[int, _Choice]]
+_Changes = tuple[tuple[int, _Choice], ...]
+_Stretch = tuple[float, range, _Changes]  # places that gain the same, by the same changes
 
 
 def search_orders(scorer: Scorer, first: Scorer, restarts: int, random: Random) -> list[int]:
@@ -104,6 +105,7 @@ class _Search:
         self._scorer, self._random = scorer, random
         self._joined, self._allowed = scorer.constraints.joined, scorer.constraints.allowed
         self._known: list[dict[int, _Choice]] = [{} for _ in parents]
+        self._bits = [1 << variable for variable in range(len(parents))]
         self._order = parents_first(
             order or range(len(parents)), lambda child: members(parents[child])
         )
@@ -150,7 +152,9 @@ class _Search:
             order[span] = sorted(order[span], key=lambda variable: not ahead >> variable & 1)
 
     def _shuffle_around(self, variable: int) -> None:
-        linked = members(undirected(self.parents)[variable])
+        parents = self.parents
+        children = [child for child, mask in enumerate(parents) if mask >> variable & 1]
+        linked = members(parents[variable]) + children
         group = [variable, *self._random.sample(linked, min(len(linked), _MOST_SHUFFLED))]
         places = sorted(map(self._order.index, group))
         for place, member in zip(places, self._random.sample(group, len(group)), strict=True):
@@ -169,48 +173,55 @@ class _Search:
 
     def _move(self, variable: int) -> int:
         """Move a variable to one of its best places. If that gains, return those affected."""
-        at = self._order.index(variable)
-        places = [(0.0, at, []), *self._places(at, 1), *self._places(at, -1)]
-        top = max(gain for gain, _, _ in places)
-        gain, place, changes = self._random.choice(
-            [p for p in places if p[0] > top - self._scorer.noise / 2]
-        )
-        self._order.insert(place, self._order.pop(at))
+        order, noise = self._order, self._scorer.noise
+        at = order.index(variable)
+        del order[at]
+        before = [0, *accumulate(map(self._bits.__getitem__, order))]
+        stretches = self._stretches(variable, range(at, len(order)), before)
+        stretches += self._stretches(variable, range(at - 1, -1, -1), before)
+        top = max([gain for gain, _, _ in stretches])
+        best = [stretch for stretch in stretches if stretch[0] > top - noise / 2]
+        [(gain, places, changes)] = self._random.choices(best, [len(own) for _, own, _ in best])
+        order.insert(self._random.choice(places), variable)
         affected = 0
         for child, choice in changes:
             affected |= 1 << child | choice.parents | self._choices[child].parents
             self._choices[child] = choice
-        return affected if gain > self._scorer.noise else 0
+        return affected if gain > noise else 0
 
-    def _places(self, at: int, way: int) -> Iterator[tuple[float, int, _Changes]]:
-        """Yield the places in one direction that lose nothing, with their gains and changes."""
-        order, choices = self._order, self._choices
-        variable, changes = order[at], _Changes()
-        bit, own, gain = 1 << variable, choices[variable], 0.0
-        least = -self._scorer.noise
-        earlier = sum(1 << other for other in order[:at])  # which never holds the variable
-        for place in range(at + 1, len(order)) if way > 0 else range(at - 1, -1, -1):
-            other = order[place]
-            passed, theirs = 1 << other, choices[other]
-            earlier ^= passed
-            if way > 0:
-                is_theirs, is_own = theirs.parents & bit, own.any_better & passed
-            else:
-                is_theirs, is_own = theirs.any_better & bit, own.parents & passed
-            if is_theirs:
-                before = earlier ^ passed if way > 0 else earlier | bit
-                changes = [*changes, (other, new := self._settled(other, theirs.parents, before))]
-                gain += new.score - theirs.score
-            if is_own:
-                changes = [
-                    *changes,
-                    (variable, new := self._settled(variable, own.parents, earlier)),
-                ]
-                gain, own = gain + new.score - own.score, new
+    def _stretches(self, variable: int, passed: range, before: list[int]) -> list[_Stretch]:
+        """Return the places that lose nothing, as a variable passes others in one direction.
+
+        It is out of the order meanwhile. `before` holds the variables before each place.
+        """
+        order, choices, bits, least = self._order, self._choices, self._bits, -self._scorer.noise
+        bit, own, way = bits[variable], choices[variable], passed.step
+        is_forward, gain, idle = way > 0, 0.0, 0
+        changes: _Changes = ()
+        found, first = [], passed.start
+        watched = own.any_better if is_forward else own.parents
+        for at in passed:
+            theirs = choices[other := order[at]]
+            is_theirs = (theirs.parents if is_forward else theirs.any_better) & bit
+            if not (is_theirs or watched & bits[other]):
+                continue
+            place = at + is_forward
             if gain > least:
-                yield gain, place, changes
-            elif gain == -inf:
-                return
+                found.append((gain, range(first, place, way), changes))
+            if is_theirs:
+                earlier = before[at] if is_forward else before[at] | bit
+                new = self._settled(other, theirs.parents, earlier)
+                gain, changes = gain + new.score - theirs.score, (*changes, (other, new))
+            if watched & bits[other]:
+                new = self._settled(variable, own.parents, before[place])
+                gain, changes = gain + new.score - own.score, (*changes, (variable, new))
+                own, watched = new, new.any_better if is_forward else new.parents
+            first, idle = place, 0 if gain > least else idle + 1
+            if gain == -inf or idle == _PATIENCE:
+                return found
+        if gain > least:
+            found.append((gain, range(first, passed.stop + is_forward, way), changes))
+        return found
 
     def _settle_all(self) -> None:
         earlier = 0
@@ -227,18 +238,21 @@ class _Search:
             choice = known.get(parents) or self._choice(child, parents)
             if not choice.any_better & earlier:
                 return choice
-            parents ^= next(bit for bit in choice.better if bit & earlier)
+            for bit in choice.better:
+                if bit & earlier:
+                    parents ^= bit
+                    break
 
     def _choice(self, child: int, parents: int) -> _Choice:
         scorer, joined = self._scorer, self._joined[child]
         room = scorer.constraints.most_parents - parents.bit_count()
-        if room < 0 or parents & ~self._allowed[child] or not scorer.can_score(child, parents):
+        is_allowed = room >= 0 and not parents & ~self._allowed[child]
+        if not is_allowed or not (family := scorer.family_if_small(child, parents)):
             return _BARRED
-        family = scorer.family(child, parents)
         free = (self._allowed[child] if room else parents) & ~joined
-        gaining = np.flatnonzero(family.gains > self._scorer.noise)
-        ranked = gaining[(-family.gains[gaining]).argsort(kind="stable")].tolist()
-        better = [1 << other for other in ranked if free >> other & 1]
+        gaining = (family.gains > scorer.noise).nonzero()[0].tolist()
+        gaining.sort(key=family.gains.item, reverse=True)
+        better = [1 << other for other in gaining if free >> other & 1]
         # One that must be linked counts as better, so that passing it is noticed.
         found = _Choice(parents, family.score, better, sum(better) | joined & ~parents)
         self._known[child][parents] = found
@@ -246,4 +260,4 @@ class _Search:
 
 
 def _total(choices: list[_Choice]) -> float:
-    return sum(choice.score for choice in choices)
+    return sum([choice.score for choice in choices])

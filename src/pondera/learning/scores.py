@@ -7,28 +7,20 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from math import log
 from operator import or_
-from typing import NamedTuple
 
 import numpy as np
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
 from pondera.learning.constraints import Constraints
-from pondera.learning.counting import MOST_CELLS, Counter
+from pondera.learning.counting import MOST_CELLS, Counter, Score
 from pondera.learning.graphs import members, undirected
 from pondera.learning.kernels import DIRICHLET, EQUIVALENT, LIKELIHOOD
 
 _NOISE, _NOISE_PER_CASE = 1e-5, 1e-12
-_DIGITS = 6  # of a gain, so that equal gains tie, and the names then decide
 _CELLS_ALWAYS_ALLOWED = 4096
 _NEAR_GROWTH = 3
 _MOST_GAINS_KEPT = 2**24
-
-
-class Score(NamedTuple):
-    kind: int
-    amount: float  # see `kernels.toggle`
-    link_cost: float = 0.0
 
 
 def _sparse(log_cases: float, log_variables: float) -> Score:
@@ -41,9 +33,9 @@ def _sparse(log_cases: float, log_variables: float) -> Score:
 # Each from the cases, and the prior count of a cell or of a table if one is given.
 SCORES: dict[str, Callable[[Counter, float | None], Score]] = {
     "sparse": lambda cases, _: _sparse(log(max(cases.total, 1)), log(len(cases.names))),
-    "bd": lambda _, alpha: Score(DIRICHLET, alpha or 0.5),
+    "bd": lambda _, alpha: Score(DIRICHLET, float(alpha or 0.5)),
     "k2": lambda _, __: Score(DIRICHLET, 1.0),
-    "bdeu": lambda _, alpha: Score(EQUIVALENT, alpha or 1.0),
+    "bdeu": lambda _, alpha: Score(EQUIVALENT, float(alpha or 1)),
     "bic": lambda cases, _: Score(LIKELIHOOD, log(max(cases.total, 1)) / 2),
     "mdl": lambda cases, _: SCORES["bic"](cases, None),
     "aic": lambda _, __: Score(LIKELIHOOD, 1.0),
@@ -55,8 +47,11 @@ class Family:
     """A variable's `score` with these parents, and the gain from adding or removing each other."""
 
     def __init__(self, parents: list[int], score: float, gains: Floats) -> None:
-        self.score, self.gains = score, gains
-        self.removals = [(parent, gains.item(parent)) for parent in parents]
+        self._parents, self.score, self.gains = parents, score, gains
+
+    @cached_property
+    def removals(self) -> list[tuple[int, float]]:
+        return [(parent, self.gains.item(parent)) for parent in self._parents]
 
     @cached_property
     def ranked(self) -> list[tuple[float, int]]:
@@ -86,36 +81,32 @@ class Scorer:
         nearer._open = np.full_like(self._open, -np.inf)
         for child, mask in enumerate(linked):
             close = reduce(or_, (linked[other] for other in members(mask)), mask)
-            nearer._open[child, [*members(close), -1]] = 0.0
+            nearer._open[child, members(close)] = 0.0
         return nearer
 
     def family(self, child: int, parents: int) -> Family:
-        return self._known[child].get(parents) or self._scored(child, parents)
-
-    def can_score(self, child: int, parents: int) -> bool:
-        return self.cases.cells(members(parents | 1 << child)) <= MOST_CELLS
+        if family := self._known[child].get(parents) or self.family_if_small(child, parents):
+            return family
+        names = listing(self.cases.names[parent] for parent in members(parents))
+        raise PonderaError(
+            f"the table of {self.cases.names[child]!r} given {names} would have over "
+            f"{MOST_CELLS:,} cells, which is too many to score. Give it fewer parents."
+        )
 
     def total(self, parents: Sequence[int]) -> float:
         return sum(self.family(child, mask).score for child, mask in enumerate(parents))
 
-    def _scored(self, child: int, parents: int) -> Family:
-        cases, (kind, amount, link_cost) = self.cases, self._score
-        present = members(parents)
+    def family_if_small(self, child: int, parents: int) -> Family | None:
+        if found := self._known[child].get(parents):
+            return found
+        cases, present = self.cases, members(parents)
         if cases.cells(family := [*present, child]) > MOST_CELLS:
-            names = listing(cases.names[parent] for parent in present)
-            raise PonderaError(
-                f"the table of {cases.names[child]!r} given {names} would have over "
-                f"{MOST_CELLS:,} cells, which is too many to score. Give it fewer parents."
-            )
+            return None
         scores = self._open[child].copy()
-        cases.toggle(family, self._most, kind, amount, scores)
-        own = float(scores[-1])
-        gains = scores[:-1] - (own + link_cost)
-        for parent in present:
-            gains[parent] += 2 * link_cost
+        cases.toggle(family, self._most, self._score, scores)
         self._room -= 1
         if self._room < 0:
             self._known, self._room = [{} for _ in cases.names], sum(map(len, self._known))
-        found = Family(present, own - link_cost * len(present), gains.round(_DIGITS))
+        found = Family(present, scores.item(-1), scores[:-1])
         self._known[child][parents] = found
         return found
