@@ -1,7 +1,7 @@
 """Cases that are ready to be counted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from math import fsum
@@ -15,22 +15,34 @@ from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import listing
 from pondera.base.result import Result
 from pondera.base.text import columns, printable, unused
+from pondera.data.frames import row_named
 from pondera.model.domain import Intervals, Labelled
 
 Cells: TypeAlias = NDArray[np.int16]  # states by position, as (variable, row); -1 is missing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset(Result):
+class Cases:
+    """Cases that remember which rows they were, so that a message can name one."""
+
+    rows: Ints = field(kw_only=True)  # as the `file` shows them, or without a file counting from 0
+    file: str = field(default="", kw_only=True)
+    notes: tuple[str, ...] = field(default=(), kw_only=True)  # on what was missing or left out
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def named(self, case: int | np.integer[Any]) -> str:
+        return row_named(int(self.rows[case]), self.file)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Cases, Result):
     """A row of `codes` for each of `domains`, in C order, and perhaps a weight for each case."""
 
     domains: Mapping[str, Labelled | Intervals]
     codes: Cells
     weights: Floats | None = None  # finite and above 0
-    notes: tuple[str, ...] = ()  # sentences on what was taken as missing, erased or left out
-
-    def __len__(self) -> int:
-        return int(self.codes.shape[1])
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -42,10 +54,10 @@ class Dataset(Result):
         """The number of cases, of which a row of weight 3 is three."""
         return float(len(self)) if self.weights is None else fsum(self.weights)
 
-    def take(self, rows: Ints) -> Self:
+    def take(self, at: Ints) -> Self:
         """Return these cases, which may repeat."""
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, codes=self.codes.take(rows, axis=1), weights=weights)
+        weights = None if self.weights is None else self.weights[at]
+        return replace(self, codes=self.codes.take(at, axis=1), weights=weights, rows=self.rows[at])
 
     def to_polars(self) -> pl.DataFrame:
         """Return the cases, with null for a missing value, and their `weight` if they have one."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pondera.base.arrays import Bools, Floats, Ints
 from pondera.base.errors import PonderaError
 from pondera.data.columns import Column
-from pondera.data.dataset import counted
-from pondera.data.frames import BLANK, row_named
+from pondera.data.dataset import Cases, counted
+from pondera.data.frames import BLANK
 from pondera.data.headings import node_columns
 from pondera.data.selection import case_weights
 from pondera.data.spelling import CellError
@@ -22,20 +22,11 @@ from pondera.model.names import as_names
 
 
 @dataclass(frozen=True, eq=False)
-class Measurements:
-    """By node, a number or NaN in each case, or the position of a state or `BLANK`.
-
-    `rows` are as the `file` shows them, or without a file count from 0.
-    """
+class Measurements(Cases):
+    """By node, a number or NaN in each case, or the position of a state or `BLANK`."""
 
     values: Mapping[str, NDArray[Any]]
     weights: Floats
-    rows: Ints
-    file: str = ""
-    notes: tuple[str, ...] = ()
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
     def blanks(self, name: str) -> Bools:
         if (values := self.values.get(name)) is None:
@@ -45,9 +36,6 @@ class Measurements:
     def take(self, at: Ints) -> Self:
         values = {name: cells[at] for name, cells in self.values.items()}
         return replace(self, values=values, weights=self.weights[at], rows=self.rows[at])
-
-    def named(self, case: int) -> str:
-        return row_named(int(self.rows[case]), self.file)
 
 
 def measurements(
@@ -90,8 +78,8 @@ def measured(model: Model, table: Table, columns: Mapping[str, Any]) -> Measurem
         values = {name: _cells(table, column, model[name]) for name, column in coded}
     except CellError as error:
         raise table.fault(error) from None
-    rows = np.array([*map(table.number_of, range(len(table)))], dtype=np.int64)
-    whole = Measurements(values, np.ones(len(table)), rows, table.name, table.notes)
+    ones = np.ones(len(table))
+    whole = Measurements(values, ones, rows=table.rows, file=table.name, notes=table.notes)
     return replace(whole, values={n: v for n, v in values.items() if not whole.blanks(n).all()})
 
 

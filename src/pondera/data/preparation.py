@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,27 @@ from pondera.data.table import Table, table_of
 from pondera.data.values import MOST_NUMBERS, Excess, Values
 from pondera.data.variables import MISSING_STATE, Discrete, Variable
 from pondera.model import Intervals, Model
+
+
+class Reading(TypedDict, total=False):
+    """How to read cases for a model. See `prepare`."""
+
+    weights: Any
+    missing: Any
+    ignore: Any
+    na: Any
+    sheet: str | None
+
+
+class Outcome(NamedTuple):
+    data: Dataset
+    kept: Ints  # the place of each case among those that were given
+    is_urgent: bool = False  # whether the user should see the notes unasked
+
+    def announced(self) -> Dataset:
+        if self.is_urgent:
+            warnings.warn(" ".join(self.data.notes), PonderaWarning, stacklevel=4)
+        return self.data
 
 
 def prepare(
@@ -55,18 +76,15 @@ def prepare(
     >>> prepare(cases, discretise="width:2", missing="erase").to_polars().rows()
     [('[20, 50)', 'no'), ('[50, 80]', 'yes')]
     """
-    return _prepared(cases, model, variables, ignore, discretise, missing, weights, na, sheet)[0]
+    return outcome(cases, model, variables, ignore, discretise, missing, weights, na, sheet).data
 
 
 def prepared(cases: Any, **options: Any) -> Dataset:
     """Do as `prepare`, and warn if that took text as missing or dropped data."""
-    dataset, urgent = _prepared(cases, **options)
-    if urgent:
-        warnings.warn(" ".join(dataset.notes), PonderaWarning, stacklevel=3)
-    return dataset
+    return outcome(cases, **options).announced()
 
 
-def _prepared(
+def outcome(
     cases: Any,
     model: Model | None = None,
     variables: Any = None,
@@ -76,11 +94,11 @@ def _prepared(
     weights: Any = None,
     na: Any = None,
     sheet: str | None = None,
-) -> tuple[Dataset, bool]:
-    """Return the dataset, and whether the user should see its notes unasked."""
+) -> Outcome:
+    """Do as `prepare`, and say which cases were kept."""
     options = model, variables, ignore, discretise, missing, weights, na, sheet
     if isinstance(cases, Dataset) and all(option is None for option in options):
-        return cases, False
+        return Outcome(cases, np.arange(len(cases)))
     nodes = nodes_with_states(model)
     table = table_of(cases, list(nodes), sheet)
     try:
@@ -89,7 +107,10 @@ def _prepared(
         dataset = work.run(case_weights(table, weights))
     except CellError as error:
         raise table.fault(error) from None
-    return dataset, work.notes.urgent
+    kept = np.arange(len(table)) if work.rows is None else work.rows
+    if isinstance(cases, Dataset):
+        dataset = replace(dataset, rows=cases.rows[kept], file=cases.file)
+    return Outcome(dataset, kept, work.notes.urgent)
 
 
 class _Preparation:
@@ -130,7 +151,9 @@ class _Preparation:
         if not domains:
             raise CellError("every column that was chosen is empty. Choose others.")
         notes = (*self.table.notes, *self.notes.sentences())
-        return Dataset(domains, codes[: len(domains)], self.weights, notes)
+        rows = self.table.rows if self.rows is None else self.table.rows[self.rows]
+        codes = codes[: len(domains)]
+        return Dataset(domains, codes, self.weights, rows=rows, file=self.table.name, notes=notes)
 
     def _drop_rows(self, weights: Floats | None) -> None:
         if not len(self.table):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from pondera.base.arrays import Floats
+from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError, listing, remedy
 from pondera.base.text import columns as aligned
 from pondera.data.columns import Column, from_polars, spelt
@@ -74,9 +74,14 @@ class Table:
     def counting(self) -> str:
         return "" if self._file else ", counting from 0"
 
+    @cached_property
+    def rows(self) -> Ints:
+        """The number by which the user knows each row."""
+        return np.asarray(self._file.rows, np.int64) if self._file else np.arange(len(self))
+
     def number_of(self, row: int) -> int:
         """Return the number by which the user knows a row."""
-        return int(self._file.rows[row]) if self._file else row
+        return int(self.rows[row])
 
     def preview(self, rows: int = 10) -> pl.DataFrame:
         """Return the first rows as text, with null for an empty cell."""

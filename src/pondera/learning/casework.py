@@ -6,11 +6,11 @@ import numpy as np
 
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import ImpossibleEvidence, ModelError, listing
+from pondera.data.dataset import Dataset
 from pondera.engine.codes import ADDRESS
 from pondera.engine.network import Factor, Network
 from pondera.engine.rows import Rows
 from pondera.learning.matching import canonical_order, weights_of
-from pondera.learning.numbered import Numbered
 from pondera.learning.unknowns import Unknowns, with_relations
 from pondera.lowering.network import Lowered
 from pondera.model import Model, Role
@@ -24,7 +24,7 @@ class Factors:
     A decision that has a column is conditioned on: its factor is 1, whatever its policy.
     """
 
-    def __init__(self, unknowns: Unknowns, data: Numbered) -> None:
+    def __init__(self, unknowns: Unknowns, data: Dataset) -> None:
         model = unknowns.model
         _require_decided(model, data)
         chosen = {name for name in data.domains if model[name].role is Role.DECISION}
@@ -85,7 +85,7 @@ class Factors:
 class Casework:
     """Cases in their canonical order. If they are `merged`, those that are alike run once."""
 
-    def __init__(self, unknowns: Unknowns, data: Numbered, *, merged: bool = True) -> None:
+    def __init__(self, unknowns: Unknowns, data: Dataset, *, merged: bool = True) -> None:
         self.factors, self._unknowns, self._data = Factors(unknowns, data), unknowns, data
         order, hashes = canonical_order(data)
         is_new = np.ones(len(data), dtype=bool)
@@ -123,7 +123,7 @@ class Casework:
         )
 
 
-def _require_decided(model: Model, data: Numbered) -> None:
+def _require_decided(model: Model, data: Dataset) -> None:
     """Refuse a case that leaves out a decision and gives something that depends on it."""
     codes = dict(zip(data.domains, data.codes, strict=True))
 

@@ -18,7 +18,6 @@ from pondera.base.arrays import Floats
 from pondera.data.dataset import Dataset
 from pondera.learning.casework import Casework
 from pondera.learning.matching import matched
-from pondera.learning.numbered import Numbered
 from pondera.learning.starts import from_model
 from pondera.learning.unknowns import Unknowns, is_plain
 from pondera.model import Model, Role
@@ -53,7 +52,7 @@ def weighted_logs(weights: Floats, numbers: Floats) -> float:
 class Climb:
     """EM on one model and one set of cases, from any start."""
 
-    def __init__(self, unknowns: Unknowns, data: Numbered, pseudo: Floats) -> None:
+    def __init__(self, unknowns: Unknowns, data: Dataset, pseudo: Floats) -> None:
         self._unknowns, self._pseudo = unknowns, pseudo
         self._cases = Casework(unknowns, data)
         self.total = float(self._cases.weights.sum())

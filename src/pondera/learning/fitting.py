@@ -12,12 +12,12 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, PonderaError, PonderaWarning, listing, remedy
 from pondera.data.dataset import Dataset
 from pondera.data.measurements import measurements
+from pondera.data.preparation import Reading
 from pondera.inference.continuous.question import is_hybrid
 from pondera.learning.counting import table_counts
 from pondera.learning.em import Climb, Run, weighted_logs
 from pondera.learning.estimates import Estimate, uncertain_model
 from pondera.learning.matching import matched
-from pondera.learning.numbered import Reading
 from pondera.learning.pooling import tabulated_gates, with_copies
 from pondera.learning.starts import Starts, from_model
 from pondera.learning.unknowns import Unknowns, is_plain

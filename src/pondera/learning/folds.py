@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +11,13 @@ from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError
 from pondera.data import rules
 from pondera.data.dataset import Dataset
-from pondera.data.preparation import prepare
+from pondera.data.preparation import outcome, prepare
 from pondera.data.table import Table
 from pondera.learning.matching import canonical_order, in_pieces, weights_of
-from pondera.learning.numbered import Numbered, read
 from pondera.model import Intervals
 
 _FINEST = "frequency:1000"
 _MOST_PIECES = 1_000_000
-
-_Data = TypeVar("_Data", bound=Dataset)
 
 
 def column_of(data: Dataset, name: str) -> np.ndarray:
@@ -37,7 +34,7 @@ def pieces_of(data: Dataset, folds: int) -> Floats | None:
     return np.minimum(data.weights, max(folds, _MOST_PIECES // len(data)))
 
 
-def split(data: _Data, pieces: Floats | None) -> _Data:
+def split(data: Dataset, pieces: Floats | None) -> Dataset:
     return data if pieces is None else in_pieces(data, pieces)
 
 
@@ -55,8 +52,8 @@ class Source:
     """A table whose `supervised` columns can be cut anew, by the targets of some cases alone."""
 
     def __init__(self, table: Table, discretise: Any, options: Mapping[str, Any]) -> None:
-        self.data, kept = read(table, discretise=discretise, **options)
-        self._table, self._kept = table, kept
+        read = outcome(table, discretise=discretise, **options)
+        self.data, self._table, self._kept = read.announced(), table, read.kept
         self._rules = discretise if isinstance(discretise, Mapping) else {rules.OTHERS: discretise}
         self._options: Any = {**options, "variables": list(self.data.domains), "ignore": None}
         cutting = rules.Rules(discretise, rules.cutting, table.heading)
@@ -67,7 +64,7 @@ class Source:
         """Return the cases with fine intervals, which tell them apart without any target."""
         return self._recut(dict.fromkeys(self.supervised, _FINEST))
 
-    def cut_by(self, is_training: np.ndarray, pieces: Floats | None) -> Numbered:
+    def cut_by(self, is_training: np.ndarray, pieces: Floats | None) -> Dataset:
         """Return all the cases, `split`, in the intervals that the training cases give."""
         shares = is_training
         if pieces is not None:
@@ -87,7 +84,7 @@ class Source:
             if isinstance(domain, Intervals)
         }
 
-    def _recut(self, own: Mapping[str, Any]) -> Numbered:
+    def _recut(self, own: Mapping[str, Any]) -> Dataset:
         if not own:
             return self.data
         others = {

@@ -10,11 +10,12 @@ from pondera.base import text
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import listing
 from pondera.base.result import Result
+from pondera.data.dataset import Dataset
 from pondera.data.measurements import measurements
+from pondera.data.preparation import Reading
 from pondera.inference.continuous.question import is_hybrid
 from pondera.learning.casework import Casework
 from pondera.learning.matching import matched, weights_of
-from pondera.learning.numbered import Numbered, Reading
 from pondera.learning.unknowns import Unknowns
 from pondera.model import Model
 
@@ -97,7 +98,7 @@ def log_likelihood(model: Model, cases: Any, **reading: Unpack[Reading]) -> Like
     return Likelihood(case_logs(model, data), weights_of(data), data.rows, data.notes)
 
 
-def case_logs(model: Model, data: Numbered) -> Floats:
+def case_logs(model: Model, data: Dataset) -> Floats:
     cases = Casework(Unknowns(model, ()), data)
     return cases.rows.logs(cases.factors.network.cells)[cases.places]
 

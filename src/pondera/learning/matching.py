@@ -1,22 +1,19 @@
 """Cases in a model's terms, and in an order that their file has no part in."""
 
 from dataclasses import replace
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import ModelError, PonderaError
 from pondera.data.dataset import Dataset
-from pondera.data.table import table_of
-from pondera.learning.numbered import Numbered, Reading, read
+from pondera.data.preparation import Reading, prepared
 from pondera.model import STANDING, Kind, Model, Node, Role
 from pondera.model.relations import Table, Tree
 
-_Data = TypeVar("_Data", bound=Dataset)
 
-
-def matched(model: Model, cases: Any, **reading: Unpack[Reading]) -> Numbered:
+def matched(model: Model, cases: Any, **reading: Unpack[Reading]) -> Dataset:
     """Return the columns that are nodes, with states numbered as the model numbers them."""
     require_static(model)
     for option in reading.keys() - Reading.__annotations__.keys():
@@ -24,15 +21,8 @@ def matched(model: Model, cases: Any, **reading: Unpack[Reading]) -> Numbered:
     if isinstance(cases, Dataset) and len(cases) and not reading:
         states = {node.name: node.states for node in model}
         if all(states.get(name) == domain.states for name, domain in cases.domains.items()):
-            return Numbered.of(cases)
-    names = [node.name for node in model if node.states]
-    table = table_of(cases, names, reading.pop("sheet", None))
-    data, kept = read(table, model=model, variables="model", **reading)
-    return (
-        replace(data, rows=cases.rows[kept], file=cases.file)
-        if isinstance(cases, Numbered)
-        else data
-    )
+            return cases
+    return prepared(cases, model=model, variables="model", **reading)
 
 
 def require_static(model: Model) -> None:
@@ -69,7 +59,7 @@ def weights_of(data: Dataset) -> Floats:
     return np.ones(len(data)) if data.weights is None else data.weights
 
 
-def in_pieces(data: _Data, counts: Floats) -> _Data:
+def in_pieces(data: Dataset, counts: Floats) -> Dataset:
     """Return each row that many times, with its weight shared among the copies."""
     rows = np.repeat(np.arange(len(data)), counts.astype(np.int64))
     return replace(data.take(rows), weights=(weights_of(data) / counts)[rows])

@@ -119,7 +119,7 @@ def filled(data: Dataset, settings: Settings) -> Dataset:
         return data
     names = sorted(data.domains)  # or the draws would depend on the order of the columns
     rows = [data.places[name] for name in names]
-    data = Dataset({name: data.domains[name] for name in names}, data.codes[rows], data.weights)
+    data = replace(data, domains={n: data.domains[n] for n in names}, codes=data.codes[rows])
     parents, drawn = [0] * len(data.domains), data
     with progress.task("Structural EM", _ROUNDS_OF_EM) as advance:
         for turn in range(_ROUNDS_OF_EM):

@@ -12,6 +12,7 @@ from pondera.base import progress
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import ModelError, PonderaError, UnknownName, listing, remedy
 from pondera.data.dataset import Dataset
+from pondera.data.preparation import Reading
 from pondera.data.table import table_of
 from pondera.engine import chunks
 from pondera.learning.fitting import Options, estimate
@@ -19,7 +20,6 @@ from pondera.learning.folds import Source, column_of, dealt, pieces_of, split
 from pondera.learning.forecasts import Forecasts
 from pondera.learning.likelihood import Likelihood, case_logs
 from pondera.learning.matching import matched, weights_of
-from pondera.learning.numbered import Numbered, Reading
 from pondera.learning.performance import Validation
 from pondera.model import Intervals, Model, Role
 from pondera.model.names import whole_number
@@ -38,7 +38,7 @@ class _Trial(NamedTuple):
 
     learner: Model | Learner
     options: Options
-    data: Numbered
+    data: Dataset
     folds: Ints
     target: str | None
 
@@ -148,7 +148,7 @@ def _check_target(model: object, data: Dataset, target: str | None) -> None:
         raise PonderaError(f"column {target!r} is blank in every case. Choose another target.")
 
 
-def _run_fold(trial: _Trial, fold: int, recut: Numbered | None = None) -> _Scores:
+def _run_fold(trial: _Trial, fold: int, recut: Dataset | None = None) -> _Scores:
     data = replace(trial.data if recut is None else recut, notes=())
     training, held_out = (
         data.take(np.flatnonzero(rows)) for rows in (trial.folds != fold, trial.folds == fold)
@@ -163,7 +163,7 @@ def _run_fold(trial: _Trial, fold: int, recut: Numbered | None = None) -> _Score
         return _score(model, held_out, trial.target)._replace(notes=notes)
 
 
-def _score(model: Model, data: Numbered, target: str | None) -> _Scores:
+def _score(model: Model, data: Dataset, target: str | None) -> _Scores:
     joints = np.empty((len(data), 0))
     if target is not None:
         states, trying = data.domains[target].states, replace(data, codes=data.codes.copy())
@@ -175,7 +175,7 @@ def _score(model: Model, data: Numbered, target: str | None) -> _Scores:
     return _Scores(case_logs(model, matched(model, data)), joints)
 
 
-def _result(data: Numbered, target: str | None, folds: Ints | None, scores: _Scores) -> Validation:
+def _result(data: Dataset, target: str | None, folds: Ints | None, scores: _Scores) -> Validation:
     weights, notes = weights_of(data), [*data.notes, *scores.notes]
     labelled, forecasts = np.empty(0, dtype=np.int64), None
     if target is not None:
