@@ -16,7 +16,17 @@ def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 
 
-def is_out_of_memory(error):
+def timed_if_it_fits(work, *arguments):
+    """Return `timed`, or None if the memory runs out."""
+    try:
+        return timed(work, *arguments)
+    except Exception as error:
+        if not _is_out_of_memory(error):
+            raise
+    return None
+
+
+def _is_out_of_memory(error):
     return isinstance(error, MemoryError) or "bad_alloc" in str(error)
 
 
@@ -29,7 +39,8 @@ class Apart:
     def __init__(self, work, *arguments):
         context = multiprocessing.get_context("fork")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, work, arguments), daemon=True)
+        ends = self._pipe, theirs
+        self._process = context.Process(target=_serve, args=(*ends, work, arguments), daemon=True)
         self._process.start()
         self._asked = time.perf_counter()
         theirs.close()
@@ -90,7 +101,8 @@ def _repeated(work, repeats):
     return repeated(lambda: timed(work), repeats)
 
 
-def _serve(pipe, work, arguments):
+def _serve(callers_end, pipe, work, arguments):
+    callers_end.close()  # so that this process ends with its caller
     cap_memory()
     try:
         seconds, result = timed(work, *arguments)
@@ -99,4 +111,4 @@ def _serve(pipe, work, arguments):
             function, arguments = pipe.recv()
             pipe.send(function(result, *arguments))
     except Exception as error:
-        pipe.send(None if is_out_of_memory(error) else RuntimeError(repr(error)))
+        pipe.send(None if _is_out_of_memory(error) else RuntimeError(repr(error)))

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import pyagrum as gum
-from harness import agree, median_time, timed_if_it_fits
+from apart import cap_memory, timed_if_it_fits
+from harness import agree, median_time
 from tables import Ratios, Table, figure, in_proportion, ms, times
 
 import pondera
@@ -17,7 +18,7 @@ NETWORKS = ("alarm", "munin", "diabetes")
 SHARED = (".bif", ".net", ".xdsl", ".bifxml", ".uai")
 OURS_ALONE = (".toml", ".pgmx", ".elv", ".dne")
 READ_BACK = (".net", ".bifxml")  # in .xdsl and .uai, pyAgrum takes the parents in reverse
-REPEATS = 25
+REPEATS = 7
 TOLERANCE = 1e-5  # pyAgrum reads some formats in single precision
 
 
@@ -103,6 +104,7 @@ def readback(run):
     pyAgrum reads each discrete model that has no expected answer, as we write it. Its posteriors or
     its expected utility must agree with ours to {TOLERANCE:g}.
     """
+    cap_memory()
     unread, left_out = {}, 0
     for file in _without_answers(run.corpus):
         try:

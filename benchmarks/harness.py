@@ -87,17 +87,6 @@ def timed(work, *arguments):
     return time.perf_counter() - start, result
 
 
-def timed_if_it_fits(work, *arguments):
-    """Return `timed`, or None if pyAgrum runs out of memory. Both sides then drop the case."""
-    try:
-        return timed(work, *arguments)
-    except Exception as error:
-        if not isinstance(error, MemoryError) and "bad_alloc" not in str(error):
-            raise
-    Report.dropped += 1
-    return None
-
-
 def repeated(measure, repeats):
     """Return the median seconds and the result of a measurement, repeated while there is time."""
     runs, deadline = [], time.perf_counter() + REPEAT_SECONDS

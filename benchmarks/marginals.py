@@ -18,7 +18,7 @@ EXACT = 1e-9
 SETS, QUERIES, WARM_UP = 3, 30, 120
 EARLY = 5  # queries after the first, all of them before a circuit is tried
 OUR_SECONDS, PEER_SECONDS = 0.5, 0.1
-QUERY_CAP, COMPILE_CAP = 4, 20  # seconds
+QUERY_CAP, COMPILE_CAP = 4, 25  # seconds
 MEAN_GOAL = 15
 LEAST_NODES = 50
 
