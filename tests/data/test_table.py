@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from pondera import Model, PonderaError, PonderaWarning
+from pondera import Model, PonderaError, PonderaWarning, example
 from pondera.data import delimited, files, sheets
 from pondera.data.files import read_cases, table_writer
 from pondera.data.preparation import prepare, prepared
@@ -158,6 +158,15 @@ def test_a_workbook_s_sheet_and_header_are_found_and_its_rows_numbered():
     assert upload(data, "a.xlsx", sheet="more").columns == ("c",)
     with pytest.raises(PonderaError, match=r"no sheet 'mor'\. Did you mean 'more'"):
         upload(data, "a.xlsx", sheet="mor")
+
+
+def test_sheets_of_notes_before_the_cases_are_passed_over(tmp_path):
+    notes, about = [["Exported from the ward"], ["on 2020-01-02"]], [["by", "us"], ["on", "Monday"]]
+    rows = [["Disease", "Test"], ["present", "positive"]]
+    assert upload(workbook(notes=notes, cases=rows), "a.xlsx").sheet == "cases"
+    (path := tmp_path / "a.xlsx").write_bytes(workbook(notes=notes, about=about, cases=rows))
+    data = prepare(path, model=example("disease-test"))
+    assert data.to_polars().rows() == [("present", "positive")]
 
 
 def test_a_written_workbook_keeps_text_as_text(tmp_path):

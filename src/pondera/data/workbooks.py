@@ -13,10 +13,10 @@ _MOST_ROWS, _MOST_COLUMNS, _MOST_LETTERS = 2**20 - 1, 2**14, 2**15 - 1  # that a
 
 
 def read_workbook(data: bytes, nodes: Names, sheet: str | None) -> Sheet:
-    """Return the cells of the sheet so named, or else of the first visible one that has cases."""
+    """Return the cells of the sheet so named, or else of the visible one most like cases."""
     try:
         book = fastexcel.read_excel(data)
-        name, cells = _chosen(book, sheet)
+        name, cells = _chosen(book, nodes, sheet)
     except fastexcel.FastExcelError:
         raise CellError(
             "it is an archive, or a workbook that is damaged or locked. "
@@ -42,8 +42,11 @@ def read_workbook(data: bytes, nodes: Names, sheet: str | None) -> Sheet:
     )
 
 
-def _chosen(book: fastexcel.ExcelReader, sheet: str | None) -> tuple[str, pl.DataFrame]:
-    names, bare = book.sheet_names, None
+def _chosen(
+    book: fastexcel.ExcelReader, nodes: Names, sheet: str | None
+) -> tuple[str, pl.DataFrame]:
+    names = book.sheet_names
+    found: dict[tuple[bool, ...], tuple[str, pl.DataFrame]] = {}
     if sheet is not None:
         if (name := Names(names).find(str(sheet))) is None:
             raise CellError(f"there is no sheet {sheet!r}. {remedy(sheet, names)}")
@@ -55,12 +58,19 @@ def _chosen(book: fastexcel.ExcelReader, sheet: str | None) -> tuple[str, pl.Dat
         )
         if texts.width and (sheet is not None or texts.visible == "visible"):
             cells = pl.DataFrame(map(_as_shown, pl.DataFrame(texts), pl.DataFrame(numbers)))
-            if _filled(cells).sum() > 1:
-                return name, cells
-            bare = bare or (name, cells)
-    if bare is None:
+            found.setdefault(signs := _signs_of_cases(cells, nodes), (name, cells))
+            if all(signs):
+                break
+    if not found:
         raise CellError("the sheet is empty. Put the names of the columns in its first row.")
-    return bare
+    return found[max(found)]
+
+
+def _signs_of_cases(cells: pl.DataFrame, nodes: Names) -> tuple[bool, bool, bool]:
+    """Say whether a sheet has several rows, names a node if any are known, and is no mere list."""
+    top = (cell for row in cells.head(MOST_TITLE_ROWS).rows() for cell in row if cell)
+    is_named = not nodes.names or any(nodes.find(cell) is not None for cell in top)
+    return _filled(cells).sum() > 1, is_named, sum(column.count() > 0 for column in cells) > 1
 
 
 def _filled(cells: pl.DataFrame) -> pl.Series:
