@@ -1,7 +1,10 @@
 """Work is not lost, neither the user's nor that of whoever else writes the file."""
 
+import json
+import os
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 import pondera
@@ -26,6 +29,26 @@ def test_unsaved_work_survives_a_reload_and_a_kill(user, serve, folder):
     user.start("Unsaved changes")
     expect(user.node("Größe")).to_be_visible()
     expect(user.arrow("Disease", "Test")).to_have_count(1)
+    user.press("Undo")
+    expect(user.node("Chance")).to_be_visible()
+
+
+@pytest.mark.parametrize(("size", "steps"), [(0, 50), (200_000, 2), (600_000, 0)])
+def test_a_draft_keeps_the_last_steps_that_there_is_room_for(folder, size, steps):
+    first, model = Workspace(Folder(folder)), pondera.example("disease-test")
+    model.comment = "x" * size
+    document = first.add(model)
+    for step in range(60):
+        document.edit(lambda model, step=step: model.describe("Test", title=f"Step {step}"))
+    document.undo()
+    first.flush()
+    [draft] = folder.glob(".pondera/*.draft")
+    draft.write_text(json.dumps(json.loads(draft.read_bytes()) | {"owner": [os.getpid(), 1.0]}))
+    second = Workspace(Folder(folder))
+    second.flush()
+    [again] = second.documents.values()
+    assert again.model == document.model
+    assert [*again.past] == [*document.past][59 - steps :]
 
 
 def test_a_file_changed_on_disk_is_noticed_and_not_overwritten(user, serve, folder):

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import psutil
@@ -17,14 +18,19 @@ from pondera.formats import native, without_files
 from pondera.model import Model
 
 _HOME, _RECENT, _MOST_RECENT = ".pondera", "recent.json", 10
+_MOST_STEPS, _ROOM_FOR_STEPS = 50, 500_000  # in characters, as all are read when the editor starts
+
+
+class _Version(msgspec.Struct):
+    model: str  # in the native format
+    files: dict[str, str]  # of its classes, which `model` holds in case those files go
 
 
 class _Draft(msgspec.Struct):
     path: str | None
     digest: str
-    model: str  # in the native format
+    versions: Annotated[list[_Version], msgspec.Meta(min_length=1)]  # the latest first
     owner: tuple[int, float]  # the process that keeps it, and when that started
-    files: dict[str, str] = {}  # of its classes, which `model` holds in case those files go
 
 
 class Workspace:
@@ -37,6 +43,7 @@ class Workspace:
         self.recent: list[str] = []
         self._writer = ThreadPoolExecutor(1)  # one, so that the newest draft is written last
         self._kept: dict[str, tuple[Model, bool]] = {}
+        self._written: dict[str, list[tuple[Model, _Version]]] = {}  # what each draft holds
         with suppress(OSError, PonderaError, msgspec.DecodeError):
             self.recent = msgspec.json.decode(self._own(_RECENT).read_bytes(), type=list[str])
         for path in sorted((folder.root / _HOME).glob("*.draft")):
@@ -94,10 +101,10 @@ class Workspace:
         try:
             if is_needed:
                 path = self.folder.label(document.path) if document.path else None
-                text = native.write(without_files(model, model.files)).text
-                draft = _Draft(path, document.digest, text, _identity(), dict(model.files))
-                self._write(f"{key}.draft", draft)
+                versions = self._versions(key, [model, *reversed(document.past.copy())])
+                self._write(f"{key}.draft", _Draft(path, document.digest, versions, _identity()))
             else:
+                self._written.pop(key, None)
                 self._own(f"{key}.draft").unlink(missing_ok=True)
         except (OSError, PonderaError, UnicodeError) as error:
             self.troubles[key] = f"Unsaved work is not being kept: {error}"
@@ -105,15 +112,29 @@ class Workspace:
             self.troubles.pop(key, None)
             self._kept[key] = model, is_needed
 
+    def _versions(self, key: str, models: list[Model]) -> list[_Version]:
+        """Return the first, and those of the others that fit. Each is put into text once."""
+        known = {id(model): version for model, version in self._written.get(key, [])}
+        versions = [known.get(id(models[0])) or _version_of(models[0])]
+        room = _ROOM_FOR_STEPS
+        with suppress(PonderaError, UnicodeError):  # a step that has no text ends the history
+            for model in models[1 : _MOST_STEPS + 1]:
+                if (room := room - len(versions[-1].model)) < 0:  # steps are much of a size
+                    break
+                versions.append(known.get(id(model)) or _version_of(model))
+        self._written[key] = [*zip(models, versions, strict=False)]
+        return versions
+
     def _recover(self, file: Path) -> None:
         draft = msgspec.json.decode(file.read_bytes(), type=_Draft)
         with suppress(psutil.Error):
             if draft.owner == _identity(draft.owner[0]):
                 return  # another editor in this folder is still at work on it
-        model = native.read(draft.model.encode())
-        for name, place in draft.files.items():
-            model.set_file(name, place)
-        document = Document(self.folder, model, file.stem)
+        latest, *earlier = draft.versions
+        document = Document(self.folder, _model_of(latest), file.stem)
+        with suppress(PonderaError):  # the work itself matters more than its history
+            for version in earlier:
+                document.past.appendleft(_model_of(version))
         document.saved, document.digest = None, draft.digest
         with suppress(PonderaError):  # a file given to another launch is now out of reach
             document.path = self.folder.allowed(draft.path) if draft.path else None
@@ -131,6 +152,19 @@ class Workspace:
             self._own(".gitignore").write_text("*\n", "utf-8")
         with replacing(self._own(name)) as file:
             file.write(msgspec.json.encode(content))
+
+
+def _version_of(model: Model) -> _Version:
+    text = native.write(without_files(model, model.files)).text
+    text.encode()  # so that text which no file can hold fails here, and not the whole draft
+    return _Version(text, dict(model.files))
+
+
+def _model_of(version: _Version) -> Model:
+    model = native.read(version.model.encode())
+    for name, place in version.files.items():
+        model.set_file(name, place)
+    return model
 
 
 def _identity(pid: int | None = None) -> tuple[int, float]:
