@@ -132,3 +132,15 @@ def test_a_network_too_dense_for_exact_inference_gets_an_offer_and_no_numbers():
     assert "method=" not in refused.captions[0]
     assert np.isnan([bar.share for card in refused.cards for bar in card.bars]).all()
     assert "Approximate" in Query(method="loopy").scene(model).captions[0]
+
+
+@pytest.mark.parametrize("kind", [Numbered, Intervals])
+def test_the_states_that_a_node_starts_with_give_way_until_numbers_go_by_them(kind):
+    model = pondera.Model()
+    model.add_chance("New", ["absent", "present"])
+    model.add_decision("Treat", ["no", "yes"])
+    model.add_utility("Cost", parents="Treat", table=[0, 5])
+    for name in "New", "Treat":
+        retype(model, name, kind)
+    assert model["New"].states == (("0", "1") if kind is Numbered else ("[0, 1)", "[1, 2]"))
+    assert model["Treat"].states == ("no", "yes")

@@ -8,7 +8,8 @@ from pondera.editor import chains
 from pondera.editor.controls import explained
 from pondera.editor.desk import Desk
 from pondera.editor.document import Edit
-from pondera.model import Kind, Model, rearranging
+from pondera.model import Kind, Model, Role, rearranging
+from pondera.model.retyping import FIRST_STATES
 from pondera.views.canvas import arrange, height_of, put
 
 _PASTE_OFFSET = 40.0
@@ -19,9 +20,9 @@ def add(desk: Desk, role: str, position: tuple[float, float]) -> None:
 
     def edit(model: Model) -> None:
         if role == "chance":
-            model.add_chance(name, ["absent", "present"], position=position)
+            model.add_chance(name, FIRST_STATES[Role.CHANCE], position=position)
         elif role == "decision":
-            model.add_decision(name, ["no", "yes"], position=position)
+            model.add_decision(name, FIRST_STATES[Role.DECISION], position=position)
         elif role == "utility":
             model.add_utility(name, position=position)
         else:

@@ -19,7 +19,7 @@ from pondera.model.domain import (
 )
 from pondera.model.expressions import state_numbers
 from pondera.model.model import Model
-from pondera.model.node import Node
+from pondera.model.node import Node, Role
 from pondera.model.relations import Function, Relation, Tree
 from pondera.model.relations.gate_recipes import runs_downwards
 from pondera.model.relations.member import is_member
@@ -33,9 +33,15 @@ TYPES: dict[type, str] = {
     Numeric: "Continuous",
 }
 
+FIRST_STATES = {Role.CHANCE: ("absent", "present"), Role.DECISION: ("no", "yes")}  # of a new node
+_UNNAMED: dict[type, Domain] = {Numbered: Numbered([0, 1]), Intervals: Intervals([0, 1, 2])}
+
 
 def retype(model: Model, name: str, kind: type) -> None:
     node = model[name]
+    if kind in _UNNAMED and _is_untouched(model, node):
+        set_domain(model, name, _UNNAMED[kind])
+        return
     with model.atomic():
         if kind is Boolean and len(node.states) == 2:
             model.set_states(name, _rising(node.domain))
@@ -97,6 +103,13 @@ def with_edges(old: Intervals, edges: Sequence[float]) -> Intervals:
     return Intervals(edges, belongs=sides)
 
 
+def _is_untouched(model: Model, node: Node) -> bool:
+    """Say whether its states are those that it started with, and no numbers have gone by them."""
+    family = (node.name, *model.children(node.name))
+    is_first = type(node.domain) is Labelled and node.states == FIRST_STATES[node.role]
+    return is_first and all(model[name].relation is None for name in family)
+
+
 def _rename_states(model: Model, name: str, states: Sequence[str]) -> None:
     """By way of free names, since a state may take the name that another is giving up."""
     old = model[name].states
@@ -118,7 +131,7 @@ def _rising(domain: Domain) -> Domain:
 
 
 def _labelled(node: Node) -> Domain:
-    return Labelled(node.states or ("absent", "present"))
+    return Labelled(node.states or FIRST_STATES[Role.CHANCE])
 
 
 def _boolean(node: Node) -> Domain:
