@@ -1,5 +1,6 @@
 """The tutorial's models, from an empty canvas to their published numbers."""
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -10,7 +11,10 @@ def test_disease_test(user, serve, folder):
     user.visit(serve())
     user.start("Bayesian network")
     user.add("chance", "Disease", (400, 250))
-    user.add("chance", "Test", (400, 450), ["negative", "positive"])
+    user.page.mouse.dblclick(400, 450)  # another of the same kind, with the cursor in its name
+    user.page.keyboard.type("Test\n")
+    expect(user.node("Test")).to_be_visible()
+    user.menu("Standard…", "negative, positive")
     user.links("Test", "Disease")
     user.table("Disease", [["0.92"]])
     user.table("Test", [["0,96"], ["25%"]])
@@ -130,6 +134,37 @@ def test_hiv_tutorial(user, serve, folder):
     alone, combined = pondera.cea(pondera.load(folder / "mine.toml")).strategies
     icer = (combined.cost - alone.cost) / (combined.effect - alone.effect)
     assert icer == pytest.approx(8767.3, abs=0.05)
+
+
+def test_hiv_transitions_become_dirichlets_that_the_shared_branch_follows(user, serve, folder):
+    counts = [[1251, 350, 116, 17], [0, 731, 512, 15], [0, 0, 1312, 437]]
+    user.visit(serve("hiv-tutorial"))
+    user.open("State [1]")
+    alone, asking = user.dialog.locator(".branch").first, user.dialog.nth(1)
+    for row, own in enumerate(counts):
+        user.cell(row, 3, alone).click(button="right")
+        expect(asking).to_contain_text("Given Therapy=monotherapy, State [0]=state")
+        if row == 2:  # of two possible states, one cell's distribution would do
+            user.choose("Uncertain", "The whole row, as a Dirichlet", asking)
+        for state, count in zip(["state A", "state B", "state C", "death"], own, strict=True):
+            asking.get_by_label(state, exact=True).fill(str(count))
+        user.press("Set")
+        expect(user.dialog).to_have_count(1)
+    user.apply()
+    user.context_menu("State [1]", "Temporal evolution")
+    expect(user.side.locator(".code")).to_have_text("pondera.evolution(model, 'State')")
+    user.save("mine.pgmx")
+    user.menu("Analyse", "Expansion")
+    user.type("Horizon", "3")
+    user.press("Run")
+    user.side.get_by_text("Open its").click()
+    expect(user.page.locator(".tab.current a")).to_have_text("mine-expanded")
+
+    saved = pondera.load(folder / "mine.pgmx")
+    moves = np.array([*counts, [0, 0, 0, 1]])
+    shares = pondera.evolution(saved, "State", strategy="combined therapy").values[0]
+    assert shares[3] == pytest.approx(shares[2] @ (moves / moves.sum(axis=1, keepdims=True)))
+    assert len(saved.parameters) == 3
 
 
 def test_a_network_becomes_a_diagram(user, serve):

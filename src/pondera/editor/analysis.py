@@ -121,7 +121,8 @@ class Analysis:
         self._fault, self._age = ui.label().classes("warning"), ui.label().classes("warning")
         self._body = box("stack result")
         self._set_run(None)
-        ui.timer(0, self._recall, once=True)  # by when the panel has added its views
+        first = self._go if desk.wants_result else self._recall
+        ui.timer(0, first, once=True)  # by when the panel has added its views
         ui.timer(0.2, self._keep_up)
 
     def _recall(self) -> None:

@@ -29,6 +29,7 @@ class Desk:
         self.unapplied: tuple[Model, str] | None = None  # source text, and the model it came from
         self.is_typing = False  # a box made this change, and building it again would lose the focus
         self.wanted_box = ""  # the label of the box that this change gives the cursor
+        self.wants_result = False  # the panel that is being opened is to run unasked
         self.results: dict[str, Any] = {}  # the last of each analysis, by its function
         self.listeners: list[Callable[[], None]] = []
         self.watchers: list[Callable[[], None]] = []  # listeners that go when the panel closes

@@ -205,6 +205,6 @@ class _Page:
             ui.menu_item("Rename", desk.start_naming)
         for panel in panels.every():
             if desk.model.kind in panel.kinds and (label := panel.for_node(node)):
-                ui.menu_item(label, partial(self._side.open, panel))
+                ui.menu_item(label, partial(self._side.run, panel))
         if node.name in desk.findings:
             ui.menu_item("Clear the finding", lambda: self._canvas.observe(desk.nodes[0], None))

@@ -35,6 +35,14 @@ class Side:
                 panel.show(self._desk)
         self._turn(to_panel=panel is not None)
 
+    def run(self, panel: Panel) -> None:
+        """Open an analysis, and start it with the options that it has."""
+        self._desk.wants_result = True
+        try:
+            self.open(panel)
+        finally:
+            self._desk.wants_result = False
+
     def _turn(self, *, to_panel: bool) -> None:
         self._is_on_panel = to_panel
         self._tabs.set_visibility(self._panel is not None)

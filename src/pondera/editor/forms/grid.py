@@ -42,6 +42,13 @@ _PASTE = """(event) => {
   emit(+cell.closest("[row-id]").getAttribute("row-id"), cell.getAttribute("col-id"), text);
 }"""
 
+_RIGHT_CLICK = """(event) => {
+  const cell = event.target.closest(".ag-cell");
+  if (!cell || event.target.matches("input")) return;
+  event.preventDefault();
+  emit(+cell.closest("[row-id]").getAttribute("row-id"), cell.getAttribute("col-id"));
+}"""
+
 
 def show_grid(place: Place, sheet: Sheet, *, may_interpolate: bool = False) -> None:
     is_whole = True
@@ -56,10 +63,12 @@ def show_grid(place: Place, sheet: Sheet, *, may_interpolate: bool = False) -> N
     def update(rows: range) -> None:
         grid.run_grid_method("applyTransaction", {"update": [_row(sheet, at) for at in rows]})
 
-    async def doubt() -> None:
-        row, column = await grid.client.run_javascript(_FOCUS % grid.id, timeout=30)
-        column = int(column[1:]) if column.startswith("c") else 0
-        uncertainty.ask(place, sheet, row, column, lambda: update(range(row, row + 1)))
+    def doubt(row: int, column: str) -> None:
+        at = int(column[1:]) if column.startswith("c") else 0
+        uncertainty.ask(place, sheet, row, at, lambda: update(range(row, row + 1)))
+
+    async def doubt_current() -> None:
+        doubt(*await grid.client.run_javascript(_FOCUS % grid.id, timeout=30))
 
     def paste(row: int, column: str, text: str) -> None:
         grid.run_grid_method("stopEditing", True)
@@ -72,10 +81,11 @@ def show_grid(place: Place, sheet: Sheet, *, may_interpolate: bool = False) -> N
 
     holder = box("sheet line").on("paste", lambda event: paste(*event.args), js_handler=_PASTE)
     holder.on("entry", lambda event: enter(*event.args), js_handler="(e) => emit(...e.detail)")
+    holder.on("contextmenu", lambda event: doubt(*event.args), js_handler=_RIGHT_CLICK)
     with holder:
         grid = _grid(sheet, {":valueSetter": _SETTER % holder.html_id})
         with box("beside"):
-            icon_button("ssid_chart", "Make the current cell or row uncertain", doubt)
+            icon_button("ssid_chart", "Make the current cell or row uncertain", doubt_current)
             if len(sheet.columns) > 1:
                 icon_button("o_view_column", "Hide or show the complement", toggle_complement)
             if may_interpolate:

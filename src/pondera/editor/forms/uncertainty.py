@@ -29,8 +29,7 @@ def ask(place: Place, sheet: Sheet, row: int, column: int, then: Callable[[], No
             then()
 
     family, column = sheet.family, _uncertain_column(sheet, row, column)
-    parents = (parent.name for parent in family.parents)
-    given = assignments(dict(zip(parents, sheet.given[row], strict=True)))
+    given = assignments(_context(place, sheet, row))
     scopes = {False: "This cell"}
     if not family.is_numeric:
         scopes = {False: f"The probability of {sheet.columns[column]}"}
@@ -39,7 +38,7 @@ def ask(place: Place, sheet: Sheet, row: int, column: int, then: Callable[[], No
     with dialog(f"Uncertainty of {family.node.name}", "narrow") as window, box("stack") as body:
         body.on("keydown.enter", agree, js_handler=_ENTER)
         ui.label(f"Given {given}").classes("muted").set_visibility(bool(given))
-        is_row = choice("Uncertain", scopes, dirichlet is not None)
+        is_row = choice("Uncertain", scopes, dirichlet is not None or _is_spread(sheet, row))
         with box("stack").bind_visibility_from(is_row, "value", value=False):
             set_cell = _cell_boxes(place, sheet, row, column)
         with box("stack").bind_visibility_from(is_row, "value"):
@@ -62,6 +61,23 @@ def name_for(words: Sequence[str], taken: Container[str]) -> str:
     while name in taken:
         name = f"{stem}_{(suffix := suffix + 1)}"
     return name
+
+
+def _context(place: Place, sheet: Sheet, row: int) -> dict[str, str]:
+    """Return the states of the branches that lead to a row, and its own."""
+    branches = {name: " or ".join(states) for name, states in place.reachable.items() if states}
+    parents = (parent.name for parent in sheet.family.parents)
+    return branches | dict(zip(parents, sheet.given[row], strict=True))
+
+
+def _words(place: Place, sheet: Sheet, row: int, *own: str) -> list[str]:
+    return [split(sheet.family.node.name)[0], *own, *_context(place, sheet, row).values()]
+
+
+def _is_spread(sheet: Sheet, row: int) -> bool:
+    """With three possible states, one cell's draws could leave less than nothing for the rest."""
+    possible = [cell for cell in sheet.cells[row] if cell != "0"]
+    return len(possible) > 2 and not any(sheet.use_in(row, at) for at in range(len(sheet.columns)))
 
 
 def _uncertain_column(sheet: Sheet, row: int, column: int) -> int:
@@ -105,7 +121,7 @@ def _cell_boxes(place: Place, sheet: Sheet, row: int, column: int) -> _Commit:
     use, is_numeric = sheet.use_in(row, column), sheet.family.is_numeric
     known = place.parameters.get(use.parameter) if use and use.component is None else None
     own = [] if is_numeric else [sheet.columns[column]]
-    name = _name_box(place, known, [split(sheet.family.node.name)[0], *own, *sheet.given[row]])
+    name = _name_box(place, known, _words(place, sheet, row, *own))
     mean = exact(known.as_draw.item(0)) if known else sheet.cells[row][column]
     usual = "gamma (mean, sd)" if is_numeric else "beta (alpha, beta)"
     law = _distribution_boxes(usual, mean, known.distribution if known else None)
@@ -122,7 +138,7 @@ def _row_boxes(place: Place, sheet: Sheet, row: int, known: Parameter | None) ->
             counts = [count(made.value, f"the count of {made.label!r}") for made in boxes]
             sheet.doubt_row(row, name(), counts, place.define)
 
-    name = _name_box(place, known, [split(sheet.family.node.name)[0], *sheet.given[row]])
+    name = _name_box(place, known, _words(place, sheet, row))
     start = [""] * len(sheet.columns)
     if known and known.distribution:
         alpha: Any = dict(known.distribution.arguments)["alpha"]

@@ -16,7 +16,9 @@ from pondera.model import Kind, Model
 def show(desk: Desk) -> None:
     def offer(model: Model) -> Show:
         def open_it() -> None:
-            ui.navigate.to(files.address_of(desk.workspace.add(model.copy())))
+            diagram = model.copy()
+            diagram.name = f"{desk.document.stem}-expanded"  # for its tab and its file
+            ui.navigate.to(files.address_of(desk.workspace.add(diagram)))
 
         return lambda: button(f"Open its {len(model):,} nodes", open_it)
 

@@ -12,6 +12,7 @@ const pondera = (() => {
   let host, world, boxes, links, cards, band, handle, drag, hovered;
   let chosen = new Set(), stretch = [1, 1], tool = "select", isPanning = false, mustFit = true;
   let firstClick = "";  // what the first click of a possible pair did
+  let lastAdded = "chance";  // what a double click on the background adds
   let held = null, holding;  // keys typed for a box that is still on its way
   let unsent = null;  // the box whose text the server has not been asked to keep
 
@@ -200,7 +201,7 @@ const pondera = (() => {
       const isLinking = tool === "link" || tool === "join";
       if (isLinking && node) return linking(name);
       if (tool !== "select" && !isLinking) {
-        send((firstClick = "add"), tool, ...stored(pointer(event)));
+        send((firstClick = "add"), (lastAdded = tool), ...stored(pointer(event)));
         return use("select");
       }
     }
@@ -311,7 +312,9 @@ const pondera = (() => {
     });
     svg.addEventListener("dblclick", (event) => {
       const node = nodeAt(event);
-      if (node && !firstClick) send("open", node.dataset.node);
+      if (firstClick) return;
+      if (node) send("open", node.dataset.node);
+      else if (event.target === svg && tool === "select") send("add", lastAdded, ...stored(pointer(event))), rename();
     });
     const scroll = (event) => {
       event.preventDefault();
