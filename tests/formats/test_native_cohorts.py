@@ -101,6 +101,29 @@ def test_a_fault_that_shows_in_building_names_its_line(tmp_path, lines, line):
         pondera.load(path)
 
 
+@pytest.mark.parametrize(
+    ("age", "lines"),
+    [
+        ("60", "lookups.mortality = { keys = [0], values = [1], at = 'rest' }"),
+        ("60", "define.mortality = 'rest'"),
+        ("60", "curves.mortality = { family = 'exponential', arguments.rate = 'rest' }"),
+        ("60", "define.mortality = 1\nrewards.fee = { criterion = 'cost', once = 'rest' }"),
+        ("60", "define.mortality = 1\nrewards.f = { criterion = 'cost', per_cycle.dead = 'rest' }"),
+        ("60", "define.mortality = 'risk'\nstrategies.usual.risk = 'rest'"),
+        ("'rest'", "define.mortality = 'age'"),
+    ],
+)
+def test_only_a_probability_can_be_the_rest(tmp_path, age, lines):
+    text = SHORT.replace("age = 60", f"age = {age}").replace(
+        "[cohort]", "criteria.cost.side = 'cost'\n[cohort]"
+    )
+    if "strategies" in lines:
+        text = text.replace("strategies.usual = {}\n", "")
+    (path := tmp_path / "short.toml").write_text(text + lines)
+    with pytest.raises(PonderaError, match=r"line \d+: .*'rest' can stand only alone"):
+        pondera.load(path)
+
+
 def test_the_file_in_the_manual_loads(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "cohorts.md").read_text("utf-8")
     (path := tmp_path / "short.toml").write_text(re.findall("```toml(.*?)```", manual, re.S)[0])

@@ -20,7 +20,7 @@ from pondera.model.cohorts.parts import (
     Reward,
     about,
 )
-from pondera.model.cohorts.rows import Row
+from pondera.model.cohorts.rows import REST, Row
 from pondera.model.cohorts.scope import CYCLE, STARTING_AGE, STAY, Scope, lookup_node
 from pondera.model.expressions import Expression, Quoted
 from pondera.model.model import Model
@@ -64,7 +64,8 @@ class _Assembly:
             self._add_reward(name, cells)
 
     def _row(self, row: Row, state: str | None, time: int = 0) -> dict[str, Any]:
-        return {to: self.scope.cell(amount, state, time) for to, amount in row.items()}
+        """Write out a row of probabilities, which is the only place for a rest."""
+        return {to: p if p == REST else self.scope.cell(p, state, time) for to, p in row.items()}
 
     def _moves(self, state: str, row: Row) -> dict[str, Any]:
         with about(f"state {state!r}", "leave", state):
@@ -77,7 +78,7 @@ class _Assembly:
                 for key, amount in reward.cells.items()
             }
 
-    def _lookup_keys(self) -> dict[tuple[str, int], Any]:
+    def _lookup_keys(self) -> dict[tuple[str, int], Expression]:
         keys = {}
         for name, lookup in reversed(self.parts.lookups.items()):  # a key may use an earlier one
             for time in 0, 1:
@@ -101,8 +102,8 @@ class _Assembly:
 
     def _add_setting(self, name: str) -> None:
         with about(f"setting {name!r}", "strategies"):
-            row = self._row(self.parts.settings[name], None)
-            cells: _Cells = {(strategy,): cell for strategy, cell in row.items()}
+            amounts = self.parts.settings[name].items()
+            cells: _Cells = {(strategy,): self.scope.cell(a, None) for strategy, a in amounts}
             self.model.add_numeric(name, **self._table([STRATEGY], cells))
 
     def _add_chance(self, name: str) -> None:
@@ -116,7 +117,7 @@ class _Assembly:
             self.model.add_numeric(STARTING_AGE, age, unit="years")
 
     def _text(self, amount: Amount, state: str | None) -> str:
-        self._add_parents(_flat([cell := self.scope.cell(amount, state)]))
+        self._add_parents([cell := self.scope.cell(amount, state)])
         return str(cell)
 
     def _add_first_state(self) -> None:

@@ -49,10 +49,8 @@ class Scope:
             "age": "starting_age + time",
         }
 
-    def cell(self, amount: Amount, state: str | None, time: int = 0) -> Expression | str:
+    def cell(self, amount: Amount, state: str | None, time: int = 0) -> Expression:
         """Return an amount for those in a state, or with no state one that precedes the cycles."""
-        if amount == REST:
-            return REST
         term = self._term(amount, time, ())
         for parent in term.parents:
             if state is None and _is_timed(parent):
@@ -94,6 +92,11 @@ class Scope:
 
     def _meaning(self, name: str, time: int, within: tuple[str, ...]) -> Expression:
         parts = self._parts
+        if name == REST:
+            raise PonderaError(
+                "'rest' can stand only alone, for one probability among others. "
+                "Give a number or an expression."
+            )
         if name in within:
             raise PonderaError(f"{name!r} is defined by itself. Break the circle.")
         if name in self._parameters:
