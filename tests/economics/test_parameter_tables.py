@@ -163,6 +163,8 @@ def test_draws_as_samplers_write_them(tmp_path, texts, chains):
         ([STAN, "p\n0.1\n0.2\n"], "only some of the chains have 'prizes'"),
         ([INDEX], "is a CODA index"),
         ([INDEX, CODA[:20]], "has no lines"),
+        ([INDEX, "".join(f"{n} 0.5\n" for n in [1, 2, 3, 4] * 3)], "have different iterations"),
+        ([INDEX.replace("5 6", "5 5"), CODA], "have different iterations"),
         ([INDEX, CODA.replace("2.0", "NA")], "row 4: give an iteration"),
         (["p[1],p[2]\n0.1,0.2\n0.1,0.2\n"], "'p' is one number"),
     ],

@@ -75,8 +75,10 @@ def _is_coda_index(path: Path) -> bool:
 def _coda_chain(index: Path, chain: Path) -> Table:
     """The index says which lines of a chain hold each variable. A line has iteration and value."""
     lines = pl.Series(_content(chain).decode(errors="replace").splitlines(), dtype=pl.String)
-    values = lines.str.extract(r"^\s*\d+\s+(\S+)\s*$").cast(pl.Float64, strict=False)
+    iterations, written = lines.str.extract_groups(r"^\s*(\d+)\s+(\S+)\s*$").struct.unnest()
+    values = written.cast(pl.Float64, strict=False)
     columns: dict[str, pl.Series] = {}
+    monitored: list[pl.Series] = []  # the iterations of each
     for row, line in enumerate(_content(index).rstrip().splitlines(), 1):
         if not (entry := _CODA_ENTRY.fullmatch(line)):
             raise PonderaError(f"{index}, row {row}: give a name, and its first and last line.")
@@ -87,8 +89,13 @@ def _coda_chain(index: Path, chain: Path) -> Table:
                 "Give the index and the chains of one run."
             )
         columns[name] = values[first - 1 : last]
+        monitored.append(iterations[first - 1 : last])
         for at in columns[name].is_finite().fill_null(False).not_().arg_true()[:1]:
             raise PonderaError(f"{chain}, row {first + at}: give an iteration and a finite value.")
-    if len({*map(len, columns.values())}) > 1:
-        raise PonderaError(f"{index}: its variables differ in length. Monitor all of them alike.")
+    # With the index of a shorter run, one variable would be given the draws of another.
+    if not all(map(monitored[0].equals, monitored)):
+        raise PonderaError(
+            f"{index}: its variables have different iterations in {chain}. "
+            "Give the index and the chains of one run, which monitors all of them alike."
+        )
     return table_of(pl.DataFrame(columns), (), None)
