@@ -77,6 +77,7 @@ def built(states=("A", "B", "C"), last=None, cost=None, effect=None, start="A", 
         ({"last": {"B": 1}}, "warning"),
         ({"cost": {"B": 100, "C": 100}}, "warning"),
         ({"effect": {"B": 1, "C": 1}}, "skipped"),  # A earns nothing, but all start there
+        ({"states": ("A", "B", "CVDeath"), "effect": {"CVDeath": 1}}, "warning"),
         ({"states": ("A", "B", "otherDeath"), "effect": {"otherDeath": 1}}, "warning"),
     ],
 )

@@ -20,7 +20,7 @@ RESIDUE = 1e-12  # what rounding leaves of a probability of 0
 _DEAD = re.compile(r"(?<![a-z])(dead|deaths?|died|deceased)(?![a-z])")
 _DENIED = re.compile(r"(?<![a-z])(no|not|non|near|pre)[\W_]*(dea|die|dec)|death[\W_]*free")
 _YES, _NO = ("yes", "true"), ("no", "false")
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")  # CVDeath too
 
 
 class Dead(NamedTuple):
