@@ -57,14 +57,18 @@ class _Outcomes(NamedTuple):
 
 @contextmanager
 def _uncollected() -> Iterator[None]:
-    """A trace keeps nearly all that it makes, and searching that for garbage doubles its time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
+    """A trace keeps nearly all that it makes, and searching that for garbage doubles its time.
+
+    The switch is shared by all threads, so only one that will turn it on again turns it off.
+    """
+    if not gc.isenabled():
+        yield
+        return
     try:
+        gc.disable()
         yield
     finally:
-        if was_collecting:
-            gc.enable()
+        gc.enable()
 
 
 @_uncollected()
