@@ -85,8 +85,8 @@ class Counter:
     def toggle(self, family: list[int], most: int, score: Score, out: Floats) -> None:
         """Score a family and its neighbours. See `kernels.toggle`."""
         arguments = np.array(family, np.int64), most, *score
-        tables = np.count_nonzero(out == 0) * self.cells(family) if self._is_tall else 0
-        if (shares := self._shares(tables / _USUAL_CELLS)) == 1:
+        cells = min(self.cells(family), kernels.MOST_MASKS) if self._is_tall else 0
+        if not cells or (shares := self._shares((out == 0).sum() * cells / _USUAL_CELLS)) == 1:
             self._run(kernels.toggle, self._rooms[0], out, *arguments)
             return
         parts = np.full((shares, len(out)), -inf)

@@ -172,7 +172,7 @@ def _count_cases(counts: Counts, room: Room, variable: int, slots: int, is_whole
     table, found = room.tables[: slots * size], room.found[:-_STRETCH]
     own, stride = counts.codes[0 if is_constant else counts.rows[variable]], np.int32(slots)
     _clear(table)
-    if len(counts.weights) or not is_whole or counts.counted[variable] == size:
+    if not is_whole or counts.counted[variable] == size:
         for case in range(len(found)):
             state = 0 if is_constant else int(own[case])
             if found[case] >= 0 and state >= 0:
@@ -185,7 +185,10 @@ def _count_cases(counts: Counts, room: Room, variable: int, slots: int, is_whole
         cells = room.found[len(found) : len(found) + len(some)]
         for case in range(len(cells)):  # apart from the counting, so that it vectorises
             cells[case] = states[case] * stride + some[case]
-        for case in range(len(cells)):
+        weights = counts.weights[start : start + _STRETCH]
+        for case in range(len(weights)):
+            table[np.uint32(cells[case])] += weights[case]
+        for case in range(len(weights), len(cells)):  # all of them, if there are no weights
             table[np.uint32(cells[case])] += 1
 
 
