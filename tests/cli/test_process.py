@@ -55,6 +55,14 @@ def test_a_console_that_is_not_utf8_gets_plain_bars_and_valid_json(tmp_path):
     assert json.loads(printed("--json"))["posteriors"] == {"Größe": {"小": 0.25, "大": 0.75}}
 
 
+def test_a_file_with_accents_is_written_and_missed_in_an_ascii_locale(tmp_path):
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    path = tmp_path / "Größe 1.toml"
+    assert subprocess.run([*PONDERA, "infer", path], env=plain, capture_output=True).returncode == 2
+    subprocess.run([*PONDERA, "convert", "asia", path], env=plain, check=True)
+    assert pondera.load(path) == pondera.example("asia")
+
+
 def test_a_closed_pipe_is_quiet():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*PONDERA, "infer", "asia"], **pipes) as process:

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 import pondera
 from pondera.base import progress
 from pondera.base.errors import PonderaError, UnknownName, listing, remedy
+from pondera.cli.options import FILE
 from pondera.model import Finding, Kind, Model, Node
 from pondera.model.findings import settled
 from pondera.model.timing import split
@@ -34,7 +35,7 @@ def open_model(source: str) -> Model:
     expect_few_jobs()
     if "." in source or os.sep in source:
         with progress.task(f"Reading {Path(source).name}"):
-            return pondera.load(source)
+            return pondera.load(FILE(source))
     return pondera.example(source)
 
 

@@ -1,5 +1,7 @@
 """The arguments that commands share, each declared once."""
 
+import os
+import sys
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -14,7 +16,14 @@ def together(*options: _Decorator) -> _Decorator:
     return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
 
 
-FILE = click.Path(path_type=Path, readable=False)  # the library says what is wrong with a path
+class _File(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if sys.getfilesystemencoding() == "ascii":  # a name goes to the system as the bytes typed
+            value = os.fsdecode(str(value).encode(errors="surrogateescape"))
+        return super().convert(value, param, ctx)
+
+
+FILE = _File(path_type=Path, readable=False)  # the library says what is wrong with a path
 
 source = click.argument("source", metavar="MODEL")
 cases = click.argument("file", type=FILE, metavar="CASES")

@@ -16,7 +16,7 @@ from pondera.cli.settings import Settings, open_problem
     "--output",
     "-o",
     "file",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.FILE,
     required=True,
     metavar="FILE",
     help="A page (.html), or for a Markov model a workbook of formulas (.xlsx).",
