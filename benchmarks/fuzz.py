@@ -23,6 +23,7 @@ import pondera
 from pondera import formats
 from pondera.examples import names, short_text
 from pondera.formats import cases
+from pondera.loading import decoded
 from pondera.model.expressions.operations import FUNCTIONS
 from pondera.model.expressions.signatures import SIGNATURES
 
@@ -51,7 +52,7 @@ class Hang(BaseException):
 
 
 def read_model(suffix, data):
-    model = formats.decoded(data, Path(f"fuzzed{suffix}"), BESIDE.get)
+    model = decoded(data, Path(f"fuzzed{suffix}"), BESIDE.get)
     model.problems()
     require_kept(model)
     formats.encoded(model, Path(f"again{suffix}"))
@@ -60,7 +61,7 @@ def read_model(suffix, data):
 def require_kept(model):
     text, _ = formats.encoded(model, Path("again.toml"))
     try:
-        assert formats.decoded(text, Path("again.toml")) == model
+        assert decoded(text, Path("again.toml")) == model
     except pondera.PonderaError as error:
         raise AssertionError("a saved model does not open") from error
 

@@ -47,7 +47,6 @@ if TYPE_CHECKING:
     from pondera.explaining.reasons import explain as explain
     from pondera.explaining.synergies import synergies as synergies
     from pondera.explaining.teaching import steps as steps
-    from pondera.formats import load as load
     from pondera.formats import save as save
     from pondera.formats.cases import load_cases as load_cases
     from pondera.formats.cases import save_cases as save_cases
@@ -73,6 +72,7 @@ if TYPE_CHECKING:
     from pondera.learning.structure import learn as learn
     from pondera.learning.validation import cross_validate as cross_validate
     from pondera.learning.validation import validate as validate
+    from pondera.loading import load as load
     from pondera.markov.builder import Cohort as Cohort
     from pondera.markov.crossings import crossings as crossings
     from pondera.model import Boolean as Boolean
@@ -140,7 +140,7 @@ _EXPORTS = {
     "explaining.influences": ("influences",),
     "explaining.propagation": ("propagate",),
     "explaining.synergies": ("synergies",),
-    "formats": ("load", "save"),
+    "formats": ("save",),
     "formats.cases": ("load_cases", "save_cases"),
     "formats.objects": (
         "from_networkx",
@@ -165,6 +165,7 @@ _EXPORTS = {
     "learning.likelihood": ("log_likelihood",),
     "learning.validation": ("cross_validate", "validate"),
     "decisions.tracking": ("track",),
+    "loading": ("load",),
     "markov.builder": ("Cohort",),
     "markov.crossings": ("crossings",),
     "model": ("Boolean", "Criterion", "Distribution", "Intervals", "Model", "Numbered"),

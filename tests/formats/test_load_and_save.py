@@ -7,6 +7,7 @@ import pytest
 
 import pondera
 from pondera import formats
+from pondera.loading import decoded
 
 
 @pytest.fixture
@@ -43,13 +44,13 @@ def test_a_file_saved_again_on_windows_means_the_same(tmp_path, suffix, encoding
 def test_utf_16_that_is_cut_short_is_refused(tmp_path):
     text = formats.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
     with pytest.raises(pondera.PonderaError, match="cut short"):
-        formats.decoded(text.encode("utf-16")[:-1], path)
+        decoded(text.encode("utf-16")[:-1], path)
 
 
 def test_an_accent_that_is_encoded_in_two_ways_is_named(tmp_path):
     text = formats.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
     with pytest.raises(pondera.PonderaError, match="accents are encoded otherwise"):
-        formats.decoded(text.replace("sí", "si\u0301", 1).encode(), path)
+        decoded(text.replace("sí", "si\u0301", 1).encode(), path)
 
 
 def test_gzip_is_recognised_by_content(tmp_path, asia):
@@ -85,7 +86,8 @@ def test_a_missing_file_is_a_users_error(tmp_path):
 
 def test_the_size_limit_holds_for_packed_files_and_for_saving(tmp_path, asia, monkeypatch):
     pondera.save(asia, tmp_path / "a.toml.gz")
-    monkeypatch.setattr(formats, "LARGEST_FILE", 1000)
+    for module in formats, formats.packing:
+        monkeypatch.setattr(module, "LARGEST_FILE", 1000)
     with pytest.raises(pondera.PonderaError, match="unpacks to more than"):
         pondera.load(tmp_path / "a.toml.gz")
     with pytest.raises(pondera.PonderaError, match="not saved: it would pass the limit"):

@@ -6,7 +6,8 @@ import pytest
 
 import pondera
 from pondera import Criterion, Model, PonderaError, PonderaWarning
-from pondera.formats import decoded, native
+from pondera.formats import native
+from pondera.loading import decoded
 
 DAY = """format = 1
 name = "Day"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pondera import PonderaError
-from pondera.formats import decoded
+from pondera.loading import decoded
 
 CAUSES = """
 node A { kind = NATURE; discrete = TRUE; states = (true, false); probs = (0.5, 0.5); };

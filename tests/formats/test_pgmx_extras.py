@@ -7,7 +7,8 @@ import pytest
 from lxml import etree
 
 import pondera
-from pondera.formats import decoded, encoded
+from pondera.formats import encoded
+from pondera.loading import decoded
 
 FILE = """<ProbModelXML formatVersion="0.2.0"><ProbNet type="BayesianNetwork">
 <Comment showWhenOpeningNetwork="true">Hello</Comment><Language>es</Language>

@@ -8,9 +8,10 @@ import pytest
 from chain_oracle import random_chain
 
 import pondera
-from pondera.formats import decoded, encoded
+from pondera.formats import encoded
 from pondera.formats.cases import add_cases, encoded_cases
 from pondera.inference.partition import log_partition
+from pondera.loading import decoded
 from pondera.model import Kind
 
 PATH = Path("model.uai")

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from pondera.base.errors import PonderaError
 from pondera.base.files import read_bytes
-from pondera.formats import FORMATS, WRITE_ONLY, decoded
+from pondera.formats import FORMATS, WRITE_ONLY
 from pondera.formats.base import LARGEST_FILE, Beside
 from pondera.formats.beside import nothing_beside, within
+from pondera.loading import decoded
 from pondera.model import Model
 
 OPENABLE = [ending for ending in FORMATS if ending not in WRITE_ONLY]

@@ -1,12 +1,9 @@
-"""Model files. `load` and `save` pick the format by extension."""
+"""The formats of model files, by extension, and saving in them. `pondera.loading` opens them."""
 
-import gzip
 import warnings
-import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -17,6 +14,7 @@ from pondera.base.files import read_bytes, replacing
 from pondera.formats.base import LARGEST_FILE, Beside, FormatError, Written
 from pondera.formats.beside import nothing_beside, within
 from pondera.formats.losses import STATEMENTS
+from pondera.formats.packing import packed, unpacked
 from pondera.model import Kind, Model
 from pondera.model.blanks import left_to_draw
 
@@ -46,28 +44,7 @@ _UNREAD = {
 _WITH_UNDIRECTED = ("native", "uai", "dot")
 _WITH_STANDING = ("native", "genie", "dot")  # GeNIe's writer knows which it can hold
 _WITH_BLANKS = ("native", "dot")
-_MOST_PACKED = 1032  # times, which is all that gzip can shrink anything
 _WITH_CLASSES = ("native", "hugin", "hugin.oobn")
-
-
-def load(path: str | PathLike[str]) -> Model:
-    """Open a model in any of the `FORMATS`. The file may be gzipped.
-
-    The files of its classes and tables must lie in its folder, or below it.
-    """
-    if not isinstance(path, str | PathLike):
-        raise PonderaError(f"give the path of a model file, not {path!r:.60}.")
-    path = Path(path)
-    format_of(path)
-    return decoded(read_bytes(path, LARGEST_FILE), path, within(path.parent))
-
-
-def decoded(data: bytes, path: Path, beside: Beside = nothing_beside) -> Model:
-    """Return the model in the bytes of a file of this name."""
-    reader = format_of(path)
-    with blaming_file(path):
-        model: Model = reader.read(_unpacked(data), beside)
-    return model
 
 
 @contextmanager
@@ -101,10 +78,10 @@ def save(model: Model, path: str | PathLike[str]) -> None:
 def short_form(path: Path) -> str | None:
     """Return "cohort" or "tree" if a file tells its model so, which no saving could write again."""
     with suppress(PonderaError, OSError):
-        if _module_of(path) == "native" and path.is_file():
+        if is_native(path) and path.is_file():
             from pondera.formats.native.source import short_key
 
-            return short_key(_unpacked(read_bytes(path, LARGEST_FILE)))
+            return short_key(unpacked(read_bytes(path, LARGEST_FILE)))
     return None
 
 
@@ -119,7 +96,7 @@ def require_replaceable(path: Path) -> None:
 def encoded(model: Model, path: Path, beside: Beside = nothing_beside) -> tuple[bytes, str]:
     """Return the bytes of a file of this name, and a remark if they lose some form."""
     writer = format_of(path)
-    stale = _stale(model, beside) if _module_of(path) == "native" else []
+    stale = _stale(model, beside) if is_native(path) else []
     try:
         if _module_of(path) not in _WITH_UNDIRECTED:
             require_directed(model)
@@ -133,7 +110,7 @@ def encoded(model: Model, path: Path, beside: Beside = nothing_beside) -> tuple[
 
             require_unconditioned(model)
         written = _written(without_files(model, stale), writer, _module_of(path) in _WITH_CLASSES)
-        if model.statements and _module_of(path) != "native":
+        if model.statements and not is_native(path):
             lost = STATEMENTS.format(listing(node.name for node in model if node.statements))
             written = Written(written.text, (*written.dropped, lost))
         data = written.text.encode("utf-8")
@@ -143,7 +120,7 @@ def encoded(model: Model, path: Path, beside: Beside = nothing_beside) -> tuple[
         limit = f"the limit of {LARGEST_FILE >> 20} MiB"
         raise PonderaError(f"{path} was not saved: it would pass {limit}. Use smaller tables.")
     if path.suffix.lower() == ".gz":
-        data = gzip.compress(data, compresslevel=6, mtime=0)
+        data = packed(data)
     remarks = [
         f"{path} holds the class {name!r} itself, as {model.files[name]!r} beside it is missing "
         "or holds something else."
@@ -198,6 +175,10 @@ def format_of(path: Path) -> ModuleType:
     return import_module(f"pondera.formats.{_module_of(path)}")
 
 
+def is_native(path: Path) -> bool:
+    return _module_of(path) == "native"
+
+
 def _module_of(path: Path) -> str:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in _UNREAD:
@@ -206,25 +187,3 @@ def _module_of(path: Path) -> str:
         endings = ", ".join(map(repr, FORMATS))
         raise PonderaError(f"{path}: a model file's name must end in one of {endings}.")
     return FORMATS[suffix]
-
-
-def _unpacked(data: bytes) -> bytes:
-    # By content, because browsers unpack a download and leave its name.
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    if LARGEST_FILE < int.from_bytes(data[-4:], "little") <= _MOST_PACKED * len(data):
-        raise FormatError(  # by the size that it ends with, so that nothing need be unpacked
-            f"it unpacks to more than the limit of {LARGEST_FILE >> 20} MiB, or the gzip data is "
-            "damaged. Get a fresh copy, or use smaller tables."
-        )
-    parts, size = [], 0
-    try:
-        with gzip.GzipFile(fileobj=BytesIO(data)) as packed:
-            while size <= LARGEST_FILE and (part := packed.read(2**22)):
-                parts.append(part)
-                size += len(part)
-    except (OSError, EOFError, zlib.error) as error:
-        raise FormatError(f"the gzip data is damaged ({error}). Get a fresh copy.") from None
-    if size > LARGEST_FILE:
-        raise FormatError(f"it unpacks to more than the limit of {LARGEST_FILE >> 20} MiB.")
-    return b"".join(parts)

@@ -15,8 +15,8 @@ from pondera.editor import files
 from pondera.editor.controls import box, button, choice, explained, heading, icon_button, sentence
 from pondera.editor.learning.calls import Named
 from pondera.editor.workspace import Workspace
-from pondera.formats import decoded
 from pondera.formats.base import LARGEST_FILE
+from pondera.loading import decoded
 
 _MOST_FILES = 500
 _EDITS = {"add": "adding", "remove": "removing", "reverse": "reversing"}

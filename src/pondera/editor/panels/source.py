@@ -7,6 +7,7 @@ from pondera.editor.controls import box, button, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.panels import Panel
 from pondera.formats import native
+from pondera.loading import read_native
 
 
 def show(desk: Desk) -> None:
@@ -34,7 +35,7 @@ def show(desk: Desk) -> None:
             if basis is not desk.model:
                 raise PonderaError("the model has changed meanwhile. Copy your text, and revert.")
             beside = desk.workspace.folder.beside(desk.document.path)
-            desk.document.edit(lambda _: native.read(text.value.encode(errors="replace"), beside))
+            desk.document.edit(lambda _: read_native(text.value.encode(errors="replace"), beside))
         except PonderaError as error:
             line = getattr(error, "line", None)
             fault.set_text(f"Line {line}: {error}" if line else sentence(error))

@@ -37,10 +37,6 @@ class Library:
         cls.name = name
         return cls
 
-    def beside(self, file: str) -> bytes | None:
-        """Return any other file, which is named from the same folder."""
-        return self._beside(self._path(file))
-
     def _path(self, file: str) -> str:
         return str(PurePosixPath(self._open[-1] if self._open else "").parent / file)
 

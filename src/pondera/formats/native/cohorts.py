@@ -8,8 +8,6 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from pondera.formats.base import Beside
-from pondera.formats.beside import required
 from pondera.formats.native.schema import (
     Names,
     Number,
@@ -55,7 +53,9 @@ class _LookupEntry(Struct):
     until: Number | None = None
 
 
-class _TableFileEntry(Struct):
+class TableFile(Struct):
+    """A look-up in a file of its own, and the part of that which is meant."""
+
     file: Text
     by: Text = "age"
     column: Text | None = None
@@ -66,9 +66,17 @@ class _TableFileEntry(Struct):
     at: Text | None = None
     until: Number | None = None
 
+    @property
+    def path(self) -> str:
+        return PureWindowsPath(self.file).as_posix()  # which knows both kinds of slash
 
-class _LifeTableEntry(_TableFileEntry):
+
+class LifeTableFile(TableFile):
     holds: Text | None = None
+
+
+# Gives the keys, the values, where the last row ends if that is said, and the values' heading.
+ReadTable = Callable[[TableFile], tuple[list[float], list[float], float | None, str]]
 
 
 class _CurveEntry(Struct):
@@ -96,9 +104,12 @@ class _RewardEntry(Struct):
     once: _Amount | None = None
 
 
-def read(head: Model, given: dict[str, Any], beside: Beside) -> Model:
+def read(head: Model, given: dict[str, Any], read_table: ReadTable) -> Model:
     """Return the diagram of a cohort whose timing, parameters and criteria `head` has."""
-    tables = {"lookups": partial(_lookup, beside), "life_tables": partial(_life_table, beside)}
+    tables = {
+        "lookups": partial(_lookup, read_table),
+        "life_tables": partial(_life_table, read_table),
+    }
     with under("cohort"):
         entry = entry_of(given, _CohortEntry)
         design = Design(head, entry.states, entry.start, entry.age, entry.longest_stay)
@@ -119,30 +130,21 @@ def read(head: Model, given: dict[str, Any], beside: Beside) -> Model:
             raise PlacedError(str(error), *error.keys) from None
 
 
-def _lookup(beside: Beside, design: Design, name: str, given: Any) -> None:
+def _lookup(read: ReadTable, design: Design, name: str, given: Any) -> None:
     if "file" in as_table(given):
-        _from_file(beside, design, name, entry_of(given, _TableFileEntry))
+        _from_file(read, design, name, entry_of(given, TableFile))
     else:
         design.table(name, **_keys(given, _LookupEntry))
 
 
-def _life_table(beside: Beside, design: Design, name: str, given: Any) -> None:
-    _from_file(beside, design, name, entry_of(given, _LifeTableEntry))
+def _life_table(read: ReadTable, design: Design, name: str, given: Any) -> None:
+    _from_file(read, design, name, entry_of(given, LifeTableFile))
 
 
-def _from_file(beside: Beside, design: Design, name: str, entry: _TableFileEntry) -> None:
-    from pondera.data.life_tables import read_life_table
-    from pondera.data.lookups import Choice, Content, read_lookup
-
-    path = PureWindowsPath(entry.file).as_posix()  # which knows both kinds of slash
-    source = Content(path, required(beside, path))
-    choice = Choice(entry.by, entry.column, entry.where, entry.sheet)
-    if isinstance(entry, _LifeTableEntry):
-        steps, at = read_life_table(source, choice, entry.holds), "age"
-    else:
-        steps, at = read_lookup(source, choice), entry.by
-    until = steps.until if entry.until is None else entry.until
-    design.table(name, steps.keys, steps.values, at=entry.at or at, until=until)
+def _from_file(read: ReadTable, design: Design, name: str, table: TableFile) -> None:
+    keys, values, end, _ = read(table)
+    at = table.at or ("age" if isinstance(table, LifeTableFile) else table.by)
+    design.table(name, keys, values, at=at, until=end if table.until is None else table.until)
 
 
 def _curve(design: Design, name: str, given: Any) -> None:

@@ -1,10 +1,12 @@
 """From a native file to a model, built in steps so that each error has a key, and so a line."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from msgspec.structs import asdict
 
@@ -35,15 +37,23 @@ from pondera.model.instance import InstanceError
 from pondera.model.names import checked_name
 from pondera.model.span import Span
 
+if TYPE_CHECKING:
+    from pondera.formats.native.cohorts import ReadTable, TableFile
+
 _Value = TypeVar("_Value")
 
 _KINDS = {kind.value: kind for kind in Kind}
 _TYPES = {**{role.value: role for role in Role}, schema.NUMERIC: Role.CHANCE}
 
 
-def read(data: bytes, beside: Beside = nothing_beside) -> Model:
-    """Return the model in a native file. `beside` gives the files of its classes and tables."""
-    return _with_classes(data, classes.Library(beside, _with_classes))
+def _no_table(table: TableFile) -> NoReturn:
+    """Only a cohort names tables, and no class is one."""
+    raise PlacedError(f"a class cannot use the table {table.path!r}. Open its file as a model.")
+
+
+def read(data: bytes, beside: Beside = nothing_beside, read_table: ReadTable = _no_table) -> Model:
+    """Return the model in a native file. `beside` gives the files of its classes."""
+    return _with_classes(data, classes.Library(beside, _with_classes), read_table)
 
 
 def read_class(name: str, file: str, beside: Beside) -> Model:
@@ -51,8 +61,10 @@ def read_class(name: str, file: str, beside: Beside) -> Model:
     return classes.Library(beside, _with_classes).load(name, file)
 
 
-def _with_classes(data: bytes, library: classes.Library) -> Model:
-    build = partial(_model, beside=library.beside)
+def _with_classes(
+    data: bytes, library: classes.Library, read_table: ReadTable = _no_table
+) -> Model:
+    build = partial(_model, read_table=read_table)
     return _interpreted(data, lambda file: classes.read(file, library, build))
 
 
@@ -90,10 +102,10 @@ def _require_format(number: object) -> None:
         raise PlacedError(cause, "format")
 
 
-def _model(file: schema.FileEntry, known: list[Model], beside: Beside) -> Model:
+def _model(file: schema.FileEntry, known: list[Model], read_table: ReadTable) -> Model:
     model = _graph(file, known) if file.tree is None else _tree(file, file.tree)
     if file.cohort is not None:
-        model = _cohort(file, model, file.cohort, beside)
+        model = _cohort(file, model, file.cohort, read_table)
     for name, given in file.nodes.items():
         with _entry("nodes", "node", name):
             _complete(model, name, given)
@@ -171,7 +183,9 @@ def _tree(file: schema.FileEntry, tree: dict[str, Any]) -> Model:
     return model
 
 
-def _cohort(file: schema.FileEntry, head: Model, cohort: dict[str, Any], beside: Beside) -> Model:
+def _cohort(
+    file: schema.FileEntry, head: Model, cohort: dict[str, Any], read_table: ReadTable
+) -> Model:
     for key in "nodes", "instances", "classes", "potentials", "tree":
         if getattr(file, key):
             raise PlacedError(f"it has both a cohort and {key}. Keep one of them.", key)
@@ -179,7 +193,7 @@ def _cohort(file: schema.FileEntry, head: Model, cohort: dict[str, Any], beside:
         raise PlacedError("a cohort needs a horizon and a cycle. Add [timing].", "cohort")
     from pondera.formats.native import cohorts
 
-    return cohorts.read(head, cohort, beside)
+    return cohorts.read(head, cohort, read_table)
 
 
 def _entry(section: str, noun: str, name: str) -> AbstractContextManager[None]:
