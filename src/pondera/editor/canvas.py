@@ -12,7 +12,7 @@ from pondera.editor.controls import box, explained, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.query import Query, may_force, unasked
 from pondera.model import Finding, Model
-from pondera.views.canvas import Stretch, owners_in, parts_of, stretch_for, swatch
+from pondera.views.canvas import Painter, Stretch, owners_in, stretch_for, swatch
 from pondera.views.scene import Scene, flagged
 
 
@@ -31,6 +31,7 @@ class Canvas:
         self._shown: tuple[Model, _View] | None = None
         self._overlay = overlay.Overlay()
         self._scene = unasked(Model())
+        self._painter = Painter()
         self._parts: dict[str, str] = {}
         self._stretch: Stretch = (1.0, 1.0)
         self._spread_for: object = None
@@ -137,9 +138,9 @@ class Canvas:
             self._stretch = stretch_for(scene, opened) if most_bars or opened else (1, 1)
             self._spread_for = basis
         if (undirected := self.desk.document.undirected) is not None:  # no numbers are due yet
-            return scene, parts_of(scene, self._stretch, undirected)
+            return scene, self._painter.parts_of(scene, self._stretch, undirected)
         scene = flagged(scene, faults.by_node(model))
-        return scene, parts_of(scene, self._stretch, opened=opened)
+        return scene, self._painter.parts_of(scene, self._stretch, opened=opened)
 
     def _answered(self, model: Model, query: Query) -> Scene:
         ready, self._ready = self._ready, None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pondera.views.layout import Curve, Point
-from pondera.views.layout.plan import split
+from pondera.views.layout.plan import point_on, split
 from pondera.views.shapes import circle, path, points
 
 _HEAD_LENGTH, _HEAD_WIDTH, _CLEARANCE = 8.5, 4.0, 1.0
@@ -65,7 +65,7 @@ def _outside(curve: Curve, covers: Covers) -> Curve:
     inside, outside = 0.0, 1.0
     for _ in range(_HALVINGS):
         middle = (inside + outside) / 2
-        if covers(split(curve, middle)[1][0]):
+        if covers(point_on(curve, middle)):
             inside = middle
         else:
             outside = middle

@@ -1,7 +1,9 @@
 """A network in its model's own coordinates, as parts that a page can replace one by one."""
 
 import json
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from pondera.model import Instance, Model, Node
 from pondera.views.arrows import visible
@@ -17,6 +19,12 @@ from pondera.views.shapes import path, points, rect
 Stretch = tuple[float, float]  # of the positions, across and down
 
 _ROOM_FOR_A_MARK = 18.0
+
+
+class _Part(NamedTuple):
+    key: str
+    basis: object
+    svg: str
 
 
 def arrange(model: Model, layout: Arrangement) -> None:
@@ -73,23 +81,53 @@ def owners_in(scene: Scene, opened: Container[str]) -> dict[str, str]:
     return {card.node.name: box.name for box in boxes for card, _ in cards_in(box)}
 
 
-def parts_of(
-    scene: Scene,
-    stretch: Stretch,
-    undirected: Iterable[tuple[str, str]] = (),
-    opened: Container[str] = (),
-) -> dict[str, str]:
-    """Return the SVG of each box, node and link. A key is the JSON list of its one or two names."""
-    units = units_of(scene.model, scene.cards, opened)
-    outer = _centres(units, stretch)
-    scene, layout = unboxed(scene, units, outer)
-    cards, centres = scene.cards, layout.centres
-    parts = {_key(u.name): u.svg(outer[at]) for at, u in enumerate(units) if isinstance(u, Box)}
-    parts |= {_key(card.node.name): card.svg(centres[at]) for at, card in enumerate(cards)}
-    for link in layout.routes:
-        parts[_key(*(cards[end].node.name for end in link))] = link_svg(scene, layout, link)
-    ends = {card.node.name: (card, centres[at]) for at, card in enumerate(cards)}
-    return parts | {_key(one, other): _line(*ends[one], *ends[other]) for one, other in undirected}
+class Painter:
+    """Makes one picture after another, and draws again only the nodes and links that differ."""
+
+    def __init__(self) -> None:
+        self._cards: dict[str, Card] = {}
+        self._drawn: dict[tuple[str, ...], _Part] = {}
+
+    def parts_of(
+        self,
+        scene: Scene,
+        stretch: Stretch,
+        undirected: Iterable[tuple[str, str]] = (),
+        opened: Container[str] = (),
+    ) -> dict[str, str]:
+        """Return the SVG of each box, node and link, by the JSON list of its one or two names."""
+        # An equal card of the last picture has been measured already.
+        known = self._cards
+        cards = [old if (old := known.get(c.node.name)) == c else c for c in scene.cards]
+        self._cards = {card.node.name: card for card in cards}
+        units = units_of(scene.model, cards, opened)
+        outer = _centres(units, stretch)
+        scene, layout = unboxed(scene, units, outer)
+        parts = {_key(u.name): u.svg(outer[at]) for at, u in enumerate(units) if isinstance(u, Box)}
+        ends = {card.node.name: (card, layout.centres[at]) for at, card in enumerate(scene.cards)}
+        before, self._drawn = self._drawn, {}
+        for names, basis, svg in _pieces(scene, layout):
+            part = before.get(names)
+            if part is None or part.basis != basis:
+                part = _Part(_key(*names), basis, svg())
+            self._drawn[names], parts[part.key] = part, part.svg
+        return parts | {_key(a, b): _line(*ends[a], *ends[b]) for a, b in undirected}
+
+
+def _pieces(
+    scene: Scene, layout: Layout
+) -> Iterator[tuple[tuple[str, ...], object, Callable[[], str]]]:
+    """Yield each node's and link's names, all that its SVG depends on, and how to make that."""
+    cards, strokes = scene.cards, scene.strokes
+    for at, centre in layout.centres.items():
+        yield (cards[at].node.name,), (cards[at], centre), partial(cards[at].svg, centre)
+    for link, route in layout.routes.items():
+        source, target = cards[link[0]], cards[link[1]]
+        names = source.node.name, target.node.name
+        # The arc of a synergy also follows another link.
+        others = object() if source.node.statements or target.node.statements else None
+        look = strokes.get(names), strokes.get(names[::-1]), scene.model.kind
+        yield names, (source, target, route, look, others), partial(link_svg, scene, layout, link)
 
 
 def _line(one: Card, start: Point, other: Card, end: Point) -> str:

@@ -41,7 +41,7 @@ class Layout(NamedTuple):
         """Return the top left and the bottom right corner."""
         points = [c + side * sizes[n].half for n, c in self.centres.items() for side in (-1, 1)]
         for route in self.routes.values():
-            points += [split(curve, t)[0][-1] for curve in route for t in _extremes(curve)]
+            points += [point_on(curve, t) for curve in route for t in _extremes(curve)]
         xs, ys = [p.real for p in points] or [0.0], [p.imag for p in points] or [0.0]
         return complex(min(xs), min(ys)), complex(max(xs), max(ys))
 
@@ -56,6 +56,13 @@ def split(curve: Curve, t: float) -> tuple[Curve, Curve]:
     while len(rows[-1]) > 1:
         rows.append(tuple(a + (b - a) * t for a, b in pairwise(rows[-1])))
     return tuple(row[0] for row in rows), tuple(row[-1] for row in reversed(rows))
+
+
+def point_on(curve: Sequence[Point], t: float) -> Point:
+    """Return the point at which `split` would cut, which takes far less work."""
+    while len(curve) > 2:
+        curve = [a + (b - a) * t for a, b in pairwise(curve)]
+    return curve[0] + (curve[1] - curve[0]) * t
 
 
 def packed(parts: Sequence[Layout], sizes: Sequence[Size]) -> Layout:
