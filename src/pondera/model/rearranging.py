@@ -1,6 +1,6 @@
 """Edits that are made of other edits: reversing a link, copying nodes, adding a slice."""
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from pondera.base.errors import ModelError, PonderaError
-from pondera.model.instance import Instance
+from pondera.model.instance import Instance, Renamings, following
 from pondera.model.kind import Kind
 from pondera.model.model import Model
 from pondera.model.node import Node, Role
@@ -154,14 +154,14 @@ def pasted(model: Model, part: Model, offset: float, drop: float = 0.0) -> Model
     for name in [name for name in part.instances if name in in_use]:
         taken.add(fresh := free_name(name, taken))
         part.rename_instance(name, fresh)
-    for name in [node.name for node in part.own_nodes]:
-        variable, time = split(name)
-        if variable in in_use and name in part:  # a variable's slices are renamed together
-            taken.add(fresh := free_name(variable, taken))
-            part.rename_node(name, in_slice(fresh, time))
-    nodes = [_shifted(node, offset, offset + drop) for node in part.own_nodes]
+    renaming = _apart(part.own_nodes, in_use, taken)
+    nodes = [_shifted(following(n, renaming), offset, offset + drop) for n in part.own_nodes]
     criteria = [c for name, c in part.criteria.items() if name not in model.criteria]
-    moved = [_shifted(one, offset, offset + drop) for one in part.instances.values()]
+    rebound = (
+        replace(one, bindings={name: renaming.name(n) for name, n in one.bindings.items()})
+        for one in part.instances.values()
+    )
+    moved = [_shifted(one, offset, offset + drop) for one in rebound]
     return model.remade(
         [*model.own_nodes, *nodes],
         parameters={**model.parameters, **part.parameters}.values(),
@@ -170,6 +170,16 @@ def pasted(model: Model, part: Model, offset: float, drop: float = 0.0) -> Model
         instances=[*model.instances.values(), *moved],
         files={**part.files, **model.files},
     )
+
+
+def _apart(nodes: Iterable[Node], in_use: Container[str], taken: set[str]) -> Renamings:
+    """Return free names for the variables that are in use. Their slices are renamed together."""
+    places, fresh = {node.name: split(node.name) for node in nodes}, dict[str, str]()
+    for variable, _ in places.values():
+        if variable in in_use and variable not in fresh:
+            fresh[variable] = free_name(variable, taken)
+            taken.add(fresh[variable])
+    return Renamings(names={n: in_slice(fresh[v], t) for n, (v, t) in places.items() if v in fresh})
 
 
 def with_next_slice(model: Model, name: str) -> Model:
