@@ -403,3 +403,16 @@ def test_a_refusal_names_the_option_that_answers(make):
     post = ask(model, evidence, method="importance", samples=5000)
     for name, marginal in pondera.infer(model, evidence, targets=early).items():
         assert abs(post[name]["a"] - marginal["a"]) < 4 * post[name].standard_error["a"]
+
+
+def test_weighting_says_when_a_cause_that_it_never_drew_could_decide():
+    model = pondera.Model()
+    model.add_chance("Fault", {"yes": 1e-7, "no": 1 - 1e-7})
+    model.add_chance("Alarm", ["on", "off"], parents="Fault", table=[[1, 0], [1e-9, 1 - 1e-9]])
+
+    def asked(state, method):
+        return pondera.infer(model, {"Alarm": state}, method=method, samples=10_000, seed=1)
+
+    assert "too rare to be drawn" in str(asked("on", "weighting"))
+    assert asked("off", "weighting").warnings == asked("on", "importance").warnings == []
+    assert asked("on", "importance")["Fault"]["yes"] == pytest.approx(100 / 101, abs=0.01)

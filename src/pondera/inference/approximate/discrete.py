@@ -1,7 +1,7 @@
 """Approximate inference in a network whose nodes all have states."""
 
 from collections.abc import Mapping
-from math import inf
+from math import inf, log
 
 import numpy as np
 
@@ -30,7 +30,8 @@ def by_sampling(
     chances[network.starts[:-1][network.sizes == 1]] = 1.0
     is_drawn = (network.sizes > 1) & (np.array(known.roles) & OBSERVED == 0)
     errors *= is_drawn.repeat(network.sizes)
-    sampling = Sampling(method, samples, seed, tally.effective_samples)
+    is_outweighable = method == "weighting" and _is_outweighable(network, tally.log_mean, samples)
+    sampling = Sampling(method, samples, seed, tally.effective_samples, is_outweighable)
     log_evidence = tally.log_mean + network.log_scale
     return SampledPosterior(known, wanted, chances, log_evidence, errors, sampling)
 
@@ -43,6 +44,15 @@ def by_messages(known: Observations, wanted: Mapping[str, int]) -> LoopyPosterio
     run.inform_barren()
     convergence = Convergence(run.converged, run.rounds, run.change, run.damping)
     return LoopyPosterior(known, wanted, np.exp(run.log_beliefs()), log_evidence, convergence)
+
+
+def _is_outweighable(network: Conditioned, log_mean: float, samples: int) -> bool:
+    """Say whether what no sample showed could hold more of the posterior than all that they did.
+
+    By the rule of three, its prior probability may be 3 / samples. Its weight may be the greatest.
+    """
+    log_greatest = sum(log(finding.values.max()) for finding in network.findings)
+    return log(3 / samples) + log_greatest > log_mean
 
 
 def _sampler(

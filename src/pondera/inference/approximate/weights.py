@@ -15,6 +15,10 @@ from pondera.base.errors import PonderaError
 
 FEW_EFFECTIVE = 100  # with fewer, the standard errors are themselves guesses
 _NAMES = {"weighting": "likelihood weighting", "importance": "importance sampling"}
+_OUTWEIGHABLE = (
+    "Unreliable: the findings are so unlikely that a cause too rare to be drawn could change the "
+    "answer. Choose the method 'importance'."
+)
 
 
 class Weights:
@@ -83,6 +87,7 @@ class Sampling(NamedTuple):
     samples: int
     seed: int
     effective_samples: float
+    is_outweighable: bool = False  # whether causes too rare to be drawn could outweigh all the rest
 
     @property
     def log_evidence_error(self) -> float:
@@ -93,7 +98,7 @@ class Sampling(NamedTuple):
     @property
     def warnings(self) -> list[str]:
         if self.effective_samples >= FEW_EFFECTIVE:
-            return []
+            return [_OUTWEIGHABLE] * self.is_outweighable
         is_uneven = self.method == "weighting" and self.effective_samples < self.samples / 2
         other = ", or choose the method 'importance'" * is_uneven
         return [
@@ -108,4 +113,5 @@ class Sampling(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         more = {"log_evidence_error": self.log_evidence_error, "warnings": self.warnings}
-        return {**self._asdict(), "is_exact": False, **more}
+        run = {key: value for key, value in self._asdict().items() if key != "is_outweighable"}
+        return {**run, "is_exact": False, **more}

@@ -45,7 +45,7 @@ class SampledHybrid(HybridPosterior):
         sampling: Sampling,
     ) -> None:
         super().__init__(question, marginals, log_evidence.__float__)
-        self.method, self.samples, self.seed, self.effective_samples = self._sampling = sampling
+        self.method, self.samples, self.seed, self.effective_samples, _ = self._sampling = sampling
         self.log_evidence_error, self.warnings = sampling.log_evidence_error, sampling.warnings
 
     def summary(self) -> list[str]:
