@@ -2,16 +2,16 @@
 
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from tomllib import loads
 
 import numpy as np
-from harness import Report, agree, median_time, timed
+from harness import agree, median_time
+from markov import DRAWS, FIRST, first_run
+from tables import Ratios, Table, in_proportion, ms
 
 import pondera
 
-DRAWS = 10_000
 _TEXT = (Path(pondera.__file__).parent / "examples" / "sick-sicker.toml").read_text()
 _FILE = loads(_TEXT)
 _CURVE = (
@@ -20,35 +20,46 @@ _CURVE = (
 )
 
 
-def builder(options):
-    """The scripts are handed their draws, and Pondera makes its own."""
-    report = Report(f"{DRAWS:,} draws of Sick-Sicker", "NumPy")
-    by_age = partial(pondera.example, "sick-sicker")
-    run = partial(pondera.psa, n=DRAWS, seed=options.seed)
+def builder(run):
+    """State-transition models.
+
+    `psa` of the Sick-Sicker model with {DRAWS:,} draws, beside vectorised NumPy scripts. The
+    scripts are handed their draws, and Pondera makes its own.
+
+    The second table has first runs on a model with a long tunnel and monthly cycles. A stay is no
+    longer than the time so far, so the places in use, and with them the non-zero transitions, grow
+    more slowly than the tunnel.
+    """
+    table, by_age = Ratios("Sick-Sicker", "NumPy"), partial(pondera.example, "sick-sicker")
+    drawing = partial(pondera.psa, n=DRAWS, seed=run.seed)
     for case, opened, length in ("by age", by_age, 1), ("with a tunnel", _with_tunnel, 76):
-        ours, result = median_time(partial(run, opened()), 3)
+        ours, result = median_time(partial(drawing, opened()), 3)
         theirs, totals = median_time(partial(_script, result.parameters, length), 3)
         agree([result.cost, result.effect], totals, 1e-6)
-        report.add(case, ours, theirs)
-        first = median(timed(run, opened())[0] for _ in range(3))
-        report.add(f"{case}, a model's first run", first, theirs)
-    _growth(options.seed)
+        table.add(case, ours, theirs)
+        table.add(case + FIRST, first_run(drawing, opened), theirs)
+    yield table
+    yield table.target(f"`psa` of Sick-Sicker, {DRAWS:,} draws", 0.5)
+    yield from _growth(run.seed)
 
 
 def _growth(seed):
-    """A stay is no longer than the time so far, so the places in use grow slower than a tunnel."""
-    print("\n## Tunnels\n")
-    print("| hazard | tunnel | cycles | places in all cycles | `cea`, ms | `psa` of 1,000, ms |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    table = Table(
+        "hazard", "tunnel", "cycles", "places in all cycles", "`cea`, ms", "`psa` of 1,000, ms"
+    )
     sizes = (125, 600), (250, 600), (500, 600), (1000, 1200)
     cases = [("by stay", "decline", size) for size in sizes]
     cases.append(("by stay and age", "decline + 0.0001 * exp(0.08 * age)", sizes[0]))
+    analyses = pondera.cea, partial(pondera.psa, n=1000, seed=seed)
     for case, hazard, (length, horizon) in cases:
-        model = _long_tunnel(hazard, length, horizon)
+        opened = partial(_long_tunnel, hazard, length, horizon)
         places = sum(min(cycle, length) for cycle in range(horizon + 1))
-        runs = pondera.cea, partial(pondera.psa, n=1000, seed=seed)
-        figures = length, horizon, places, *(1e3 * timed(run, model)[0] for run in runs)
-        print(f"| {case} | {' | '.join(f'{x:,.0f}' for x in figures)} |", flush=True)
+        table.add(case, length, horizon, places, *(ms(first_run(one, opened)) for one in analyses))
+    yield table
+    (places, *short), (more_places, *long) = table.rows[0][3:], table.rows[2][3:]
+    growths = {"`cea`": long[0] / short[0], "`psa`": long[1] / short[1]}
+    work = f"a tunnel of 500 states over one of 125, with {more_places / places:.1f}x the places"
+    yield in_proportion(work, growths, more_places / places)
 
 
 def _with_tunnel():

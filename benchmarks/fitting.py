@@ -4,7 +4,8 @@ import numpy as np
 import peers
 import polars as pl
 import pyagrum as gum
-from harness import Report, agree, median_time, timed
+from harness import agree, timed
+from tables import Ratios
 
 import pondera
 
@@ -12,25 +13,29 @@ NETWORKS = ("alarm", "andes", "hailfinder", "hepar2", "insurance")
 ROWS = (10_000, 100_000)
 SMALL, SMALL_ROWS = "asia", 5_000  # on which pyAgrum converges within a minute
 BLANK = 0.2
-LONG_ENOUGH = 2.0  # seconds of pyAgrum's, to scale from
+LONG_ENOUGH = 0.5  # seconds of pyAgrum's, to scale from
 
 
-def em(networks):
-    scaled = []
-    for network in networks:
-        if network.name == SMALL:
-            _to_convergence(network)
-        elif network.name in NETWORKS:
-            for_a_row = _one_iteration(network)
-            for rows in ROWS:
-                ours, result = _ours(network, _written(network, rows))
-                case = f"{network.name}, {rows:,} rows, {result.iterations} steps"
-                scaled.append((case, ours, for_a_row * rows))
-    title = "EM: Pondera to convergence, against one iteration of pyAgrum scaled from fewer rows"
-    report = Report(title, "pyAgrum", "s", 1)
-    for row in scaled:
-        report.add(*row)
-    report.close()
+def em(run):
+    """EM.
+
+    A fifth of the cells are blank, both sides have the same prior, and our time includes reading
+    the file. On `{SMALL}` both run to the same log-likelihood. On larger networks pyAgrum would
+    take hours, so those ratios are lower bounds by extrapolation: our whole run, against one of its
+    iterations scaled up from fewer rows.
+    """
+    table = Ratios("network, rows", "pyAgrum")
+    small = run.network(SMALL)
+    _ours(small, _written(small, SMALL_ROWS))  # loads the kernels
+    table.add(f"{SMALL}, {SMALL_ROWS:,}", *_to_convergence(small))
+    for network in run.networks(*NETWORKS):
+        for_a_row = _one_iteration(network)
+        for rows in ROWS:
+            ours, result = _ours(network, _written(network, rows))
+            note = f": {result.iterations} steps against one"
+            table.add(f"{network.name}, {rows:,}", ours, for_a_row * rows, note)
+    yield table
+    yield table.target("EM", 20)
 
 
 def _to_convergence(network):
@@ -42,8 +47,7 @@ def _to_convergence(network):
         table = learned.cpt(node.name).reorganize([node.name, *reversed(node.parents)])
         model.set_table(node.name, table.toarray())
     agree([result.log_likelihood], [pondera.log_likelihood(model, path).total], 0.1)
-    report = Report("EM, both to the same log-likelihood", "pyAgrum", "s", 1)
-    report.add(f"{network.name}, {SMALL_ROWS:,} rows", ours, theirs)
+    return ours, theirs
 
 
 def _one_iteration(network):
@@ -68,7 +72,7 @@ def _ours(network, path):
     model = network.model.copy()
     for node in network.model:
         model.set_relation(node.name, None)
-    return median_time(lambda: pondera.estimate(model, path), 1)
+    return timed(pondera.estimate, model, path)
 
 
 def _theirs(network, path, iterations):

@@ -76,9 +76,6 @@ class Run:
             if not self.only or name in self.only:
                 yield self.network(name)
 
-    def __iter__(self):
-        return self.networks()
-
 
 def timed(work, *arguments):
     """Return the seconds that a call takes, and its result."""
@@ -117,28 +114,3 @@ def agree(ours, theirs, tolerance):
     gap = max(float(np.abs(np.subtract(a, b)).max()) for a, b in zip(ours, theirs, strict=True))
     if not gap <= tolerance:
         raise SystemExit(f"The answers differ by {gap:g}, which is more than {tolerance:g}.")
-
-
-class Report:
-    """A Markdown table of ratios, printed as its rows come."""
-
-    dropped = 0  # cases since the last row
-
-    def __init__(self, title, peer, unit="ms", scale=1e3):
-        self.scale, self.ratios = scale, {}
-        print(f"\n## {title}\n\n| case | Pondera, {unit} | {peer}, {unit} | ratio |")
-        print("| --- | ---: | ---: | ---: |")
-
-    def add(self, case, ours, theirs):
-        case += f" (pyAgrum ran out of memory on {Report.dropped} more)" * bool(Report.dropped)
-        Report.dropped = 0
-        self.ratios[case] = theirs / ours
-        figures = (ours * self.scale, theirs * self.scale, theirs / ours)
-        shown = (np.format_float_positional(float(f"{x:.3g}"), trim="-") for x in figures)
-        print(f"| {case} | {' | '.join(shown)} |", flush=True)
-
-    def close(self):
-        if len(self.ratios) > 1:
-            mean = statistics.geometric_mean(self.ratios.values())
-            lowest = min(self.ratios, key=self.ratios.get)
-            print(f"\nGeometric mean {mean:.1f}x; lowest {self.ratios[lowest]:.1f}x ({lowest}).")

@@ -47,7 +47,7 @@ def described(job):
         module = import_module(JOBS[job])
     except ImportError:  # a peer is not installed, as the job's own failure says
         return job, ""
-    heading, _, method = (inspect.getdoc(getattr(module, job)) or job).partition("\n\n")
+    heading, _, method = inspect.getdoc(getattr(module, job)).partition("\n\n")
     return heading.removesuffix("."), method.format_map(vars(module))
 
 
@@ -76,7 +76,7 @@ def _run(job, run):
     try:
         work = getattr(import_module(JOBS[job]), job)
         _prepare(run.threads)
-        for piece in work(run) or ():
+        for piece in work(run):
             pieces.append(piece if isinstance(piece, Target) else str(piece))
     except (Exception, SystemExit) as error:
         traceback.print_exc()

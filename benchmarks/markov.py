@@ -1,28 +1,32 @@
 """Markov models: probabilistic analysis beside its peers, its growth, and real files."""
 
-import subprocess
-import sys
 from functools import partial
-from statistics import median
 
 import cohorts
-from harness import Report, agree, median_time, timed
+from harness import agree, median_time, repeated, timed
+from processes import peak_mib
+from tables import Ratios, Table, at_least, at_most, figure, in_proportion, ms
 
 import pondera
 
 DRAWS = 10_000
-_PEAK = """
-import pondera, re
+FIRST = ", a model's first run"
+MILLION = """
+import pondera
 pondera.psa(pondera.example("hiv"), 1_000_000, seed=1).acceptability()
-print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
 """
 
 
-def psa(options):
-    """Each side draws its own parameters. The answers are compared on Pondera's."""
+def psa(run):
+    """Probabilistic sensitivity analysis.
+
+    {DRAWS:,} draws. Each side draws its own parameters, and the answers are compared on Pondera's.
+    The NumPy scripts, in `benchmarks/cohorts.py`, are vectorised and written for one model each. A
+    model's *first run* includes tracing its cohort, which later runs reuse until it is edited.
+    """
     hiv, hip = pondera.example("hiv"), pondera.example("hip")
     covariance = dict(hip.parameters["weibull"].distribution.arguments)["covariance"]
-    heormodel = partial(cohorts.hiv_in_heormodel, threads=options.threads)
+    heormodel = partial(cohorts.hiv_in_heormodel, threads=run.threads)
     cases = [
         ("hiv, a NumPy script", hiv, cohorts.hiv, cohorts.hiv_draws, 25),
         (
@@ -32,42 +36,72 @@ def psa(options):
             partial(cohorts.hip_draws, covariance=covariance),
             25,
         ),
-        ("hiv, heormodel", hiv, heormodel, cohorts.hiv_draws, 3),
+        ("hiv, heormodel", hiv, heormodel, cohorts.hiv_draws, 1),
     ]
-    report = Report(f"{DRAWS:,} draws", "the peer")
-    for case, model, peer, drawn, repeats in cases:
-        ours, result = median_time(partial(pondera.psa, model, DRAWS, seed=options.seed), 25)
-        agree([result.cost, result.effect], peer(result.parameters), 1e-6)
-        theirs, _ = median_time(lambda: peer(drawn(DRAWS, options.seed)), repeats)  # noqa: B023
-        report.add(case, ours, theirs)
-        fresh = [pondera.example(model.name) for _ in range(25)]  # which keep no traced cohort
-        first = median(timed(partial(pondera.psa, m, DRAWS, seed=options.seed))[0] for m in fresh)
-        report.add(f"{case}, a model's first run", first, theirs)
-
-
-def growth(options):
-    print("\n## Growth\n\n| model | horizon | draws | ms |\n| --- | ---: | ---: | ---: |")
-    for name, horizon in ("hiv", 20), ("hip", 60):
-        for longer, more in (1, 1), (10, 1), (100, 1), (1, 10), (1, 100):
-            size = {"horizon": horizon * longer, "n": DRAWS * more}
-            run = partial(pondera.psa, seed=options.seed, **size)
-            seconds = median(timed(run, pondera.example(name))[0] for _ in range(3))
-            print(f"| {name} | {size['horizon']:,} | {size['n']:,} | {1e3 * seconds:,.0f} |")
-    peak = float(subprocess.check_output([sys.executable, "-c", _PEAK]))
-    print(f"\nA process that makes a million draws of hiv peaks at {peak:.0f} MiB.")
-
-
-def mids(options):
-    print(
-        f"\n## Real files\n\n| file | `cea`, ms | `psa` of {DRAWS:,}, ms |\n| --- | ---: | ---: |"
+    table, drawing = (
+        Ratios("model and peer", "the peer"),
+        partial(pondera.psa, n=DRAWS, seed=run.seed),
     )
-    for path in sorted(options.corpus.glob("pgmx/*.pgmx")):
+    for case, model, peer, drawn, repeats in cases:
+        ours, result = median_time(partial(drawing, model), 25)
+        agree([result.cost, result.effect], peer(result.parameters), 1e-6)
+        theirs, _ = median_time(lambda: peer(drawn(DRAWS, run.seed)), repeats)  # noqa: B023
+        table.add(case, ours, theirs)
+        table.add(
+            case + FIRST, first_run(drawing, partial(pondera.example, model.name), 25), theirs
+        )
+    yield table
+    for peer, goal in ("heormodel", 100), ("a NumPy script", 0.5):
+        ratios = {c.replace(f", {peer}", ""): r for c, r in table.ratios.items() if peer in c}
+        yield at_least(f"`psa`, {DRAWS:,} draws", ratios, goal, peer)
+
+
+def first_run(analysis, opened, repeats=3):
+    """Return the median seconds on a model just opened, which keeps no traced cohort."""
+    return repeated(lambda: timed(analysis, opened()), repeats)[0]
+
+
+def growth(run):
+    """Longer horizons and more draws.
+
+    A model's first run of `psa`, in ms, from {DRAWS:,} draws at its own horizon.
+    """
+    table = Table("model", "as it is", "10x the horizon", "100x", "10x the draws", "100x")
+    growths = {}
+    for name, horizon in ("hiv", 20), ("hip", 60):
+        seconds = {}
+        for longer, more in (1, 1), (10, 1), (100, 1), (1, 10), (1, 100):
+            drawing = partial(pondera.psa, n=DRAWS * more, horizon=horizon * longer, seed=run.seed)
+            seconds[longer, more] = first_run(drawing, partial(pondera.example, name))
+        table.add(f"{name}, {horizon} cycles", *map(ms, seconds.values()))
+        for step in 1, 10:
+            growths[f"{name}, to {10 * step}x the horizon"] = (
+                seconds[10 * step, 1] / seconds[step, 1]
+            )
+            growths[f"{name}, to {10 * step}x the draws"] = seconds[1, 10 * step] / seconds[1, step]
+    yield table
+    yield in_proportion("`psa`, ten times the horizon or the draws", growths)
+    peak = peak_mib(MILLION)
+    yield f"A million draws of `hiv`, with their acceptability curves, peak at {figure(peak)} MiB."
+    yield at_most("a million draws of `hiv`", {"hiv": peak * 2**20 / 1e9}, 1, " GB")
+
+
+def mids(run):
+    """Markov influence diagrams from files.
+
+    `cea` of each MID of the corpus, printed, and `psa` of {DRAWS:,} draws where it has any
+    uncertain parameter. Both are first runs.
+    """
+    table, seconds = Table("file", "`cea`, ms", "`psa`, ms"), {}
+    for path in sorted(run.corpus.glob("pgmx/*.pgmx")):
         if b'type="MID"' in path.read_bytes()[:2000]:
             model = pondera.load(path)
-            seconds = median(timed(_printed_cea, pondera.load(path))[0] for _ in range(3))
+            seconds[path.stem] = first_run(_printed_cea, partial(pondera.load, path))
             is_uncertain = any(parameter.distribution for parameter in model.parameters.values())
-            draws = f"{1e3 * timed(pondera.psa, model)[0]:,.0f}" if is_uncertain else ""
-            print(f"| {path.stem} | {1e3 * seconds:.3g} | {draws} |", flush=True)
+            drawing = timed(pondera.psa, model, DRAWS)[0] if is_uncertain else None
+            table.add(path.stem, ms(seconds[path.stem]), ms(drawing))
+    yield table
+    yield at_most("`cea` of every MID, Cochlear and HPV among them", seconds, 10, " s")
 
 
 def _printed_cea(model):

@@ -147,7 +147,3 @@ def memory(run):
     table.add("asia, with the kernels loaded", peak_mib(FLOOR), None)
     yield table
     yield at_most("peak memory", shares, 1, "x", "pyAgrum's")
-
-
-def peak_kib(program, job):
-    return 1024 * peak_mib(program, **dict(zip(("path", "threads", "queries"), job, strict=True)))
