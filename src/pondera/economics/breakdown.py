@@ -5,17 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from pondera.base import text
-from pondera.base.result import Result
-from pondera.economics.basis import Basis
+from pondera.economics.reported import Reported
 
 _SIDES = ("cost", "effect")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Breakdown(Result):
+class Breakdown(Reported):
     """What each utility adds to a total, after all its weights and discounts."""
-
-    basis: Basis
 
     @cached_property
     def cost(self) -> dict[str, dict[str, float]]:
@@ -49,12 +46,8 @@ class Breakdown(Result):
         return rows
 
     def sections(self) -> list[str]:
-        """Return all that is printed below what the result rests on."""
         table = text.columns(self.rows(), "<" + ">" * len(self.basis.names))
         return [table, "\n".join(self.basis.legend())]
-
-    def __str__(self) -> str:
-        return "\n\n".join(filter(None, ["\n".join(self.basis.lines), *self.sections()]))
 
     def _side(self, column: int) -> dict[str, dict[str, float]]:
         problem = self.basis.strategies[0].problem

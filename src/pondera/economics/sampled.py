@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
-from pondera.base.result import Result
-from pondera.economics.basis import Basis
+from pondera.economics.reported import Reported
 
 _MOST_PRICES_SHOWN = 21
 _INCOMPLETE = (
@@ -16,10 +15,9 @@ _INCOMPLETE = (
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Sampled(Result):
+class Sampled(Reported):
     """A result that rests on `n` draws from `seed`."""
 
-    basis: Basis
     n: int
     seed: int
 
@@ -38,16 +36,9 @@ class Sampled(Result):
         run = {"draws": self.n, "seed": self.seed, "is_complete": self.basis.is_complete}
         return {**self.basis.about, **run, **self._figures()}
 
-    def __str__(self) -> str:
-        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self.sections()]))
-
     @abstractmethod
     def _figures(self) -> dict[str, Any]:
         """Return the result's own part of `to_dict`."""
-
-    @abstractmethod
-    def sections(self) -> list[str]:
-        """Return the tables and notes that are printed below the summary."""
 
     def _priced(self, columns: dict[str, Any]) -> dict[str, Any]:
         """Leave out the willingness to pay where the model has no use for one."""

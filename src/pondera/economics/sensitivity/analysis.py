@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from pondera.base import text
-from pondera.base.result import Result
-from pondera.economics.basis import Basis
+from pondera.economics.reported import Reported
 from pondera.economics.sensitivity.measure import Measure, Reading
 
 _MOST_SKIPPED_SHOWN = 12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Analysis(Result):
+class Analysis(Reported):
     """`wtp` is None if none was given, and for a model without criteria."""
 
-    basis: Basis
     wtp: float | None
 
     @property
@@ -56,9 +54,6 @@ class Analysis(Result):
     def sections(self) -> list[str]:
         """Return all that is printed below the summary."""
         return [*self._body(), "\n".join(self.legend())]
-
-    def __str__(self) -> str:
-        return "\n\n".join(filter(None, ["\n".join(self.summary()), *self.sections()]))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
