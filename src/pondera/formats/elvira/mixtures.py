@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pondera.base.errors import PonderaError
 from pondera.formats.infix import Untranslatable
-from pondera.model.expressions import Apply, Expression, Number, Random, as_term
+from pondera.model.expressions import Apply, Expression, Number, Random, as_term, number_in
 
 
 class Term(NamedTuple):
@@ -84,12 +84,9 @@ def _decay(cut: Expression) -> tuple[float, float]:
 
 
 def _constant(term: Expression) -> float:
-    match term:
-        case Number(value):
-            return value
-        case Apply("negative", (Number(value),)):
-            return -value
-    raise Untranslatable
+    if (value := number_in(term)) is None:
+        raise Untranslatable
+    return value
 
 
 def _tidy(end: float) -> float:

@@ -11,10 +11,9 @@ from pondera.formats.markup import Element, Fault, add, child, listed
 from pondera.formats.pgmx import tables
 from pondera.formats.pgmx.context import Reading, Writing
 from pondera.formats.pgmx.evidence import number_inside
-from pondera.formats.pgmx.linear import number_in
 from pondera.formats.pgmx.tables import Potential
 from pondera.model import Intervals, Node, Numeric, Role
-from pondera.model.expressions import Apply, Expression, Random, Use, as_term, constant
+from pondera.model.expressions import Apply, Expression, Random, Use, as_term, constant, number_in
 from pondera.model.relations import Family, Relation, Table, by_states, table_of
 from pondera.model.relations.by_states import split
 

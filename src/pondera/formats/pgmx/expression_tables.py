@@ -24,11 +24,19 @@ from pondera.formats.markup import (
 )
 from pondera.formats.pgmx import functions, tables
 from pondera.formats.pgmx.context import Reading, Writing
-from pondera.formats.pgmx.linear import number_in
 from pondera.formats.pgmx.tables import Potential
 from pondera.formats.pgmx.uncertainty import require_certain
 from pondera.model import Kind, Node
-from pondera.model.expressions import Apply, Expression, Number, Random, as_term, constant, joined
+from pondera.model.expressions import (
+    Apply,
+    Expression,
+    Number,
+    Random,
+    as_term,
+    constant,
+    joined,
+    number_in,
+)
 from pondera.model.expressions.signatures import arranged
 from pondera.model.formula import Formula, Rest
 from pondera.model.relations import Family, Function, Relation, Table, by_states, table_of

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from pondera.base.errors import PonderaError, listing
-from pondera.model.expressions import Apply, Expression, Number, Use, as_term, joined
+from pondera.model.expressions import Apply, Expression, Number, Use, as_term, joined, number_in
 
 _LONGEST_RUN = 32  # of additions in a row, each of which makes an expression deeper
 _ONE = Number(1.0)
@@ -89,13 +89,3 @@ def _scaled(summand: Summand, sign: str, factor: Expression) -> Summand:
     if summand.covariate is None and sign == "*":
         return Summand(summand.coefficient, factor)
     return Summand(summand.coefficient, Apply(sign, (summand.covariate or _ONE, factor)))
-
-
-def number_in(term: Expression) -> float | None:
-    """Return the value of a term that is just a number, of either sign."""
-    match term:
-        case Number(value):
-            return value
-        case Apply("negative", (Number(value),)):
-            return -value
-    return None

@@ -17,6 +17,7 @@ from pondera.model.expressions.terms import (
     as_term,
     constant,
     joined,
+    number_in,
 )
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "constant",
     "evaluate",
     "joined",
+    "number_in",
     "parse",
     "resolved",
     "state_numbers",

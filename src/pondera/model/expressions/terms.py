@@ -248,6 +248,16 @@ def constant(value: float) -> Expression:
     return Apply("negative", (size,)) if value < 0 else size
 
 
+def number_in(term: Expression) -> float | None:
+    """Return the value of a term that is just a number, of either sign."""
+    match term:
+        case Number(value):
+            return value
+        case Apply("negative", (Number(value),)):
+            return -value
+    return None
+
+
 def joined(operator: str, operands: Sequence[Expression]) -> Expression:
     """Return one or more terms combined by halves, so that many do not make it deep."""
     if len(operands) == 1:
