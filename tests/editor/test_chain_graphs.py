@@ -11,19 +11,19 @@ from pondera.editor.query import Query
 
 
 def family(is_blank=False):
-    """Ob -> LD -> DM, Ob -> DM and Th -> DM, as the editor would hold it."""
+    """Ob -> LD -> DM, Ob -> DM and Th -> DM."""
     model, generator = pondera.Model(), np.random.default_rng(1)
     for name, parents in {"Ob": [], "Th": [], "LD": ["Ob"], "DM": ["Ob", "Th", "LD"]}.items():
         table = generator.dirichlet([1, 1], [2] * len(parents)).tolist()
         table = None if is_blank and parents else table
         model.add_chance(name, ["no", "yes"], parents=parents, table=table)
-    model.may_guess = False
     return model
 
 
 def test_an_arrow_that_loses_its_direction_keeps_the_joint_distribution():
     before, after = family(), family()
-    chains.undirect(after, "LD", "DM")
+    with after.without_guessing():
+        chains.undirect(after, "LD", "DM")
     assert after.neighbours("LD") == ("DM",)
     for evidence in {}, {"DM": "yes"}, {"LD": "no", "Th": "yes"}:
         old, new = pondera.infer(before, evidence), pondera.infer(after, evidence)
@@ -33,17 +33,18 @@ def test_an_arrow_that_loses_its_direction_keeps_the_joint_distribution():
 
 def test_blank_nodes_stay_unfinished_through_every_turn():
     model = family(is_blank=True)
-    for _ in range(2):
+    with model.without_guessing():
+        for _ in range(2):
+            chains.undirect(model, "LD", "DM")
+            assert sorted(sorted(one.nodes) for one in model.potentials) == [
+                ["DM", "LD", "Ob"],
+                ["DM", "Ob", "Th"],
+            ]
+            assert all(map(chains.is_blank, model.potentials))
+            chains.direct(model, "LD", "DM")
+            assert list(model.problems_by_node()) == ["LD", "DM"]
         chains.undirect(model, "LD", "DM")
-        assert sorted(sorted(one.nodes) for one in model.potentials) == [
-            ["DM", "LD", "Ob"],
-            ["DM", "Ob", "Th"],
-        ]
-        assert all(map(chains.is_blank, model.potentials))
-        chains.direct(model, "LD", "DM")
-        assert list(model.problems_by_node()) == ["LD", "DM"]
-    chains.undirect(model, "LD", "DM")
-    chains.part(model, "LD", "DM")
+        chains.part(model, "LD", "DM")
     assert (list(model.problems_by_node()), model.potentials) == (["LD", "DM"], ())
 
 

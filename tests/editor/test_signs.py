@@ -80,8 +80,8 @@ def test_obesity_is_finished_by_hand_and_answers_as_published(user, serve, folde
     whole, model = pondera.example("obesity"), pondera.example("obesity")
     model.set_synergy(("Ob", "Th"), "DM", None)
     model.set_sign("Th", "DM", None)
-    model.may_guess = False
-    chains.part(model, "LD", "DM")
+    with model.without_guessing():
+        chains.part(model, "LD", "DM")
     pondera.save(model, folder / "mine.toml")
     user.visit(serve("mine.toml"))
     user.join("LD", "DM")
@@ -175,7 +175,8 @@ def test_blanks_are_faults_only_until_something_is_stated():
 
 def test_a_link_keeps_its_sign_when_it_is_turned():
     model = pondera.example("obesity")
-    model.may_guess, signs = False, dict(model.signs)
+    signs = dict(model.signs)
     for turn in chains.direct, chains.undirect:
-        turn(model, "LD", "DM")
+        with model.without_guessing():
+            turn(model, "LD", "DM")
         assert (model.signs, len(model.synergies)) == (signs, 1)

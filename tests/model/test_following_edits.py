@@ -8,19 +8,19 @@ import pondera
 from pondera.model.span import Span
 
 
-def careful():
+@pytest.fixture
+def model():
     model = pondera.Model()
-    model.may_guess = False
     model.set_parameter("p", 0.2)
     model.add_chance("A", {"no": 0.5, "yes": 0.5, "never": 0})
     model.add_chance("B", {"no": 0.5, "yes": 0.5})
     rows = {("no", "*"): ["p", "rest"], ("yes", "no"): [0.1, 0.9], ("*", "*"): [0.3, 0.7]}
     model.add_chance("X", ["no", "yes"], parents=["B", "A"], table=rows)
-    return model
+    with model.without_guessing():
+        yield model
 
 
-def test_without_guesses_only_the_rows_that_rested_on_a_parent_go_blank():
-    model = careful()
+def test_without_guesses_only_the_rows_that_rested_on_a_parent_go_blank(model):
     model.remove_node("A")
     assert [[*map(str, row)] for row in model["X"].relation.cells()] == [
         ["p", "rest"],
@@ -29,8 +29,7 @@ def test_without_guesses_only_the_rows_that_rested_on_a_parent_go_blank():
     assert [*model.problems_by_node()] == ["X"]
 
 
-def test_without_guesses_what_had_no_bearing_goes_freely():
-    model = careful()
+def test_without_guesses_what_had_no_bearing_goes_freely(model):
     model.add_link("A", "B")
     model.remove_link("A", "B")
     model.set_states("A", ["no", "yes"])
@@ -38,20 +37,30 @@ def test_without_guesses_what_had_no_bearing_goes_freely():
 
 
 @pytest.mark.parametrize("name", ["B", "X"])
-def test_without_guesses_a_lost_probability_is_not_shared_out(name):
-    model = careful()
+def test_without_guesses_a_lost_probability_is_not_shared_out(model, name):
     model.set_states(name, ["yes"])
     assert [*model.problems_by_node()] == [name]
 
 
-def test_without_guesses_a_gate_that_loses_a_cause_needs_a_new_leak():
-    model = careful()
+def test_without_guesses_a_gate_that_loses_a_cause_needs_a_new_leak(model):
     model.add_chance("G", ["no", "yes"], relation=pondera.noisy_or({"B": 0.8}))
     model.add_link("X", "G")
     model.remove_link("X", "G")
     assert model.problems() == []
     model.remove_link("B", "G")
     assert [*model.problems_by_node()] == ["G"]
+
+
+def test_guessing_resumes_after_the_block_in_copies_too():
+    model = pondera.example("disease-test")
+    with model.without_guessing():
+        with model.without_guessing():
+            later = model.copy()
+        within = model.copy()
+        within.remove_node("Disease")
+    for one in model, later:
+        one.remove_node("Disease")
+    assert [[*one.problems_by_node()] for one in (within, model, later)] == [["Test"], [], []]
 
 
 @pytest.mark.parametrize("example", ["hiv", "hip"])
@@ -64,8 +73,7 @@ def test_renamed_parameters_give_the_same_costs(example):
     assert costs[0] == pytest.approx(costs[1])
 
 
-def test_a_new_name_reaches_gates_and_complements_and_must_be_free():
-    model = careful()
+def test_a_new_name_reaches_gates_and_complements_and_must_be_free(model):
     model.set_parameter("q", 0.8, distribution=pondera.Distribution("complement", of=["p"]))
     model.add_chance("G", ["no", "yes"], relation=pondera.noisy_or({"B": "p"}))
     with pytest.raises(pondera.PonderaError, match="already exists"):

@@ -79,10 +79,10 @@ class Document:
     def tried(self, edit: Edit) -> Model:
         """Return the model that an edit would make."""
         draft = self.model.copy()
-        draft.may_guess = False  # or a deletion would leave plausible numbers that no one gave
-        other = edit(draft)
+        # A deletion would otherwise leave plausible numbers that no one gave.
+        with draft.without_guessing():
+            other = edit(draft)
         draft = draft if other is None else other
-        draft.may_guess = True  # analyses edit copies of it, and expect the usual
         place_all(draft)
         return draft
 

@@ -7,8 +7,8 @@ holds its instances' nodes flat, so no algorithm knows of classes.
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import takewhile
@@ -39,9 +39,27 @@ _File = str | PathLike[str] | None
 class Composition(Assumptions):
     """A model without the edits of its own nodes, which `Model` adds."""
 
-    # Whether an edit that takes away a parent or a state makes up the numbers that rested on it,
-    # by averaging or rescaling. If not, it leaves them blank and the node unfinished.
-    may_guess = True
+    # Empty but within `without_guessing`. Copies share the list, so its end reaches them too.
+    _caution: Sequence[bool] = ()
+
+    @contextmanager
+    def without_guessing(self) -> Iterator[None]:
+        """Within this block, leave blank the numbers that rested on a lost parent or state.
+
+        Edits otherwise make them up, by averaging or rescaling.
+        """
+        if not self._may_guess:
+            yield
+            return
+        self._caution = caution = [True]
+        try:
+            yield
+        finally:
+            caution.clear()
+
+    @property
+    def _may_guess(self) -> bool:
+        return not self._caution
 
     def set_interface(
         self,
@@ -310,7 +328,7 @@ class Composition(Assumptions):
         links = (node.condition_from(p.name).within(p.states, node.states) for p in family.parents)
         return replace(
             node,
-            relation=node.relation.fitted(family._replace(may_guess=self.may_guess))
+            relation=node.relation.fitted(family._replace(may_guess=self._may_guess))
             if node.relation
             else None,
             conditions=frozenset(link for link in links if not link.is_plain),

@@ -113,7 +113,7 @@ class Potentials(Composition):
 
     def _family_over(self, names: Sequence[str], keeper: str) -> Family:
         family = family_for(keeper, [self[name] for name in names], self._draws)
-        return family._replace(may_guess=self.may_guess)
+        return family._replace(may_guess=self._may_guess)
 
     def _is_above(self, name: str, others: Collection[str]) -> bool:
         if self[name].role is Role.DECISION:
@@ -207,7 +207,7 @@ class Potentials(Composition):
         if not (names := held_together(potential, nodes)):
             return None
         family = family_for(potential.keeper, [nodes[n] for n in names if n in nodes], self._draws)
-        table = potential.table.fitted(family._replace(may_guess=self.may_guess))
+        table = potential.table.fitted(family._replace(may_guess=self._may_guess))
         return Potential(table, potential.given.intersection(axis.name for axis in table.axes))
 
 
