@@ -290,3 +290,17 @@ def test_the_keyboard_goes_where_the_user_means_to_type(user, serve, folder):
     keys.type("kept\n")
     expect(user.page.locator(".start")).to_be_visible()
     assert pondera.load(folder / "kept.toml")["Test"].states[-1] == "not done"
+
+
+def test_the_ring_is_there_where_a_link_has_ended_and_outlasts_a_new_picture(user, serve):
+    user.visit(serve())
+    user.start("Bayesian network")
+    for name, x in ("A", 250), ("B", 500), ("C", 750):
+        user.add("chance", name, (x, 300))
+    user.links("B", "A")
+    user.links("C", "B")
+    user.page.evaluate("document.activeElement.blur()")
+    user.title("A").hover()
+    user.page.keyboard.press("Control+z")
+    expect(user.arrow("B", "C")).to_have_count(0)
+    expect(user.page.locator(".handle")).to_be_visible()

@@ -63,7 +63,6 @@ const pondera = (() => {
 
   function show(changed, gone, spread, within) {
     owners = new Map(Object.entries(within));
-    hover(null);
     for (const key of [...gone, ...Object.keys(changed)]) {
       nodes.delete(parts.get(key)?.dataset.node);
       parts.get(key)?.remove();
@@ -87,6 +86,7 @@ const pondera = (() => {
         links.append(part);
       }
     });
+    hover(nodes.get(hovered)); // or a late picture would take the ring from under the pointer
     if (mustFit || `${spread}` !== `${stretch}`) fit();
     [stretch, mustFit] = [spread, false];
     host.classList.toggle("empty", !nodes.size);
@@ -295,9 +295,11 @@ const pondera = (() => {
     svg.addEventListener("pointerdown", (event) => {
       if (event.pointerType !== "mouse") event.preventDefault(), down(event);
     });
-    svg.addEventListener("pointerover", ({ target }) => {
+    const pointAt = ({ target }) => {
       if (!drag && target !== handle) hover(target.closest(".pd-node:not(.pd-instance)"));
-    });
+    };
+    svg.addEventListener("pointerover", pointAt);
+    svg.addEventListener("pointermove", pointAt); // within the node on which a drag has ended
     addEventListener("pointermove", (event) => {
       if (!drag) return;
       const way = Math.hypot(event.clientX - drag.start.clientX, event.clientY - drag.start.clientY);
