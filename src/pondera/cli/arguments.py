@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import Any, TypedDict
 
 import pondera
 from pondera.base import progress
-from pondera.base.errors import PonderaError, UnknownName, listing, remedy
-from pondera.cli.options import FILE
+from pondera.base.errors import PonderaError, PonderaWarning, UnknownName, listing, remedy
+from pondera.cli.options import as_path
 from pondera.model import Finding, Kind, Model, Node
 from pondera.model.findings import settled
 from pondera.model.timing import split
 
+_TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".parquet")
+_LATER_NAME = re.compile(r"[,;] ?([^,;=]+)=")
 _WEIGHT = re.compile(r"(.+?):\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:,|$)", re.DOTALL)
 
 
@@ -33,10 +36,29 @@ def open_model(source: str) -> Model:
     from pondera.engine.jit import expect_few_jobs
 
     expect_few_jobs()
+    if source.lower().endswith(_TABLES):
+        raise PonderaError(
+            f"{source} is a table, and a model is needed in its place. Name the model first, "
+            f"or make one from cases with: pondera learn {source} -o learned.toml"
+        )
     if "." in source or os.sep in source:
         with progress.task(f"Reading {Path(source).name}"):
-            return pondera.load(FILE(source))
-    return pondera.example(source)
+            return pondera.load(as_path(source))
+    return _example(source)
+
+
+def _example(name: str) -> Model:
+    """Open an example, and point to a file that may have been meant: Windows hides its ending."""
+    from pondera.examples import names
+    from pondera.formats import FORMATS
+
+    files = [name + ending for ending in FORMATS if os.path.isfile(name + ending)]  # noqa: PTH113
+    if files and name not in names():
+        raise UnknownName(f"there is no example {name!r}. Did you mean the file {files[0]!r}?")
+    if files:
+        message = f"{name!r} is the bundled example, and not your file {files[0]!r}."
+        warnings.warn(message, PonderaWarning, stacklevel=1)
+    return pondera.example(name)
 
 
 def open_diagram(source: str, verb: str, instead: str) -> Model:
@@ -136,6 +158,8 @@ def _assignment(
         raise PonderaError(
             f"{text!r} fits the nodes {listing(readings)}. Put spaces round the '=' that you mean."
         )
+    if not readings and any(name in model for name in _LATER_NAME.findall(text)):
+        raise PonderaError(f"{text!r} names several nodes. Repeat the option for each.")
     if not readings:
         raise errors[-1]
     return readings.popitem()

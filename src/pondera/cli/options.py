@@ -16,11 +16,15 @@ def together(*options: _Decorator) -> _Decorator:
     return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
 
 
+def as_path(word: str) -> Path:
+    """In an ASCII locale, give the system the bytes that were typed."""
+    is_ascii = sys.getfilesystemencoding() == "ascii"
+    return Path(os.fsdecode(word.encode(errors="surrogateescape")) if is_ascii else word)
+
+
 class _File(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if sys.getfilesystemencoding() == "ascii":  # a name goes to the system as the bytes typed
-            value = os.fsdecode(str(value).encode(errors="surrogateescape"))
-        return super().convert(value, param, ctx)
+        return super().convert(as_path(str(value)), param, ctx)
 
 
 FILE = _File(path_type=Path, readable=False)  # the library says what is wrong with a path
