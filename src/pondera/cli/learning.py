@@ -63,7 +63,7 @@ def learn(
     if bootstrap is None and cases.codes.size <= _FEW_CELLS:
         jit.expect_few_jobs()
     else:
-        jit.allow(0)  # a search is many short jobs, and interpreting the first only delays the rest
+        jit.expect_few_jobs(0)  # a search is many short jobs, which soon repay loading Numba
     if bootstrap is None:
         with progress.task("Learning"):
             learned = Learned(cases, pondera.learn(cases, **arguments))

@@ -4,12 +4,19 @@ Loading Numba takes most of a second, and a textbook problem takes milliseconds 
 So each kernel is an ordinary function, and is compiled once the process has spent a small
 allowance on interpreting.
 
+The first compiling after installing takes seconds for each kernel. So a kernel is interpreted
+further, until that has cost about as long. The cost is added up over all processes, or one who
+runs only short commands would never get the faster form.
+
 Numba's disk cache watches only a kernel's own file. Keep its helpers in that file, and after
 changing a constant in `codes`, delete the engine's `__pycache__`.
 """
 
 import threading
 from collections.abc import Callable
+from math import inf
+from pathlib import Path
+from time import monotonic
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from pondera.base import progress
@@ -21,18 +28,43 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _lock = threading.Lock()
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
-_allowance = 30_000.0  # microseconds of interpreting
+# In microseconds of interpreting:
+_LOADING = 700_000  # Numba
+_COMPILING = 2_000_000  # one kernel
+_TICK = 1000  # a byte of a tally, and the least that a job counts for
+_allowance = 30_000.0
 
 
-def expect_few_jobs() -> None:
-    """Say that the process will end soon, so that only long work is worth loading Numba for."""
-    allow(700_000)
+class _Patience:
+    """How much may be interpreted at a stretch to put off compiling. More than that is a loop."""
+
+    _PAUSE = 2.0  # seconds, which show that a person is asking
+
+    def __init__(self, microseconds: float) -> None:
+        self._most, self._spent, self._last = microseconds, 0.0, -inf
+
+    def covers(self, microseconds: float) -> bool:
+        if self._most:
+            now = monotonic()
+            before = self._spent if now - self._last < self._PAUSE else 0.0
+            self._spent, self._last = before + max(microseconds, _TICK), now
+            if before >= self._most:
+                self._most = 0.0
+        return self._most > 0
 
 
-def allow(microseconds: float) -> None:
-    """Set how much more work may be interpreted."""
-    global _allowance
-    _allowance = microseconds
+_patience = _Patience(500_000)
+
+
+def expect_few_jobs(allowance: float = _LOADING) -> None:
+    """Say that someone waits for each answer, so that only long work is worth compiling for."""
+    allow(allowance, patience=inf)
+
+
+def allow(microseconds: float, patience: float = 0.0) -> None:
+    """Set how much more may be interpreted, and how much after that to put off a first compile."""
+    global _allowance, _patience
+    _allowance, _patience = microseconds, _Patience(patience)
 
 
 def helper(function: _Function) -> _Function:
@@ -53,6 +85,8 @@ class Kernel(Generic[_Arguments, _Value]):
     def __init__(self, function: Callable[_Arguments, _Value]) -> None:
         self.interpreted = function
         self._compiled: Callable[_Arguments, _Value] | None = None
+        source = Path(function.__code__.co_filename)
+        self._tally = source.parent / "__pycache__" / f"{source.stem}.{function.__name__}.tally"
 
     def costing(self, microseconds: float) -> Callable[_Arguments, _Value]:
         """Return the form to call for a job that would take about this long interpreted."""
@@ -61,13 +95,33 @@ class Kernel(Generic[_Arguments, _Value]):
             _allowance -= microseconds
             return self.interpreted
         _allowance = 0.0
-        return self._compiled or self._compile_and_call
+        if self._compiled is not None:
+            return self._compiled
+        if _patience.covers(microseconds) and self._is_cheaper_so_far(microseconds):
+            return self.interpreted
+        return self._compile_and_call
+
+    def _is_cheaper_so_far(self, microseconds: float) -> bool:
+        """Count a job, and say whether all those since installing cost less than compiling.
+
+        The tally is the length of a file, to which processes can add at the same time.
+        """
+        try:
+            self._tally.parent.mkdir(exist_ok=True)
+            with self._tally.open("ab") as tally:
+                left = _COMPILING - _TICK * tally.tell()
+                if left > 0:
+                    tally.write(bytes(1 + int(min(microseconds, left) / _TICK)))
+        except OSError:  # a read-only installation, whose kernels may well be cached elsewhere
+            return False
+        return microseconds < left
 
     def _compile_and_call(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Value:
         with _lock:
             if self._compiled is None:
                 with progress.task("Preparing the engine (slow only after installing)"):
                     self._compiled = _compiled(self.interpreted, args)
+                self._is_cheaper_so_far(inf)  # never again, now that it is in the cache
         return self._compiled(*args, **kwargs)
 
 
