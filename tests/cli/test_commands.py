@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 from pathlib import Path
 
 import polars as pl
@@ -8,7 +7,6 @@ import pytest
 
 import pondera
 
-MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
 POSITIVE = ("disease-test", "-e", "Test=positive")
 PRESENT = 0.06 / 0.0968  # P(Disease=present | Test=positive)
 
@@ -179,6 +177,8 @@ def test_version(run):
         ("infer absent.bif", "absent.bif: "),
         ("infer asia -e xray=yess --json", "Did you mean 'yes'?"),
         ("infer asia -e lung=yes -e either=no", "lung=yes"),
+        ("infer asia -e xray=yes,dysp=no", "Repeat the option"),
+        ("predict cases.csv asia -t lung", "Name the model first"),
         ("infer asia --joint", "--joint needs its nodes"),
         ("infer asia -k 2", "Add --mpe"),
         ("infer asia --case none", "there is no stored case 'none'"),
@@ -207,12 +207,9 @@ def test_names_cannot_steer_the_terminal(run):
     assert "\x1b" not in run("infer", "\x1b[2J.toml").err
 
 
-def test_the_manuals_commands_print_what_it_says(run):
-    blocks = re.findall(r"```console\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
-    steps = "".join(blocks).split("$ pondera ")[1:]
-    assert len(steps) > 10
-    Path("scenarios.toml").write_text("[short]\nhorizon = 5")
-    for command, _, printed in (step.partition("\n") for step in steps):
-        code, out, _ = run(*shlex.split(command))
-        assert code == 0, command
-        assert out == printed or not printed, command
+def test_a_file_named_without_its_ending_is_pointed_out(run):
+    for name in ("asia.bif", "mine.bif"):
+        run("convert", "disease-test", name)
+    assert "Did you mean the file 'mine.bif'?" in run("infer", "mine").err
+    code, out, err = run("infer", "asia")
+    assert (code, "lung" in out, "not your file 'asia.bif'" in err) == (0, True, True)

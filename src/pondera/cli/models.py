@@ -23,6 +23,7 @@ class _WithFormats(click.Command):
         with formatter.section("Formats"):
             formatter.write_dl([("read and written", both), ("written", ", ".join(WRITE_ONLY))])
             formatter.write_text("A further .gz packs any of them.")
+        super().format_epilog(ctx, formatter)
 
 
 @click.command(cls=_WithFormats)
@@ -118,10 +119,12 @@ def examples(name: str | None, output: Path | None, as_json: bool) -> None:
 def edit(source: str | None, port: int, no_browser: bool) -> None:
     """Open the editor on this folder, or on a file, a folder or an example."""
     from pondera.editor.server import serve
+    from pondera.engine.jit import expect_few_jobs
 
     def announce(address: str) -> None:
         console.say(f"The editor is at {address}\nCtrl+C stops it. Unsaved work is kept.")
         if not no_browser:
             click.launch(address)
 
+    expect_few_jobs()
     serve(source, port, announce)
