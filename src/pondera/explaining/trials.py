@@ -14,8 +14,8 @@ from pondera.decisions.tracking import track
 from pondera.economics.sampling import draw_parameters
 from pondera.inference.continuous.discretising import discretise
 from pondera.inference.continuous.linear import NotGaussian
-from pondera.inference.continuous.question import is_hybrid
 from pondera.inference.posterior import infer
+from pondera.lowering.hybrid import is_hybrid
 from pondera.markov.columns import is_random
 from pondera.model import Kind, Model, Role
 from pondera.model.blanks import left_to_draw

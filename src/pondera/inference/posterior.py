@@ -6,15 +6,16 @@ from typing import Any, NoReturn
 
 from pondera.base import text
 from pondera.base.arrays import Floats
-from pondera.base.errors import PonderaError, TooLarge, UnknownName, listing
+from pondera.base.errors import TooLarge, UnknownName, listing
 from pondera.engine.codes import EVALUATE_SEPARATED, OBSERVED, TARGET, VERIFY_SEPARATED
 from pondera.engine.planner import Query
 from pondera.inference.answer import Answer
 from pondera.inference.approximate import methods
 from pondera.inference.marginal import Marginal
 from pondera.inference.wording import heading, rows_of
+from pondera.lowering.hybrid import for_every_query, is_hybrid
 from pondera.lowering.observations import Observations
-from pondera.model import Evidence, Model
+from pondera.model import Evidence, Model, Role
 from pondera.model.names import as_names
 
 # Maps each role to itself plus TARGET, unless the variable is observed.
@@ -48,18 +49,14 @@ def infer(
     """
     if method != "exact" or samples is not None or seed is not None:
         samples, seed = methods.checked(method, samples, seed)
-    try:
-        known = Observations(model, evidence, do)
-    except PonderaError:  # as continuous nodes raise; asking only now costs other queries nothing
-        if not _is_hybrid(model):
-            raise
-        known = None
-    if known is None:
+    factors = model.derived(for_every_query) if isinstance(model, Model) else None
+    if factors is None and is_hybrid(model):
         from pondera.inference.continuous import infer_continuous
 
         return infer_continuous(
             model, evidence, targets=targets, do=do, method=method, samples=samples, seed=seed
         )
+    known = Observations(model, evidence, do, factors)
     if method != "exact" and method != "discretise":
         from pondera.inference.approximate.discrete import by_messages, by_sampling
 
@@ -71,12 +68,6 @@ def infer(
         return Posterior(known, *marginals(known, targets))
     except TooLarge as error:
         raise TooLarge(f"{error} {methods.INSTEAD_OF_EXACT}", error.needed) from None
-
-
-def _is_hybrid(model: Model) -> bool:
-    from pondera.inference.continuous.question import is_hybrid
-
-    return isinstance(model, Model) and is_hybrid(model)
 
 
 def wanted_variables(known: Observations, targets: str | Iterable[str] | None) -> Mapping[str, int]:
@@ -164,14 +155,17 @@ class Posterior(Answer, Mapping[str, Marginal]):
         }
 
     def __str__(self) -> str:
-        known, rows = self._observations, []
-        for name, marginal in self.items():
-            head = heading(self.model[name], known.evidence, known.do)
-            rows += [["" if at else head, *row] for at, row in enumerate(rows_of(marginal))]
+        evidence, do, rows = self.evidence, self.do, []
+        for name in self:
+            head = heading(self.model[name], evidence, do)
+            rows += [["" if at else head, *row] for at, row in enumerate(self._printed(name))]
         return self._below_summary(text.columns(rows, "<<><"))
 
+    def _printed(self, name: str) -> list[list[str]]:
+        return rows_of(self[name])
+
     def _refuse(self, name: str) -> NoReturn:
-        if self.model[name].name in self._observations.lowered.variables:
+        if self.model[name].role is not Role.UTILITY:
             raise UnknownName(
                 f"node {name!r} is not among the targets, {listing(self)}. Add it to them."
             )

@@ -12,7 +12,8 @@ from pondera.data.frames import BLANK, Frame, row_named
 from pondera.data.headings import node_columns
 from pondera.engine.batch import joint_by_row
 from pondera.engine.codes import OBSERVED, SET
-from pondera.inference.continuous.question import is_hybrid, variable_node
+from pondera.inference.continuous.question import variable_node
+from pondera.lowering.hybrid import is_hybrid
 from pondera.lowering.observations import Observations
 from pondera.lowering.standing import unconditioned
 from pondera.model import Model, Role

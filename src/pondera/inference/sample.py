@@ -7,7 +7,8 @@ from pondera.base import memory
 from pondera.base.errors import PonderaError, assignments
 from pondera.data.dataset import states_named
 from pondera.engine.sampling import Sampler
-from pondera.inference.continuous.question import Question, is_hybrid
+from pondera.inference.continuous.question import Question
+from pondera.lowering.hybrid import is_hybrid
 from pondera.lowering.network import Lowered, lowered, lowered_for
 from pondera.lowering.observations import Observations
 from pondera.lowering.standing import in_force, unconditioned

@@ -13,7 +13,6 @@ from pondera.base.errors import ModelError, PonderaError, PonderaWarning, listin
 from pondera.data.dataset import Dataset
 from pondera.data.measurements import measurements
 from pondera.data.preparation import Reading
-from pondera.inference.continuous.question import is_hybrid
 from pondera.learning.counting import table_counts
 from pondera.learning.em import Climb, Run, weighted_logs
 from pondera.learning.estimates import Estimate, uncertain_model
@@ -21,6 +20,7 @@ from pondera.learning.matching import matched
 from pondera.learning.pooling import tabulated_gates, with_copies
 from pondera.learning.starts import Starts, from_model
 from pondera.learning.unknowns import Unknowns, is_plain
+from pondera.lowering.hybrid import is_hybrid
 from pondera.model import Model, Role
 from pondera.model.graph import reachable
 from pondera.model.names import as_names, finite_number, whole_number

@@ -14,7 +14,6 @@ from pondera.inference.continuous.completions import Completions, completed, nee
 from pondera.inference.continuous.conditionals import NoDensity
 from pondera.inference.continuous.exact import impossible
 from pondera.inference.continuous.linear import NotGaussian, form_of
-from pondera.inference.continuous.question import is_number
 from pondera.inference.continuous.rows import Rows
 from pondera.inference.continuous.scoring import log_densities
 from pondera.learning.em import weighted_logs
@@ -22,6 +21,7 @@ from pondera.learning.estimates import Estimate, uncertain_model
 from pondera.learning.pooling import Home, home_of, with_shared
 from pondera.learning.regression import Regressions
 from pondera.learning.unknowns import Unknowns
+from pondera.lowering.network import is_number
 from pondera.model import Model
 from pondera.model.names import as_names
 from pondera.model.relations import Gate

@@ -13,10 +13,10 @@ from pondera.base.result import Result
 from pondera.data.dataset import Dataset
 from pondera.data.measurements import measurements
 from pondera.data.preparation import Reading
-from pondera.inference.continuous.question import is_hybrid
 from pondera.learning.casework import Casework
 from pondera.learning.matching import matched, weights_of
 from pondera.learning.unknowns import Unknowns
+from pondera.lowering.hybrid import is_hybrid
 from pondera.model import Model
 
 

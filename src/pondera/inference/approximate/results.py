@@ -99,24 +99,12 @@ class LoopyPosterior(ApproximatePosterior):
         return {**super()._column_marks(), "converged": self.converged}
 
 
-class SampledPosterior(ApproximatePosterior):
-    """Estimates from weighted samples: `post["lung"].standard_error["yes"]`."""
+class Estimates(ApproximatePosterior):
+    """What posteriors from weighted samples share, whether or not all nodes have states."""
 
-    __slots__ = ("_errors",)
+    __slots__ = ()
 
     _run: Sampling
-
-    def __init__(
-        self,
-        observations: Observations,
-        variables: Mapping[str, int],
-        cells: Floats,
-        log_evidence: float,
-        errors: Floats,
-        sampling: Sampling,
-    ) -> None:
-        super().__init__(observations, variables, cells, log_evidence)
-        self._errors, self._run = errors.tolist(), sampling
 
     @property
     def samples(self) -> int:
@@ -137,6 +125,31 @@ class SampledPosterior(ApproximatePosterior):
         """The standard error of `log_evidence`."""
         return self._run.log_evidence_error
 
+    def to_dict(self) -> dict[str, Any]:
+        errors = {n: m.standard_error for n, m in self.items() if isinstance(m, SampledMarginal)}
+        return {**super().to_dict(), "standard_errors": errors}
+
+    def _log_evidence_text(self) -> str:
+        return f"{super()._log_evidence_text()} ± {self.log_evidence_error:.2g}"
+
+
+class SampledPosterior(Estimates):
+    """Estimates from weighted samples: `post["lung"].standard_error["yes"]`."""
+
+    __slots__ = ("_errors",)
+
+    def __init__(
+        self,
+        observations: Observations,
+        variables: Mapping[str, int],
+        cells: Floats,
+        log_evidence: float,
+        errors: Floats,
+        sampling: Sampling,
+    ) -> None:
+        super().__init__(observations, variables, cells, log_evidence)
+        self._errors, self._run = errors.tolist(), sampling
+
     def __getitem__(self, name: str) -> SampledMarginal:
         plain, variable = super().__getitem__(name), self._variables[name]
         _, states, place = self._observations.lowered.places[variable]
@@ -144,10 +157,6 @@ class SampledPosterior(ApproximatePosterior):
         marginal.node = plain.node
         marginal.standard_error = dict(zip(states, self._errors[place], strict=True))
         return marginal
-
-    def to_dict(self) -> dict[str, Any]:
-        errors = {name: self[name].standard_error for name in self}
-        return {**super().to_dict(), "standard_errors": errors}
 
     def to_columns(self) -> dict[str, list[Any]]:
         columns = super().to_columns()
@@ -157,6 +166,3 @@ class SampledPosterior(ApproximatePosterior):
 
     def _column_marks(self) -> dict[str, Any]:
         return {**super()._column_marks(), "effective_samples": self.effective_samples}
-
-    def _log_evidence_text(self) -> str:
-        return f"{super()._log_evidence_text()} ± {self.log_evidence_error:.2g}"

@@ -12,10 +12,12 @@ from pondera.inference.approximate.weights import Weights
 from pondera.inference.continuous.density import Sampled
 from pondera.inference.continuous.edges import chosen_intervals
 from pondera.inference.continuous.partial_sums import with_partial_sums
-from pondera.inference.continuous.question import Question, is_hybrid, is_number
+from pondera.inference.continuous.question import Question
 from pondera.inference.continuous.sampler import Draws, Sampler
 from pondera.inference.continuous.tabulating import averaged
 from pondera.lowering.approximation import mark_as_binned
+from pondera.lowering.hybrid import is_hybrid
+from pondera.lowering.network import is_number
 from pondera.lowering.standing import in_force
 from pondera.model import Evidence, Intervals, Model, Node, Role
 from pondera.model.expressions import Apply, Parent, evaluate

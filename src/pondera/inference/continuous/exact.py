@@ -24,9 +24,10 @@ from pondera.inference.continuous.boundaries import (
 from pondera.inference.continuous.density import Density, Mixture
 from pondera.inference.continuous.elimination import Conditioned
 from pondera.inference.continuous.linear import Line, form_of, require_no_numbers
-from pondera.inference.continuous.question import Question, is_number
+from pondera.inference.continuous.question import Question
 from pondera.inference.continuous.result import HybridPosterior, marginal_of, with_certain
 from pondera.inference.marginal import Marginal
+from pondera.lowering.network import is_number
 from pondera.lowering.observations import Observations
 from pondera.model.graph import reachable
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import count
 
 from pondera.base.text import unused
-from pondera.inference.continuous.question import is_number
+from pondera.lowering.network import is_number
 from pondera.model import Model, Node, Numeric, Role
 from pondera.model.expressions import Apply, Expression, Number, Parent, Use
 from pondera.model.relations import Function

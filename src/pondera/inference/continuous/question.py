@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from pondera.base.errors import PonderaError
-from pondera.lowering.observations import Observations, require_model
-from pondera.model import Evidence, Finding, Kind, Labelled, Model, Node, Role, rules
+from pondera.lowering.network import is_number
+from pondera.lowering.observations import Observations
+from pondera.model import Evidence, Finding, Labelled, Model, Node, Role, rules
 from pondera.model.findings import as_evidence, settled
 from pondera.model.graph import reachable
 from pondera.model.names import as_names
@@ -77,20 +78,6 @@ def variable_node(model: Model, name: str) -> Node:
         advice = "Name a chance or decision node, or use discretise and then solve."
         raise PonderaError(f"node {node.name!r} is a utility. {advice}")
     return node
-
-
-def is_number(node: Node) -> bool:
-    """Say whether a node is continuous."""
-    return node.role is Role.CHANCE and not node.states
-
-
-def is_hybrid(model: Model) -> bool:
-    """Say whether a model, other than a Markov model, has continuous nodes."""
-    return require_model(model).derived(_has_numbers)
-
-
-def _has_numbers(model: Model) -> bool:
-    return model.kind is not Kind.MID and any(map(is_number, model))
 
 
 def follows_numbers(model: Model, node: Node) -> bool:

@@ -7,14 +7,12 @@ import numpy as np
 
 from pondera.base import text
 from pondera.base.arrays import Floats
-from pondera.base.errors import UnknownName, listing
 from pondera.inference.approximate.marginal import SampledMarginal
 from pondera.inference.continuous.density import Density, Mixture
 from pondera.inference.continuous.question import Question
 from pondera.inference.marginal import Marginal
 from pondera.inference.posterior import Posterior, finite, with_moments
-from pondera.inference.wording import heading, rows_of
-from pondera.model import Evidence, Model, Node, Role
+from pondera.model import Evidence, Model, Node
 
 
 class HybridPosterior(Posterior):
@@ -54,11 +52,7 @@ class HybridPosterior(Posterior):
     def __getitem__(self, name: str) -> Any:
         if isinstance(name, str) and name in self._marginals:
             return self._marginals[name]
-        if self.model[name].role is Role.UTILITY:
-            raise UnknownName(f"node {name!r} is a utility, which has no posterior.")
-        raise UnknownName(
-            f"node {name!r} is not among the targets, {listing(self)}. Add it to them."
-        )
+        return self._refuse(name)
 
     def summary(self) -> list[str]:
         is_density = any(name in self._question.numbers for name in self._question.evidence)
@@ -84,14 +78,17 @@ class HybridPosterior(Posterior):
         columns = {heading: [row.get(heading) for row in rows] for heading in headings}
         return columns if self.is_exact else {**columns, "method": [self.method] * len(rows)}
 
-    def __str__(self) -> str:
-        rows = []
-        for name, marginal in self._marginals.items():
-            asked = self._question
-            head = heading(self.model[name], asked.evidence, asked.do)
-            for at, cells in enumerate(_lines(marginal, is_given=name in asked.numbers)):
-                rows.append(["" if at else head, *cells])
-        return self._below_summary(text.columns(rows, "<<><"))
+    def _printed(self, name: str) -> list[list[str]]:
+        if not isinstance(density := self[name], Density):
+            return super()._printed(name)
+        if name in self._question.numbers:
+            return [["value", text.amount(density.mean), ""]]
+        low, high = (text.amount(density.quantile(share)) for share in (0.025, 0.975))
+        error = density.standard_error
+        return [
+            ["mean", text.amount(density.mean), f"± {error:.2g}" if error else ""],
+            ["sd", text.amount(density.sd), f"95% from {low} to {high}"],
+        ]
 
 
 def marginal_of(node: Node, chances: Floats, errors: Floats | None = None) -> Marginal:
@@ -127,16 +124,3 @@ def _rows(name: str, marginal: Marginal | Density) -> Iterator[dict[str, Any]]:
     for state, chance in marginal.items():
         row = {"node": name, "state": state, "probability": chance}
         yield {**row, "standard_error": errors[state]} if errors else row
-
-
-def _lines(marginal: Marginal | Density, *, is_given: bool) -> list[list[str]]:
-    if not isinstance(marginal, Density):
-        return rows_of(marginal)
-    if is_given:
-        return [["value", text.amount(marginal.mean), ""]]
-    low, high = (text.amount(marginal.quantile(share)) for share in (0.025, 0.975))
-    error = marginal.standard_error
-    return [
-        ["mean", text.amount(marginal.mean), f"± {error:.2g}" if error else ""],
-        ["sd", text.amount(marginal.sd), f"95% from {low} to {high}"],
-    ]

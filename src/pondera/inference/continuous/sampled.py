@@ -1,9 +1,8 @@
 """Posteriors in any hybrid network, from weighted samples."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from pondera.inference.approximate.marginal import SampledMarginal
+from pondera.inference.approximate.results import Estimates
 from pondera.inference.approximate.weights import Sampling, Weights
 from pondera.inference.continuous.density import Density, Sampled
 from pondera.inference.continuous.question import Question
@@ -32,10 +31,8 @@ def sampled_posterior(question: Question, method: str, samples: int, seed: int) 
     return SampledHybrid(question, marginals, weights.log_evidence, weights.sampling(method, seed))
 
 
-class SampledHybrid(HybridPosterior):
+class SampledHybrid(Estimates, HybridPosterior):
     """Estimates, each with a `standard_error`: by state, or of a continuous node's mean."""
-
-    is_exact = False
 
     def __init__(
         self,
@@ -45,15 +42,4 @@ class SampledHybrid(HybridPosterior):
         sampling: Sampling,
     ) -> None:
         super().__init__(question, marginals, log_evidence.__float__)
-        self.method, self.samples, self.seed, self.effective_samples, _ = self._sampling = sampling
-        self.log_evidence_error, self.warnings = sampling.log_evidence_error, sampling.warnings
-
-    def summary(self) -> list[str]:
-        return [*self._sampling.lines(), *super().summary()]
-
-    def _log_evidence_text(self) -> str:
-        return f"{super()._log_evidence_text()} ± {self.log_evidence_error:.2g}"
-
-    def to_dict(self) -> dict[str, Any]:
-        errors = {n: m.standard_error for n, m in self.items() if isinstance(m, SampledMarginal)}
-        return {**self._sampling.to_dict(), **super().to_dict(), "standard_errors": errors}
+        self._run = sampling
