@@ -224,7 +224,7 @@ def _starts(model: Model) -> dict[str, object]:
     return {
         node.name: node.relation.value if isinstance(node.relation, Delta) else None
         for node in model
-        if node.role is Role.CHANCE and not node.states and not node.parents
+        if node.is_number and not node.parents
         if not split(node.name)[1]
     }
 

@@ -41,7 +41,7 @@ def _escaped(found: re.Match[str]) -> str:
 
 def _node(node: Node) -> str:
     attributes = [f"label={quoted(node.title.strip() or node.name)}", f"shape={_SHAPES[node.role]}"]
-    if node.role is Role.CHANCE and not node.states:
+    if node.is_number:
         attributes.append("peripheries=2")
     if node.comment:
         attributes.append(f"tooltip={quoted(node.comment)}")

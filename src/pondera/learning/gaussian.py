@@ -21,7 +21,6 @@ from pondera.learning.estimates import Estimate, uncertain_model
 from pondera.learning.pooling import Home, home_of, with_shared
 from pondera.learning.regression import Regressions
 from pondera.learning.unknowns import Unknowns
-from pondera.lowering.network import is_number
 from pondera.model import Model
 from pondera.model.names import as_names
 from pondera.model.relations import Gate
@@ -40,7 +39,7 @@ def with_lines(model: Model, overwrite: str | Iterable[str] | bool) -> list[str]
         except ModelError:
             return False
 
-    lines = [node.name for node in model if is_number(node) and is_line(node.name)]
+    lines = [node.name for node in model if node.is_number and is_line(node.name)]
     return overwrite is True or [*as_names(overwrite or ()), *lines]
 
 
@@ -56,7 +55,7 @@ class HybridFit:
     ) -> None:
         self._model, self._cases = model, cases
         self._gates = [name for name in names if isinstance(model[name].relation, Gate)]
-        self._numbers = [name for name in names if is_number(model[name])]
+        self._numbers = [name for name in names if model[name].is_number]
         tables = [name for name in names if model[name].states and name not in self._gates]
         for name in (name for name in tables if model.family(name).numbers):
             cause = "it has a continuous parent, so no table fits it. Give it an expression."

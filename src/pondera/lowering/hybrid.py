@@ -1,6 +1,6 @@
 """Telling a network with continuous nodes from one that can be lowered as it is."""
 
-from pondera.lowering.network import Lowered, is_number, lowered
+from pondera.lowering.network import Lowered, lowered
 from pondera.lowering.observations import require_model
 from pondera.model import Kind, Model
 
@@ -16,4 +16,4 @@ def for_every_query(model: Model) -> Lowered | None:
 
 
 def _has_numbers(model: Model) -> bool:
-    return model.kind is not Kind.MID and any(map(is_number, model))
+    return model.kind is not Kind.MID and any(node.is_number for node in model)

@@ -50,7 +50,7 @@ class Lowered:
                 "given findings in any of them, evolution to follow a node under each strategy, "
                 "cea or solve to compare strategies, or expand to unroll it."
             )
-        if numbers := [node.name for node in model if is_number(node)]:
+        if numbers := [node.name for node in model if node.is_number]:
             raise PonderaError(
                 f"this analysis needs states, and {listing(numbers)} "
                 f"{'are' if numbers[1:] else 'is'} continuous. Make bins with discretise first."
@@ -210,11 +210,6 @@ class Lowered:
                 self.own[scope[-1]] = Factor(tuple(scope), values[0])
         if settles and auxiliaries:
             self.settled[variable, settles[0]] = [*auxiliaries.values()], settles[1]
-
-
-def is_number(node: Node) -> bool:
-    """Say whether a node is continuous."""
-    return node.role is Role.CHANCE and not node.states
 
 
 def lowered(model: Model) -> Lowered:

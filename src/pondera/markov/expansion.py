@@ -170,7 +170,7 @@ class Expansion:
         self._count(prod(len(p.states) for p in parents) * max(len(node.states), 1), node.name)
         configurations = product(*(self._values[parent] for parent in instance.parents))
         columns = [self._column(instance, configuration) for configuration in configurations]
-        if node.role is Role.CHANCE and not node.states:
+        if node.is_number:
             node, columns = self._with_states(node, columns)
         size = len(node.states)
         filler = [1 / size] * size if size else [0.0]

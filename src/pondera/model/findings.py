@@ -13,7 +13,7 @@ from pondera.base.errors import PonderaError, listing
 from pondera.model.domain import as_number
 from pondera.model.kind import Kind
 from pondera.model.names import finite_number
-from pondera.model.node import Node, Role
+from pondera.model.node import Node
 
 Finding: TypeAlias = str | float | Mapping[str, float]
 Evidence: TypeAlias = Mapping[str, Finding]
@@ -58,7 +58,7 @@ def with_likelihoods(evidence: Evidence) -> set[str]:
 
 def settled(node: Node, finding: Finding) -> Finding:
     """Check a finding, and return it in the model's own labels. A measurement stays a number."""
-    if node.role is Role.CHANCE and not node.states:
+    if node.is_number:
         number = as_number(finding)
         return finite_number(finding if number is None else number, f"the finding on {node.name!r}")
     if isinstance(finding, Mapping):

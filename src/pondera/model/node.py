@@ -72,6 +72,11 @@ class Node:
         return Axis(self.name, self.domain.states)
 
     @property
+    def is_number(self) -> bool:
+        """Whether it is a chance node without states."""
+        return self.role is Role.CHANCE and not self.domain.states
+
+    @property
     def is_imposed(self) -> bool:
         return self.role is Role.DECISION and self.relation is not None
 

@@ -69,7 +69,7 @@ def _laid_out(model: Model) -> Model:
             f"qualitative takes networks, chain graphs and influence diagrams, and not the kind "
             f"{model.kind.value!r}. Give its uncertain numbers distributions, and use psa."
         )
-    if numbers := [node.name for node in model if node.role is Role.CHANCE and not node.states]:
+    if numbers := [node.name for node in model if node.is_number]:
         raise PonderaError(
             f"qualitative needs states, and finds none at {listing(numbers)}. Give bins."
         )

@@ -11,7 +11,7 @@ from pondera.base.arrays import Floats
 from pondera.base.text import probability
 from pondera.inference.continuous.density import Density
 from pondera.inference.marginal import Marginal
-from pondera.model import Kind, Model, Node, Role
+from pondera.model import Kind, Model, Node
 from pondera.model.domain import Boolean, Intervals, Numbered, numbers_of
 from pondera.views.cards import MOST_ROWS, Card, bars_of
 from pondera.views.profiles import Profile, rounded
@@ -37,7 +37,7 @@ def filled(card: Card, model: Model, marginals: Mapping[str, Any]) -> Card:
 
 def is_continuous(node: Node, model: Model) -> bool:
     """In a Markov model a numeric node is worked out, and has no distribution."""
-    return node.role is Role.CHANCE and not node.states and model.kind is not Kind.MID
+    return node.is_number and model.kind is not Kind.MID
 
 
 def caveats(result: Any) -> list[str]:

@@ -166,7 +166,7 @@ def _nature(node: Node, model: Model, *, is_marked: bool) -> str:
         return "always observed"
     if is_continuous(node, model):
         return "continuous"
-    if node.role is Role.CHANCE and not node.states:
+    if node.is_number:
         return "" if is_marked else slices.definition(node, model)  # a finding replaces a value
     if node.role is Role.DECISION:
         return "policy imposed" if node.relation and not is_marked else ""

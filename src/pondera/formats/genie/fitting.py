@@ -53,7 +53,7 @@ def _require_holdable(model: Model) -> None:
     if lone := [node.name for node in model if len(node.states) == 1]:
         cause = f"a node in GeNIe needs two states, and {listing(lone)} cannot have only one."
         raise PonderaError(f"{cause} Add a state, or save it as .toml.")
-    continuous = [node.name for node in model if node.role is Role.CHANCE and not node.states]
+    continuous = [node.name for node in model if node.is_number]
     if continuous and model.kind not in (Kind.BAYESIAN_NETWORK, Kind.MID):
         raise PonderaError(
             f"the continuous {listing(continuous)} cannot stand beside decisions and utilities in "

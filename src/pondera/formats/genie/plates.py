@@ -141,7 +141,7 @@ class _Plate:
         faults: Mapping[str, Callable[[Node], bool]] = {
             "every variable in slice 0": lambda node: not self._starts_alike(node),
             f"no orders above {HIGHEST_ORDER}": lambda n: (split(n.name)[1] or 0) > HIGHEST_ORDER,
-            "no numeric nodes": lambda node: node.role is Role.CHANCE and not node.states,
+            "no numeric nodes": lambda node: node.is_number,
             "no clocks or hazards": lambda node: bool(node.relation and node.relation.is_timed),
             "no imposed policies beside free decisions": lambda node: has_free and node.is_imposed,
             "only utilities that count in full in every slice": self._is_weighted,

@@ -49,7 +49,7 @@ class Potential:
         if node.role is Role.DECISION:
             return None
         cells_of(self.axes + [node.axis] * bool(node.states))
-        if node.role is Role.CHANCE and not node.states:
+        if node.is_number:
             return self._gaussians()
         self._require_discrete_parents()
         if "model_data" in attributes:

@@ -43,7 +43,7 @@ class Relations:
         if (numbers := plain_numbers(node)) is not None and numbers.ndim > len(node.parents):
             return {"data": self._rows.nested(numbers)}  # the usual case, with no more to check
         family = self._model.family(node.name)
-        if node.role is Role.CHANCE and not node.states:
+        if node.is_number:
             return {} if node.relation is None else {"data": self._gaussians(family)}
         if family.numbers:
             cause = f"Hugin has no link from the continuous {min(family.numbers)!r} to such a node."

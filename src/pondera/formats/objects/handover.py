@@ -11,7 +11,7 @@ from pondera.formats import require_directed
 from pondera.formats.losses import STATEMENTS, Losses
 from pondera.formats.simplifying import require_unconditioned
 from pondera.formats.tables import plain_numbers, require_writable
-from pondera.model import Kind, Model, Role
+from pondera.model import Kind, Model
 
 
 def library(module: str) -> Any:
@@ -52,7 +52,7 @@ def require_tables(model: Model, losses: Losses) -> None:
     require_unconditioned(model)
     if model.kind is Kind.MID:
         raise PonderaError("it would lose its time slices. Convert its expand() instead.")
-    if numeric := [node.name for node in model if node.role is Role.CHANCE and not node.states]:
+    if numeric := [node.name for node in model if node.is_number]:
         raise PonderaError(f"{listing(numeric)} have no states. Convert its discretise() instead.")
     if problems := list(model.problems_by_node().values()):
         raise PonderaError(f"it is unfinished. First, {problems[0]}")

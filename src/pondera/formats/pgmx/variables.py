@@ -169,7 +169,7 @@ def write_variable(group: Element, node: Node, writing: Writing) -> None:
         add(element, "AlwaysObserved")
     if node.unit:
         add(element, "Unit", node.unit)
-    is_number = node.role is Role.CHANCE and not node.states
+    is_number = node.is_number
     if is_number and (node.precision or 0) <= 0:
         add(element, "Precision", spelled(_FINE))
     elif node.precision is not None:

@@ -39,7 +39,7 @@ def write(model: Model) -> Written:
 
 
 def _refuse_continuous(model: Model) -> None:
-    if numeric := [node.name for node in model if node.role is Role.CHANCE and not node.states]:
+    if numeric := [node.name for node in model if node.is_number]:
         raise PonderaError(
             f"XMLBIF has no continuous nodes, such as {listing(numeric)}. "
             "Discretise the model, or save it as .toml."

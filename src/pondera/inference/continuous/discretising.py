@@ -17,7 +17,6 @@ from pondera.inference.continuous.sampler import Draws, Sampler
 from pondera.inference.continuous.tabulating import averaged
 from pondera.lowering.approximation import mark_as_binned
 from pondera.lowering.hybrid import is_hybrid
-from pondera.lowering.network import is_number
 from pondera.lowering.standing import in_force
 from pondera.model import Evidence, Intervals, Model, Node, Role
 from pondera.model.expressions import Apply, Parent, evaluate
@@ -55,9 +54,9 @@ def discretise(
     """
     if not is_hybrid(model):
         return model.copy()
-    own = [node.name for node in model if is_number(node)]
+    own = [node.name for node in model if node.is_number]
     model = with_partial_sums(model.flattened())
-    numbers = [node.name for node in model if is_number(node)]
+    numbers = [node.name for node in model if node.is_number]
     question = Question(_at_random(model), in_force(model, as_evidence(evidence)), numbers)
     binned = with_bins(model, Binning(question, bins).domains(), keeps_forms=True)
     if lost := [n.name for n in model if _parameters(n) - _parameters(binned[n.name])]:
@@ -72,7 +71,7 @@ class Binning:
 
     def __init__(self, question: Question, bins: Bins | Mapping[str, Bins] = None) -> None:
         self._question, model = question, question.model
-        self._names = [name for name in question.order if is_number(model[name])]
+        self._names = [name for name in question.order if model[name].is_number]
         self._asked = dict(bins) if isinstance(bins, Mapping) else dict.fromkeys(self._names, bins)
         for name, wanted in self._asked.items():
             _check_bins(model[name], wanted)
@@ -148,7 +147,7 @@ def _is_kept_by_bins(relation: Relation, family: Family) -> bool:
     if not isinstance(relation, Tree):
         return isinstance(relation, Function)
     are_formulas = all(isinstance(leaf, Function) for leaf, _ in relation.leaves())
-    return not relation.cuts and (are_formulas or not is_number(family.node))
+    return not relation.cuts and (are_formulas or not family.node.is_number)
 
 
 def _points(node: Node, parents: tuple[Node, ...]) -> int | None:
@@ -163,7 +162,7 @@ def _usual_bins(model: Model, name: str) -> int:
     def affordable(node: Node) -> float:
         members = [node, *map(model.__getitem__, node.parents)]
         others = min(prod(len(member.states) or 1 for member in members), _MOST_CELLS)
-        return float((_MOST_CELLS / others) ** (1 / sum(map(is_number, members))))
+        return float((_MOST_CELLS / others) ** (1 / sum(one.is_number for one in members)))
 
     least = min(affordable(model[head]) for head in (name, *model.children(name)))
     return min(max(int(least), _FEWEST_BINS), _USUAL_BINS)
@@ -211,7 +210,7 @@ def _at_random(model: Model) -> Model:
 
 
 def _check_bins(node: Node, bins: Bins) -> None:
-    if not is_number(node):
+    if not node.is_number:
         raise PonderaError(f"node {node.name!r} is not continuous. Leave it out of the bins.")
     is_count = bins is not None and not isinstance(bins, Intervals)
     if is_count and whole_number(bins, "the number of bins", 3) > _MOST_BINS:

@@ -27,7 +27,6 @@ from pondera.inference.continuous.linear import Line, form_of, require_no_number
 from pondera.inference.continuous.question import Question
 from pondera.inference.continuous.result import HybridPosterior, marginal_of, with_certain
 from pondera.inference.marginal import Marginal
-from pondera.lowering.network import is_number
 from pondera.lowering.observations import Observations
 from pondera.model.graph import reachable
 
@@ -54,7 +53,7 @@ class Exact:
         nodes = [model[name] for name in question.order if name not in question.do]
         for node in (node for node in nodes if node.states):
             require_no_numbers(model, node)
-        self.forms = {node.name: form_of(model, node.name) for node in nodes if is_number(node)}
+        self.forms = {node.name: form_of(model, node.name) for node in nodes if node.is_number}
         self.rank = {name: at for at, name in enumerate(self.forms)}
         informing = question.above(question.evidence)
         self.measured = [Component(self, c) for c in self._parts(informing & self.forms.keys())]

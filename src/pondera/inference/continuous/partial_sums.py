@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import count
 
 from pondera.base.text import unused
-from pondera.lowering.network import is_number
 from pondera.model import Model, Node, Numeric, Role
 from pondera.model.expressions import Apply, Expression, Number, Parent, Use
 from pondera.model.relations import Function
@@ -26,7 +25,7 @@ def with_partial_sums(model: Model) -> Model:
 
 def _in_parts(node: Node, model: Model, taken: set[str]) -> Iterator[Node]:
     """Yield the new nodes, and then the node that now rests on them."""
-    numbers = {name for name in node.parents if is_number(model[name])}
+    numbers = {name for name in node.parents if model[name].is_number}
     for number in count(1):
         if len(numbers) <= 2 or node.role is Role.DECISION or node.statements:
             break

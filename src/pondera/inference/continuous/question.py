@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from pondera.base.errors import PonderaError
-from pondera.lowering.network import is_number
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Finding, Labelled, Model, Node, Role, rules
 from pondera.model.findings import as_evidence, settled
@@ -29,7 +28,7 @@ class Question:
             raise PonderaError(f"node {name!r} is both observed and set. Remove one of the two.")
         given = self.evidence | self.do
         self.numbers = {
-            n: f for n, f in given.items() if isinstance(f, float) and is_number(model[n])
+            n: f for n, f in given.items() if isinstance(f, float) and model[n].is_number
         }
         seen, fixed = (
             {n: f for n, f in p.items() if model[n].states} for p in (self.evidence, self.do)
@@ -64,7 +63,8 @@ class Question:
     def _settled(self, findings: Evidence | None, argument: str) -> dict[str, Finding]:
         checked = as_evidence(findings, argument)
         for name, finding in checked.items():
-            if is_number(node := variable_node(self.model, name)) and isinstance(finding, Mapping):
+            node = variable_node(self.model, name)
+            if node.is_number and isinstance(finding, Mapping):
                 raise PonderaError(
                     f"node {name!r} is continuous, so its finding is a number. For a measurement "
                     "with error, add a child such as 'Normal(X, sd=1)' and observe that."
@@ -81,14 +81,14 @@ def variable_node(model: Model, name: str) -> Node:
 
 
 def follows_numbers(model: Model, node: Node) -> bool:
-    return node.relation is not None and any(is_number(model[p]) for p in node.parents)
+    return node.relation is not None and any(model[p].is_number for p in node.parents)
 
 
 def skeleton(model: Model) -> Model:
     """Return the model with one state for each continuous node, and their children uniform."""
 
     def plain(node: Node) -> Node:
-        if is_number(node):
+        if node.is_number:
             return replace(node, domain=Labelled(["any"]), relation=Uniform())
         return replace(node, relation=Uniform()) if follows_numbers(model, node) else node
 
