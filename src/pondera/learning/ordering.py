@@ -31,7 +31,6 @@ class _Choice:
 
 
 _MOST_SHUFFLED = 4  # neighbours; a hub put after all its children would take long to settle
-_PATIENCE = 2  # changes in a row at a loss, after which going further seldom finds a gain
 _BARRED = _Choice(0, -inf, [], 0)
 
 _Changes = tuple[tuple[int, _Choice], ...]
@@ -196,7 +195,7 @@ class _Search:
         """
         order, choices, bits, least = self._order, self._choices, self._bits, -self._scorer.noise
         bit, own, way = bits[variable], choices[variable], passed.step
-        is_forward, gain, idle = way > 0, 0.0, 0
+        is_forward, gain = way > 0, 0.0
         changes: _Changes = ()
         found, first = [], passed.start
         watched = own.any_better if is_forward else own.parents
@@ -216,8 +215,8 @@ class _Search:
                 new = self._settled(variable, own.parents, before[place])
                 gain, changes = gain + new.score - own.score, (*changes, (variable, new))
                 own, watched = new, new.any_better if is_forward else new.parents
-            first, idle = place, 0 if gain > least else idle + 1
-            if gain == -inf or idle == _PATIENCE:
+            first = place
+            if gain == -inf:
                 return found
         if gain > least:
             found.append((gain, range(first, passed.stop + is_forward, way), changes))
