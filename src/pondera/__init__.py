@@ -102,7 +102,6 @@ if TYPE_CHECKING:
     from pondera.views.charts import plot as plot
     from pondera.views.drawing import draw as draw
     from pondera.views.reporting import report as report
-    from pondera.views.workbook import write_workbook as write_workbook
 
 # Imported on first use, so that a short command loads only what it needs.
 _EXPORTS = {
@@ -191,7 +190,6 @@ _EXPORTS = {
     "views.charts": ("plot",),
     "views.drawing": ("draw",),
     "views.reporting": ("report",),
-    "views.workbook": ("write_workbook",),
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
 

@@ -40,14 +40,14 @@ class Effect(NamedTuple):
         return abs(self.change) > _NOISE * abs(self.before)
 
 
-def diff(a: Model, b: Model) -> "Diff":
-    """Return what changed from `a` to `b`, and each result that moved.
+def diff(first: Model, second: Model) -> "Diff":
+    """Return what changed from the first model to the second, and each result that moved.
 
     The results are costs, effects and ICERs, or else the best expected utility, or in a network
     the probabilities with no findings. What was renamed is reported under its new name.
     """
-    b = require_model(b).flattened()
-    a, renames = renamed_like(require_model(a).flattened(), b)
+    b = require_model(second).flattened()
+    a, renames = renamed_like(require_model(first).flattened(), b)
     found = [*(Change("rename", *one) for one in renames), *changes(a, b)]
     outcomes, notes = [], []
     for which, model in (("first", a), ("second", b)):

@@ -79,7 +79,7 @@ class Propagation(Result, Mapping[str, Sign]):
         return "\n".join([*map(text.printable, self.summary()), table])
 
 
-def propagate(model: Model, findings: Evidence, *, given: Evidence | None = None) -> Propagation:
+def propagate(model: Model, evidence: Evidence, *, given: Evidence | None = None) -> Propagation:
     """Return which way the findings move each node: "+", "-", "0", or "?" if signs cannot tell.
 
     A finding is a state, or "+" or "-" for the highest or the lowest. `given` holds what was known
@@ -95,7 +95,7 @@ def propagate(model: Model, findings: Evidence, *, given: Evidence | None = None
     if model.kind in (Kind.DAN, Kind.MID):
         advice = "Use expand first." if model.kind is Kind.MID else "Use influences for its links."
         raise PonderaError(f"signs are not propagated in a {model.kind.value!r} model. {advice}")
-    new = _states(model, as_evidence(findings, "findings"))
+    new = _states(model, as_evidence(evidence))
     known = _states(model, {**model.standing, **as_evidence(given, "given")})
     if not new:
         raise PonderaError("there is nothing to propagate. Give a finding, as in {'A': '+'}.")

@@ -23,12 +23,12 @@ _MOST_ROWS_SHOWN = 200
 
 def joint(
     model: Model,
-    nodes: str | Iterable[str],
+    targets: str | Iterable[str],
     evidence: Evidence | None = None,
     *,
     do: Evidence | None = None,
 ) -> "Joint":
-    """Return the probability of each combination of the states of `nodes`. See `infer`.
+    """Return the probability of each combination of the states of `targets`. See `infer`.
 
     >>> import pondera
     >>> both = pondera.joint(pondera.example("disease-test"), ["Disease", "Test"])
@@ -36,7 +36,7 @@ def joint(
     0.06
     """
     known = Observations(model, evidence, do)
-    names = distinct_names(nodes, "node")
+    names = distinct_names(targets, "node")
     variables = [known.variable(name) for name in names]
     known.require_decided(names)
     if not names:

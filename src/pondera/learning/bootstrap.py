@@ -23,7 +23,7 @@ from pondera.learning.graphs import Pattern, members
 from pondera.learning.matching import canonical_order
 from pondera.learning.moves import Move
 from pondera.learning.orienting import Orienting
-from pondera.learning.settings import Options, Settings, read
+from pondera.learning.settings import LearnOptions, Settings, read
 from pondera.learning.structure import network, structure
 from pondera.model import Model
 from pondera.model.names import finite_number, whole_number
@@ -81,7 +81,7 @@ class Strengths(Result):
 
 
 def link_strengths(
-    cases: Any, n: int = 200, *, executor: Executor | None = None, **options: Unpack[Options]
+    cases: Any, n: int = 200, *, executor: Executor | None = None, **options: Unpack[LearnOptions]
 ) -> Strengths:
     """Learn from `n` resamples of the cases, with the options of `learn`, and count each link.
 

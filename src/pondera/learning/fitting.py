@@ -29,7 +29,10 @@ Names = str | Iterable[str]
 Start = Literal["auto", "model"]
 
 
-class _OtherOptions(Reading, total=False):
+class FitOptions(Reading, total=False):
+    """How to fit. See `estimate`."""
+
+    prior: float
     experience: float | Mapping[str, float]
     fixed: Names
     overwrite: Names | bool
@@ -41,13 +44,7 @@ class _OtherOptions(Reading, total=False):
     max_iterations: int
 
 
-class Options(_OtherOptions, total=False):
-    """How to fit. See `estimate`."""
-
-    prior: float
-
-
-def fit(model: Model, cases: Any, *, prior: float = 0.5, **options: Unpack[_OtherOptions]) -> Model:
+def fit(model: Model, cases: Any, **options: Unpack[FitOptions]) -> Model:
     """Return a new model whose probabilities are fitted to a frame or a file of cases.
 
     It takes the options of `estimate`. It warns if EM stopped before it
@@ -59,7 +56,7 @@ def fit(model: Model, cases: Any, *, prior: float = 0.5, **options: Unpack[_Othe
     >>> fit(model, polars.DataFrame({"Coin": ["heads"] * 3})).column("Coin")  # 3.5 and 0.5 of 4
     {'heads': 0.875, 'tails': 0.125}
     """
-    result = estimate(model, cases, prior=prior, **options)
+    result = estimate(model, cases, **options)
     for caution in result.cautions:
         warnings.warn(caution, PonderaWarning, stacklevel=2)
     return result.model

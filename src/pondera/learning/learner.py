@@ -14,7 +14,7 @@ from pondera.learning.constraints import Links
 from pondera.learning.fitting import fit
 from pondera.learning.graphs import members
 from pondera.learning.moves import Move, Offer, Stepper
-from pondera.learning.settings import Options, read
+from pondera.learning.settings import LearnOptions, read
 from pondera.learning.structure import filled, network, pc_stepper, scorer_of
 from pondera.model import Model
 from pondera.model.names import whole_number
@@ -91,7 +91,7 @@ class Learner:
     [('Test', 'Disease')]
     """
 
-    def __init__(self, cases: Any, **options: Unpack[Options]) -> None:
+    def __init__(self, cases: Any, **options: Unpack[LearnOptions]) -> None:
         method = str(options.get("method") or "hc").lower()
         if method not in ("hc", "pc") or options.get("tabu") or options.get("restarts"):
             raise PonderaError("only plain hill climbing ('hc') and 'pc' can go step by step.")

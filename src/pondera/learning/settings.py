@@ -29,7 +29,7 @@ _MOST_CASES = 1e15  # beyond which a float loses count
 _MOST_PARENTS_UNCHARGED = 3  # where the score charges nothing, and would link everything
 
 
-class Options(TypedDict, total=False):
+class LearnOptions(TypedDict, total=False):
     """See `learn`."""
 
     method: str

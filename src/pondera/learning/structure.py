@@ -22,7 +22,7 @@ from pondera.learning.matching import in_pieces, weights_of
 from pondera.learning.ordering import search_orders
 from pondera.learning.pc import PC
 from pondera.learning.scores import SCORES, Scorer
-from pondera.learning.settings import Options, Settings, read
+from pondera.learning.settings import LearnOptions, Settings, read
 from pondera.model import Model, Node, Role
 
 _ROUNDS_OF_EM, _STEPS_OF_EM = 8, 6
@@ -30,7 +30,7 @@ _MOST_DRAWN = 500_000
 _CASES_DRAWN, _MOST_COMPLETIONS = 50_000, 20  # the fewer the cases, the more draws for each
 
 
-def learn(cases: Any, **options: Unpack[Options]) -> Model:
+def learn(cases: Any, **options: Unpack[LearnOptions]) -> Model:
     """Return a Bayesian network, with its links and numbers, learned from a frame or a file.
 
     `method` is "order" (the default, and the most accurate), "hc" for hill climbing with `tabu`

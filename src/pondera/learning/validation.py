@@ -15,7 +15,7 @@ from pondera.data.dataset import Dataset
 from pondera.data.preparation import Reading
 from pondera.data.table import table_of
 from pondera.engine import chunks
-from pondera.learning.fitting import Options, estimate
+from pondera.learning.fitting import FitOptions, estimate
 from pondera.learning.folds import Source, column_of, dealt, pieces_of, split
 from pondera.learning.forecasts import Forecasts
 from pondera.learning.likelihood import Likelihood, case_logs
@@ -37,7 +37,7 @@ class _Trial(NamedTuple):
     """All that the folds share."""
 
     learner: Model | Learner
-    options: Options
+    options: FitOptions
     data: Dataset
     folds: Ints
     target: str | None
@@ -69,7 +69,7 @@ def cross_validate(
     executor: Executor | None = None,
     discretise: Any = None,
     trust_intervals: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[FitOptions],
 ) -> Validation:
     """Score each fold of the cases with a model made from the other folds.
 
@@ -113,7 +113,7 @@ def cross_validate(
     return _result(data, target, trial.folds, scores)
 
 
-def _check_learner(learner: object, options: Options) -> None:
+def _check_learner(learner: object, options: FitOptions) -> None:
     if not callable(learner):
         raise PonderaError(f"give a model, or a function that learns one, and not {learner!r:.60}.")
     if early := getattr(learner, "keywords", {}).keys() & {*Reading.__annotations__, "discretise"}:
