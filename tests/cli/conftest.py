@@ -17,7 +17,7 @@ class Outcome(NamedTuple):
 def run(capsys, monkeypatch, tmp_path):
     """Run a command in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(jit, "expect_few_jobs", lambda *_: None)  # this process runs many
+    monkeypatch.setattr(jit, "expect_few_jobs", lambda: None)  # this process runs many
 
     def run(*words):
         with pytest.raises(SystemExit) as stop:

@@ -1,6 +1,7 @@
 """When a kernel is interpreted, and when it is compiled."""
 
 import runpy
+from math import inf
 
 import pytest
 
@@ -9,47 +10,60 @@ from pondera.engine import jit
 SECOND = 1e6
 
 
+class Clock:
+    now = 0.0
+
+    def read(self):
+        return self.now
+
+
 @pytest.fixture
-def started(tmp_path):
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(jit, "monotonic", clock.read)
+    monkeypatch.setattr(jit, "thread_time", clock.read)
+    return clock
+
+
+@pytest.fixture
+def started(tmp_path, monkeypatch, clock):
     """Return a kernel of one fresh installation, as each new process finds it."""
-    (tmp_path / "installed.py").write_text("def double(x):\n    return 2 * x\n")
-    return lambda: jit.Kernel(runpy.run_path(tmp_path / "installed.py")["double"])
+    monkeypatch.setattr(jit, "_compiled", lambda *_: lambda *_: False)
+    source = tmp_path / "installed.py"
+    source.write_text("def work(seconds):\n    clock.now += seconds\n    return True\n")
+    return lambda: jit.Kernel(runpy.run_path(source, {"clock": clock})["work"])
 
 
-def is_interpreted(kernel, microseconds):
-    return kernel.costing(microseconds) is kernel.interpreted
+def is_interpreted(kernel, seconds, estimate=None):
+    return kernel.costing(SECOND * (estimate or seconds))(seconds)
 
 
 def test_commands_compile_once_interpreting_has_cost_as_much_between_them(started):
-    jit.expect_few_jobs(0)
-    assert [is_interpreted(started(), 0.9 * SECOND) for _ in range(4)] == [True, True, False, False]
+    jit.allow(0, patience=inf)
+    assert [is_interpreted(started(), 0.8) for _ in range(4)] == [True, True, False, False]
 
 
-def test_a_long_job_compiles_at_once(started):
-    jit.expect_few_jobs()
-    assert not is_interpreted(started(), 60 * SECOND)
+def test_estimates_that_are_too_high_do_not_add_up(started):
+    jit.allow(0, patience=inf)
+    assert all(is_interpreted(started(), 0.01, estimate=1) for _ in range(20))
 
 
-@pytest.mark.parametrize(
-    ("clock", "interpreted"),
-    [([0, 0.1, 60], [True, False, False]), ([0, 60, 120], [True, True, True])],
-    ids=["loop", "person"],
-)
-def test_only_a_loop_runs_out_of_patience(started, monkeypatch, clock, interpreted):
-    monkeypatch.setattr(jit, "monotonic", iter(clock).__next__)
+def test_a_long_job_compiles_at_once_and_later_processes_gain_by_it(started):
+    jit.allow(0, patience=inf)
+    assert not is_interpreted(started(), 60)
+    assert not is_interpreted(started(), 0.001)
+
+
+@pytest.mark.parametrize(("pause", "second"), [(0.1, False), (60, True)], ids=["loop", "person"])
+def test_only_a_loop_runs_out_of_patience(started, clock, pause, second):
     jit.allow(0, patience=SECOND / 2)
     kernel = started()
-    assert [is_interpreted(kernel, cost) for cost in (SECOND, 1, 1)] == interpreted
-
-
-def test_a_kernel_that_was_compiled_is_used_by_later_processes(started, monkeypatch):
-    monkeypatch.setattr(jit, "_compiled", lambda function, _: function)
-    assert started().costing(1)(21) == 42
-    jit.expect_few_jobs(0)
-    assert not is_interpreted(started(), 1)
+    assert is_interpreted(kernel, 1)
+    clock.now += pause
+    assert is_interpreted(kernel, 0.001) == second
 
 
 def test_without_a_place_for_the_tally_it_compiles(started, tmp_path):
     (tmp_path / "__pycache__").touch()
-    jit.expect_few_jobs(0)
-    assert not is_interpreted(started(), 1)
+    jit.allow(0, patience=inf)
+    assert not is_interpreted(started(), 0.001)

@@ -20,7 +20,7 @@ from pondera.cli.outputs import ModelOutput, Outputs, destinations_in
 if TYPE_CHECKING:
     from pondera.learning.performance import Validation
 
-_FEW_CELLS = 2000  # which are searched sooner than Numba loads
+_FEW_CELLS = 5000  # which are searched sooner than the kernel compiles
 
 
 @click.command()
@@ -63,7 +63,7 @@ def learn(
     if bootstrap is None and cases.codes.size <= _FEW_CELLS:
         jit.expect_few_jobs()
     else:
-        jit.expect_few_jobs(0)  # a search is many short jobs, which soon repay loading Numba
+        jit.allow(0)  # a search is many short jobs, and interpreting the first only delays the rest
     if bootstrap is None:
         with progress.task("Learning"):
             learned = Learned(cases, pondera.learn(cases, **arguments))

@@ -16,7 +16,7 @@ import threading
 from collections.abc import Callable
 from math import inf
 from pathlib import Path
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from pondera.base import progress
@@ -43,22 +43,23 @@ class _Patience:
     def __init__(self, microseconds: float) -> None:
         self._most, self._spent, self._last = microseconds, 0.0, -inf
 
-    def covers(self, microseconds: float) -> bool:
-        if self._most:
-            now = monotonic()
-            before = self._spent if now - self._last < self._PAUSE else 0.0
-            self._spent, self._last = before + max(microseconds, _TICK), now
-            if before >= self._most:
-                self._most = 0.0
+    def lasts(self) -> bool:
+        if monotonic() - self._last > self._PAUSE:
+            self._spent = 0.0
+        if self._spent >= self._most:
+            self._most = 0.0  # for good
         return self._most > 0
 
+    def spend(self, microseconds: float) -> None:
+        self._spent, self._last = self._spent + max(microseconds, _TICK), monotonic()
 
-_patience = _Patience(500_000)
+
+_patience = _Patience(250_000)
 
 
-def expect_few_jobs(allowance: float = _LOADING) -> None:
+def expect_few_jobs() -> None:
     """Say that someone waits for each answer, so that only long work is worth compiling for."""
-    allow(allowance, patience=inf)
+    allow(_LOADING, patience=inf)
 
 
 def allow(microseconds: float, patience: float = 0.0) -> None:
@@ -83,7 +84,8 @@ class Kernel(Generic[_Arguments, _Value]):
     """A function over arrays and numbers that gives the same answer compiled or not."""
 
     def __init__(self, function: Callable[_Arguments, _Value]) -> None:
-        self.interpreted = function
+        self._function = function
+        self.interpreted: Callable[_Arguments, _Value] = self._interpret
         self._compiled: Callable[_Arguments, _Value] | None = None
         source = Path(function.__code__.co_filename)
         self._tally = source.parent / "__pycache__" / f"{source.stem}.{function.__name__}.tally"
@@ -97,31 +99,38 @@ class Kernel(Generic[_Arguments, _Value]):
         _allowance = 0.0
         if self._compiled is not None:
             return self._compiled
-        if _patience.covers(microseconds) and self._is_cheaper_so_far(microseconds):
+        if _patience.lasts() and microseconds < self._left_after(0):
             return self.interpreted
         return self._compile_and_call
 
-    def _is_cheaper_so_far(self, microseconds: float) -> bool:
-        """Count a job, and say whether all those since installing cost less than compiling.
+    def _interpret(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Value:
+        start = thread_time()  # since an estimate can be many times too high
+        value = self._function(*args, **kwargs)
+        if not _allowance:
+            _patience.spend(microseconds := 1e6 * (thread_time() - start))
+            self._left_after(microseconds + _TICK)
+        return value
+
+    def _left_after(self, microseconds: float) -> float:
+        """Add to the time interpreted since installing, and return what it is short of compiling.
 
         The tally is the length of a file, to which processes can add at the same time.
         """
         try:
             self._tally.parent.mkdir(exist_ok=True)
             with self._tally.open("ab") as tally:
-                left = _COMPILING - _TICK * tally.tell()
-                if left > 0:
-                    tally.write(bytes(1 + int(min(microseconds, left) / _TICK)))
+                left = max(_COMPILING - _TICK * tally.tell(), 0)
+                tally.write(bytes(int(min(microseconds, left) / _TICK)))
         except OSError:  # a read-only installation, whose kernels may well be cached elsewhere
-            return False
-        return microseconds < left
+            return 0.0
+        return max(left - microseconds, 0.0)
 
     def _compile_and_call(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Value:
         with _lock:
             if self._compiled is None:
                 with progress.task("Preparing the engine (slow only after installing)"):
-                    self._compiled = _compiled(self.interpreted, args)
-                self._is_cheaper_so_far(inf)  # never again, now that it is in the cache
+                    self._compiled = _compiled(self._function, args)
+                self._left_after(inf)  # later processes find it in the cache
         return self._compiled(*args, **kwargs)
 
 
