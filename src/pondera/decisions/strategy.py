@@ -18,6 +18,7 @@ from pondera.base.errors import (
     remedy,
 )
 from pondera.base.result import Result
+from pondera.base.tidy import as_columns
 from pondera.decisions.course import Course, course_of
 from pondera.decisions.moves import Position, Turn
 from pondera.decisions.objective import Objective
@@ -198,7 +199,7 @@ class Strategy(Result):
             for option, value in values.items()
         ]
         headings = ("decision", "scenario", "option", "value", "best")
-        return {heading: [row[at] for row in rows] for at, heading in enumerate(headings)}
+        return as_columns(headings, rows)
 
     def __str__(self) -> str:
         course = self.in_print()

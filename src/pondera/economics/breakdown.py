@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from pondera.base import text
+from pondera.base.tidy import as_columns
 from pondera.economics.reported import Reported
 
 _SIDES = ("cost", "effect")
@@ -31,7 +32,7 @@ class Breakdown(Reported):
             for utility, value in getattr(self, side)[name].items()
         ]
         headings = ("strategy", "side", "utility", "value")
-        return {heading: [row[at] for row in rows] for at, heading in enumerate(headings)}
+        return as_columns(headings, rows)
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.basis.about, "cost": self.cost, "effect": self.effect}

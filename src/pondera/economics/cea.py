@@ -11,6 +11,7 @@ from typing import Any, Unpack
 from pondera.base import text
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
+from pondera.base.tidy import as_rows
 from pondera.decisions.objective import TIE, checked_price
 from pondera.decisions.options import Options
 from pondera.decisions.solve import problem_for
@@ -210,8 +211,7 @@ class CostEffectiveness(Result):
         return "\n\n".join("\n".join(part) for part in parts if part)
 
     def _rows(self) -> list[dict[str, Any]]:
-        columns = self.to_columns()
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return as_rows(self.to_columns())
 
     def _name(self, strategy: Strategy) -> str:
         return self.names[self.strategies.index(strategy)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from pondera.base import text
 from pondera.base.arrays import Floats
+from pondera.base.tidy import as_rows
 from pondera.economics.basis import Basis
 from pondera.economics.benefit import Cloud
 from pondera.economics.dominance import Standing, ranked
@@ -65,9 +66,7 @@ class Estimates(Sampled):
         return priced if self.basis.is_priced else {"utility": self.effect}
 
     def _figures(self) -> dict[str, Any]:
-        columns = self.to_columns()
-        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return {"level": self.level, "strategies": rows}
+        return {"level": self.level, "strategies": as_rows(self.to_columns())}
 
     def tables(self) -> list[_Table]:
         """Return the tables for display: the rows of each, and the side of each column."""

@@ -10,6 +10,7 @@ from math import isnan
 from typing import Any
 
 from pondera.base.errors import ModelError, PonderaError, PonderaWarning, listing, remedy
+from pondera.base.tidy import as_rows
 from pondera.data.spelling import CellError, Names, folded
 from pondera.data.table import Table, table_of
 from pondera.economics.cells import numbers_of, texts_in
@@ -71,7 +72,7 @@ def _rows(table: Table) -> list[dict[str, Any]]:
     numbers = numbers_of(table, {headings[key]: texts[key] for key in numeric})
     columns = {**texts, **{key: numbers[headings[key]].tolist() for key in numeric}, "list": lists}
     columns["typed"] = [*map("".join, zip(*(texts[key] for key in numeric), strict=True))]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return as_rows(columns)
 
 
 def _headings(table: Table) -> dict[str, str]:

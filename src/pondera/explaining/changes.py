@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from pondera.base import text
 from pondera.base.errors import PonderaError, UnknownName, assignments, remedy
-from pondera.explaining.report import MOST_TOLD, Report, in_words, tidy
+from pondera.base.tidy import as_columns
+from pondera.explaining.report import MOST_TOLD, Report, in_words
 from pondera.explaining.subsets import observations
 from pondera.inference.posterior import Posterior, marginals
 from pondera.lowering.observations import Observations
@@ -117,7 +118,7 @@ class Changes(Report, Mapping[str, Change]):
             for name, c in self.items()
             for state in c.after
         )
-        return tidy(
+        return as_columns(
             ["node", "verdict", "distance", "is_observed", "state", "before", "after"], rows
         )
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pondera.base import text
-from pondera.explaining.report import MOST_TOLD, Report, denoised, signed, tidy
+from pondera.base.tidy import as_columns
+from pondera.explaining.report import MOST_TOLD, Report, denoised, signed
 from pondera.explaining.subsets import Subsets, findings_of, observations
 from pondera.model import Evidence, Model
 
@@ -69,7 +70,7 @@ class Conflict(Report):
         return {**self._premises(), "measure": self.measure, "findings": each}
 
     def to_columns(self) -> dict[str, list[Any]]:
-        return tidy(["node", *Surprise._fields], ((n, *s) for n, s in self.findings.items()))
+        return as_columns(["node", *Surprise._fields], ((n, *s) for n, s in self.findings.items()))
 
     def titled(self) -> list[tuple[str, str]]:
         header = ["finding", "conflict", "P alone", "P given the others", "measure without it"]

@@ -14,8 +14,9 @@ from scipy.special import entr, rel_entr
 from pondera.base import progress, text
 from pondera.base.arrays import Floats
 from pondera.base.errors import UnknownName, remedy
+from pondera.base.tidy import as_columns
 from pondera.explaining.reasons import unobserved
-from pondera.explaining.report import Report, in_words, tidy
+from pondera.explaining.report import Report, in_words
 from pondera.explaining.subsets import observations
 from pondera.inference.posterior import marginals
 from pondera.lowering.observations import Observations
@@ -115,7 +116,9 @@ class Informativeness(Report, Mapping[str, float]):
         return {**self._premises(), **figures}
 
     def to_columns(self) -> dict[str, list[Any]]:
-        return tidy(["node", "bits", "share"], ((n, b, self.share(n)) for n, b in self.items()))
+        return as_columns(
+            ["node", "bits", "share"], ((n, b, self.share(n)) for n, b in self.items())
+        )
 
     def titled(self) -> list[tuple[str, str]]:
         rows = [

@@ -10,11 +10,12 @@ import numpy as np
 from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
+from pondera.base.tidy import as_columns
 from pondera.explaining.chains import Chains
 from pondera.explaining.changes import Changes
 from pondera.explaining.conflict import Conflict
 from pondera.explaining.link_words import high_state
-from pondera.explaining.report import MOST_TOLD, Report, as_json, denoised, in_words, signed, tidy
+from pondera.explaining.report import MOST_TOLD, Report, as_json, denoised, in_words, signed
 from pondera.explaining.subsets import Subsets, findings_of, observations
 from pondera.lowering.observations import Observations
 from pondera.lowering.standing import unconditioned
@@ -172,7 +173,7 @@ class Reasons(Report):
 
     def to_columns(self) -> dict[str, list[Any]]:
         rows = ((n, *w, self.conflict.findings[n].conflict) for n, w in self.weights.items())
-        return tidy(["node", *Weight._fields, "conflict"], rows)
+        return as_columns(["node", *Weight._fields, "conflict"], rows)
 
     def titled(self) -> list[tuple[str, str]]:
         parts = [(f"What the findings did to {self.subject}", self._shift_table())]

@@ -1,7 +1,7 @@
 """What the explanations of an answer share: their findings, and how figures are written."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
@@ -75,8 +75,3 @@ def in_words(things: Iterable[str]) -> str:
     if len(shown) > MOST_TOLD:
         shown = [*shown[:MOST_TOLD], f"{len(shown) - MOST_TOLD:,} more"]
     return series(shown)
-
-
-def tidy(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:
-    listed = list(rows)
-    return {field: [row[at] for row in listed] for at, field in enumerate(fields)}

@@ -17,6 +17,7 @@ from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import TooLarge, UnknownName
 from pondera.base.result import Result
+from pondera.base.tidy import as_columns
 from pondera.explaining.gaps import Gaps, Sign, added
 from pondera.explaining.influences import MOST_ROWS_SHOWN, checked_tolerance, snapshot_of
 from pondera.explaining.link_words import high_state, synergy_in_words
@@ -80,10 +81,7 @@ class Synergies(Result, Mapping[_Key, Synergy]):
     def to_columns(self) -> dict[str, list[Any]]:
         headings = "first", "first_high", "second", "second_high", "target", "target_high"
         rows = [(*_ends(one), one.state, one.sign, one.note) for one in self.values()]
-        return {
-            heading: [row[at] for row in rows]
-            for at, heading in enumerate((*headings, "state", "sign", "note"))
-        }
+        return as_columns((*headings, "state", "sign", "note"), rows)
 
     def __str__(self) -> str:
         if not self:

@@ -9,6 +9,7 @@ from typing import Any
 from pondera.base import text
 from pondera.base.errors import assignments
 from pondera.base.result import Result
+from pondera.base.tidy import as_columns
 from pondera.data.dataset import counted
 from pondera.fusion import wording
 from pondera.fusion.gaps import Disagreement, Gap
@@ -110,7 +111,7 @@ class Fusion(Result):
             (v.target, v.source, ", ".join(v.held_by), v.fate, v.share, None, None)
             for v in self.disputed
         ]
-        return {name: [row[at] for row in rows] for at, name in enumerate(_COLUMNS)}
+        return as_columns(_COLUMNS, rows)
 
     def __str__(self) -> str:
         return "\n\n".join(["\n".join(map(text.printable, self.summary())), *self.sections()])

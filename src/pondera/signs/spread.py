@@ -13,6 +13,7 @@ from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
 from pondera.base.text import columns, printable, probability
+from pondera.base.tidy import as_columns
 from pondera.model.names import finite_number
 from pondera.model.parameter import tail_of
 from pondera.signs.mixing import Mixing
@@ -148,7 +149,7 @@ class Spreads(FromDraws):
 
     def to_columns(self) -> dict[str, list[Any]]:
         rows = [(one.label, one.mean, *one.interval()) for one in self.parts]
-        return {heading: [row[at] for row in rows] for at, heading in enumerate(_HEADINGS)}
+        return as_columns(_HEADINGS, rows)
 
     def body(self) -> list[str]:
         return [table_of(self.parts)]

@@ -1,7 +1,7 @@
 """What the results of the sensitivity analyses have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,8 +91,3 @@ class OneAtATime(Analysis):
             shown = ", ".join(names[:_MOST_SKIPPED_SHOWN]) + f" and {more} more" * (more > 0)
             lines.append(f"Not varied ({why}): {shown}")
         return "\n".join(lines)
-
-
-def as_columns(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> dict[str, list[Any]]:
-    listed = list(rows)
-    return {heading: [row[at] for row in listed] for at, heading in enumerate(headings)}

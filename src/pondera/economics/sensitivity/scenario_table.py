@@ -11,12 +11,13 @@ from typing import Any, Unpack
 from pondera.base import text
 from pondera.base.errors import PonderaError
 from pondera.base.files import read_bytes
+from pondera.base.tidy import as_columns
 from pondera.decisions.options import Options, configured
 from pondera.decisions.solve import solve
 from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.cea import cea
 from pondera.economics.dominance import Standing
-from pondera.economics.sensitivity.analysis import Analysis, as_columns
+from pondera.economics.sensitivity.analysis import Analysis
 from pondera.economics.sensitivity.measure import price_of
 from pondera.economics.sensitivity.overlay import described, overlaid, own_options
 from pondera.formats.base import LARGEST_FILE, FormatError

@@ -7,9 +7,10 @@ from typing import Any, Unpack
 from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, listing
+from pondera.base.tidy import as_columns
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.sensitivity.analysis import OneAtATime, as_columns
+from pondera.economics.sensitivity.analysis import OneAtATime
 from pondera.economics.sensitivity.inputs import Ends, Input, selected
 from pondera.economics.sensitivity.measure import Compare, Outcome, Reading, measure_for
 from pondera.economics.sensitivity.sweep import Sweep, one_at_a_time

@@ -9,9 +9,10 @@ import numpy as np
 
 from pondera.base import text
 from pondera.base.arrays import Bools
+from pondera.base.tidy import as_columns
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.sensitivity.analysis import OneAtATime, as_columns
+from pondera.economics.sensitivity.analysis import OneAtATime
 from pondera.economics.sensitivity.inputs import Ends, Input, selected
 from pondera.economics.sensitivity.measure import (
     Compare,

@@ -5,9 +5,10 @@ from dataclasses import asdict, astuple, dataclass
 from typing import Any, Unpack
 
 from pondera.base import text
+from pondera.base.tidy import as_columns
 from pondera.decisions.options import Options, configured
 from pondera.economics.basis import MOST_STRATEGIES
-from pondera.economics.sensitivity.analysis import Analysis, as_columns
+from pondera.economics.sensitivity.analysis import Analysis
 from pondera.economics.sensitivity.inputs import Ends, Input, one_input
 from pondera.economics.sensitivity.measure import price_of
 from pondera.economics.sensitivity.search import Change, Contest, first_grid, refined
