@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from formats.random_models import models, networks, seeded
+from formats.random_models import networks, seeded
 from hypothesis import assume, given
 from scipy import stats
 
@@ -241,19 +241,6 @@ def test_a_network_comes_back_with_its_names_and_numbers(model):
     for one in model:
         for part in ("domain", "parents", "relation", "position", "comment", "title"):
             assert getattr(twin[one.name], part) == getattr(one, part)
-
-
-@seeded
-@given(models())
-def test_any_model_is_refused_or_keeps_its_chances(model):
-    try:
-        text = netica.write(model).text
-    except PonderaError:
-        return
-    for one in (twin := netica.read(text.encode())):
-        assert one.states == model[one.name].states
-        if one.states and one.relation:
-            np.testing.assert_allclose(twin.table(one.name), model.table(one.name))
 
 
 def test_control_characters_are_refused_as_the_file_would_not_open():

@@ -1,6 +1,9 @@
-"""What a format with perfect recall does with decisions that are not plainly so."""
+"""What formats of plain tables share, such as how they fit decisions to perfect recall."""
 
+import numpy as np
 import pytest
+from formats.random_models import models, seeded
+from hypothesis import given
 
 import pondera
 from pondera import Model, PonderaError
@@ -41,3 +44,16 @@ def test_a_limid_is_saved_only_if_it_forgets_nothing(guess, format):
 def test_a_markov_model_is_refused(format):
     with pytest.raises(PonderaError, match="no time slices"):
         format.write(Model(kind="mid"))
+
+
+@seeded
+@given(model=models())
+def test_any_model_is_refused_or_keeps_its_chances(format, model):
+    try:
+        text = format.write(model).text
+    except PonderaError:
+        return
+    for node in (twin := format.read(text.encode())):
+        assert node.states == model[node.name].states
+        if node.states and node.relation:
+            np.testing.assert_allclose(twin.table(node.name), model.table(node.name))

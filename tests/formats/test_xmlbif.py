@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import numpy as np
 import pytest
-from formats.random_models import models, networks, seeded
+from formats.random_models import networks, seeded
 from hypothesis import given
 
 import pondera
@@ -122,19 +121,6 @@ def test_a_fault_gives_its_line_and_cause(cause):
 def test_a_network_comes_back_whole(model):
     text, dropped = xmlbif.write(model)
     assert (read(text), dropped) == (model, ())
-
-
-@seeded
-@given(models())
-def test_any_model_is_refused_or_keeps_its_chances(model):
-    try:
-        text = xmlbif.write(model).text
-    except PonderaError:
-        return
-    for node in (twin := read(text)):
-        assert node.states == model[node.name].states
-        if node.states and node.relation:
-            np.testing.assert_allclose(twin.table(node.name), model.table(node.name))
 
 
 def test_what_is_dropped_is_named():

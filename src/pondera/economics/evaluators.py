@@ -123,10 +123,8 @@ def _without_repeats(draws: Draws) -> Draws:
 
 
 def _means(known: Observations, utilities: Sequence[Factor], count: int) -> Floats:
-    lowered, values = known.lowered, np.repeat(known.values[:, None], count, axis=1)
-    given = [] if lowered.draw is None else [lowered.draw]
-    values[given] = np.arange(count)
-    network = lowered.network.extended(utilities)
+    values, given = known.in_each_draw(count)
+    network = known.lowered.network.extended(utilities)
     out, possible = joint_by_row(network, values, given, [], bytes(known.roles), known.likelihoods)
     if not possible.all():
         raise ImpossibleEvidence("the findings have probability zero. Remove or change one.")

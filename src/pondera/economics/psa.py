@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from random import SystemRandom
 from typing import TYPE_CHECKING, Any, Unpack
 
 from pondera.base.errors import PonderaError, listing
@@ -12,7 +11,7 @@ from pondera.economics.comparison import Comparison
 from pondera.economics.sampling import draw_parameters
 from pondera.economics.simulation import Simulation
 from pondera.model import Model
-from pondera.model.names import whole_number
+from pondera.model.names import chosen_seed, whole_number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -44,7 +43,7 @@ def psa(
     replaces. By default `n` is its number of rows, and without it 10,000.
     """
     n = None if n is None else whole_number(n, "the number of draws", 2)
-    seed = SystemRandom().getrandbits(32) if seed is None else whole_number(seed, "the seed", 0)
+    seed = chosen_seed(seed)
     ready = configured(model, options)
     held = {name: ready.parameters[name].value for name in options.get("parameters") or ()}
     given = {} if draws_from is None else _given(ready, draws_from, n, set(held))

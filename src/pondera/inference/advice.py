@@ -7,8 +7,9 @@ from pondera.base.errors import PonderaError
 from pondera.inference.posterior import infer
 from pondera.model import Intervals, Kind, Model, Node, Role
 from pondera.model.expressions import Expression
-from pondera.model.relations import Function, Tree, Uniform
+from pondera.model.relations import Function, Uniform
 from pondera.model.relations.points import measured
+from pondera.model.relations.tree import leaves_of
 from pondera.model.relations.usage import is_unbounded, outcomes_of, values_of
 
 REAL_MASS = 0.01
@@ -61,6 +62,5 @@ def _open_ends(model: Model) -> dict[str, list[str]]:
 
 
 def _expressions(node: Node) -> Iterator[Expression]:
-    relation = node.relation
-    leaves = [leaf for leaf, _ in relation.leaves()] if isinstance(relation, Tree) else [relation]
+    leaves = leaves_of(node.relation)
     return (leaf.expression for leaf in leaves if isinstance(leaf, Function))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pondera.base.arrays import Floats
+from pondera.base.arrays import Codes, Floats
 from pondera.base.errors import ImpossibleEvidence, PonderaError, TooLarge, assignments, listing
 from pondera.engine.codes import (
     EVALUATE_SEPARATED,
@@ -85,6 +85,13 @@ class Observations:
     def states(self) -> dict[int, int]:
         """Return the state of each variable that is known."""
         return {v: int(self.values[v]) for v, role in enumerate(self.roles) if role & OBSERVED}
+
+    def in_each_draw(self, count: int) -> tuple[Codes, list[int]]:
+        """Return the values as a batch with a row for each draw, and the variables that differ."""
+        values = np.repeat(self.values[:, None], count, axis=1)
+        given = [] if self.lowered.draw is None else [self.lowered.draw]
+        values[given] = np.arange(count)
+        return values, given
 
     def given(self, states: Mapping[int, int], chosen: Collection[int] = ()) -> "Observations":
         """Return these findings and more. Open and `chosen` decisions are set, not observed."""

@@ -23,6 +23,7 @@ from pondera.model.formula import Balanced
 from pondera.model.relations import Family, Function, Tree
 from pondera.model.relations.base import CYCLE_LENGTH, SLICE, Column
 from pondera.model.relations.table import RESIDUE, TOLERANCE
+from pondera.model.relations.tree import leaves_of
 from pondera.model.timing import split
 
 _WORTH_ARRAYS = 24  # columns
@@ -67,10 +68,7 @@ class Declared:
         rules.require_finished(family)
         self.family, relation = family, family.node.relation
         self.is_timed = relation is not None and relation.is_timed
-        leaves = (
-            [leaf for leaf, _ in relation.leaves()] if isinstance(relation, Tree) else [relation]
-        )
-        self.is_binned = not family.is_numeric and Function in map(type, leaves)
+        self.is_binned = not family.is_numeric and Function in map(type, leaves_of(relation))
         self.forms: dict[tuple[Any, ...], _Form] = {}
         self.recent: dict[Configuration, _Pair] = {}  # a tunnel adds only a few in each slice
         numeric = [(at, p.name) for at, p in enumerate(family.parents) if not p.states]

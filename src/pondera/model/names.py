@@ -44,3 +44,10 @@ def whole_number(value: object, what: str, least: int) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         raise PonderaError(f"{what} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
+
+
+def chosen_seed(seed: object) -> int:
+    """Return the seed that was given, or else draw one that a result can report."""
+    from random import SystemRandom
+
+    return SystemRandom().getrandbits(32) if seed is None else whole_number(seed, "the seed", 0)

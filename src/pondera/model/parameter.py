@@ -8,6 +8,7 @@ import numpy as np
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError
+from pondera.model.expressions import Use
 from pondera.model.formula import RESERVED
 from pondera.model.names import checked_name, finite_number
 
@@ -135,6 +136,13 @@ class Parameter:
             object.__setattr__(self, "range", ends)
         if self.distribution is not None:
             self._check(self.distribution)
+
+    @property
+    def uses(self) -> list[Use]:
+        """The term for each component, or the one term for a plain number."""
+        if isinstance(self.value, tuple):
+            return [Use(self.name, at) for at in range(len(self.value))]
+        return [Use(self.name)]
 
     def _check(self, distribution: object) -> None:
         if not isinstance(distribution, Distribution):

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from pondera.base import progress
 from pondera.base.arrays import Floats
 from pondera.base.errors import ImpossibleEvidence
@@ -92,12 +90,10 @@ def by_draw(
     known: Observations, kept: Sequence[int], count: int, network: Network | None = None
 ) -> Floats:
     """Return the posterior of some variables as (cell, draw), and then that times any utility."""
-    lowered, values = known.lowered, np.repeat(known.values[:, None], count, axis=1)
-    given = [] if lowered.draw is None else [lowered.draw]
-    values[given] = np.arange(count)
+    values, given = known.in_each_draw(count)
     roles = bytes(known.roles)
     out, possible = joint_by_row(
-        network or lowered.network, values, given, kept, roles, known.likelihoods
+        network or known.lowered.network, values, given, kept, roles, known.likelihoods
     )
     if not possible.all():
         raise ImpossibleEvidence("the findings have probability zero in some draws. Change one.")

@@ -229,8 +229,7 @@ def _uses(model: Model, name: str) -> list[Use]:
 
 def _components(model: Model, name: str) -> list[Use]:
     require_known(name, model.parameters, "parameter")
-    value = model.parameters[name].value
-    return [Use(name, at) for at in range(len(value))] if isinstance(value, tuple) else [Use(name)]
+    return model.parameters[name].uses
 
 
 def _part(value: float | tuple[float, ...], use: Use) -> float:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pondera.base.errors import PonderaError
-from pondera.formats.base import FormatError, line_at, shortened
+from pondera.formats.base import FormatError, line_at
 from pondera.formats.bif.words import PROPERTY, QUOTED, key_and_value, listed, unquoted, up_to
-from pondera.formats.scanning import as_text
+from pondera.formats.scanning import Scanner, as_text
 from pondera.model import Labelled
 
 # After a colon, // is part of an address in a property.
@@ -25,7 +25,6 @@ _STATEMENT = re.compile(
 )
 _BODY = re.compile(rf"({up_to('{}')})(?P<end>\}};?)?")
 _MEMBER = re.compile(rf'{QUOTED}|\||[^\s,"|]+')
-_NEXT = re.compile(r"\s*+([^\n]*)")
 
 
 class States(NamedTuple):
@@ -72,13 +71,7 @@ class Blocks:
         return FormatError(cause, line_at(self.text, at))
 
     def unexpected(self, at: int, wanted: str) -> FormatError:
-        found = _NEXT.match(self.text, at)
-        assert found
-        if not found[1]:
-            cause = f"the file ends before {wanted}. It may be cut short: get a whole copy."
-            return self.error(cause, len(self.text.rstrip()))
-        cause = f"{shortened(found[1].rstrip())!r} cannot be read. Write {wanted} here."
-        return self.error(cause, found.start(1))
+        return Scanner(self.text, at).unexpected(wanted)
 
     def _read_block(self, opening: re.Match[str]) -> int:
         """Store the block that opens here, and return the offset of its end."""

@@ -23,6 +23,7 @@ from pondera.model.expressions import (
     state_numbers,
 )
 from pondera.model.relations import Family, Function, Sum
+from pondera.model.relations.points import measured
 
 MOST_CASES = 2000  # configurations of discrete parents that one formula tells apart
 
@@ -75,17 +76,12 @@ def _weighted(term: Expression) -> list[tuple[str, float]] | None:
 
 def _value(family: Family) -> Expression:
     relation = family.node.relation
-    if isinstance(relation, Function) and not _averages(relation.expression, family):
+    if isinstance(relation, Function) and not measured(relation.expression, family):
         return relation.expression
     discrete = [parent for parent in family.parents if parent.states]
     if prod([len(parent.states) for parent in discrete]) > MOST_CASES:
         raise Untranslatable
     return _by_cases(family, discrete, dict.fromkeys(family.node.parents))
-
-
-def _averages(term: Expression, family: Family) -> bool:
-    measured = {t.parent for t in term.terms() if isinstance(t, Parent) and not t.numbers}
-    return any(hasattr(parent.domain, "edges") for parent in family.only(measured).parents)
 
 
 def _by_cases(family: Family, open_: Sequence[Node], point: Mapping[str, int | None]) -> Expression:

@@ -18,6 +18,7 @@ from pondera.formats.tabular import WholeTables, first_case, note_details, with_
 from pondera.model import Intervals, Model, Node, Role
 from pondera.model.findings import Finding
 from pondera.model.relations import Function, Tree
+from pondera.model.relations.tree import leaves_of
 
 _KINDS = {Role.CHANCE: "NATURE", Role.DECISION: "DECISION", Role.UTILITY: "UTILITY"}
 _CONSTANT = {"kind": "CONSTANT", "discrete": "FALSE", "parents": "()"}
@@ -166,8 +167,7 @@ class _Writing:
 
 
 def _is_random(node: Node) -> bool:
-    relation = node.relation
-    leaves = [leaf for leaf, _ in relation.leaves()] if isinstance(relation, Tree) else [relation]
+    leaves = leaves_of(node.relation)
     return any(isinstance(leaf, Function) and leaf.expression.is_random for leaf in leaves)
 
 

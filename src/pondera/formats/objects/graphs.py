@@ -14,6 +14,7 @@ from pondera.formats.objects.attributes import (
 from pondera.formats.objects.handover import handing, library, require_type
 from pondera.formats.tables import plain_numbers
 from pondera.model import Model, Node, Role
+from pondera.model.findings import as_plain
 from pondera.model.relations.cells import table_of
 from pondera.model.rules import blaming
 
@@ -50,14 +51,10 @@ def _parts(model: Model) -> dict[str, Any]:
     return {
         **{key: getattr(model, key) for key in _PARTS},
         "kind": str(model.kind),
-        "cases": {name: _plain(case) for name, case in model.cases.items()},
+        "cases": {name: as_plain(case) for name, case in model.cases.items()},
         "parameters": list(model.parameters.values()),
         "criteria": list(model.criteria.values()),
     }
-
-
-def _plain(findings: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: dict(f) if isinstance(f, Mapping) else f for key, f in findings.items()}
 
 
 def _attributes(node: Node) -> dict[str, Any]:

@@ -78,11 +78,6 @@ def write_coefficients(
     add(regression, _TAGS[form], triangle, **({} if others else details_of(first)))
 
 
-def components(name: str, writing: Writing) -> list[Use]:
-    value = writing.model.parameters[name].value
-    return [Use(name, at) for at in range(len(value))] if isinstance(value, tuple) else [Use(name)]
-
-
 def _claimed(name: str, node: Node, writing: Writing) -> Parameter:
     """Return a parameter, once it is known that a file would draw it as the model does."""
     parameter = writing.model.parameters[name]

@@ -134,7 +134,7 @@ def _drawn(summands: Sequence[Summand], writing: Writing) -> list[Summand]:
         if isinstance(coefficient, Use):
             covariates.setdefault(coefficient, []).append(covariate)
     names = dict.fromkeys(use.parameter for use in covariates)
-    uses = [use for name in names for use in coefficients.components(name, writing)]
+    uses = [use for name in names for use in writing.model.parameters[name].uses]
     return [_merged(use, covariates.get(use, [Number(0.0)])) for use in uses]
 
 

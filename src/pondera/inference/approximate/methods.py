@@ -1,7 +1,7 @@
 """The methods that `infer` offers, and the options that each takes."""
 
 from pondera.base.errors import PonderaError, remedy
-from pondera.model.names import whole_number
+from pondera.model.names import chosen_seed, whole_number
 
 SAMPLERS = ("weighting", "importance")
 METHODS = ("exact", *SAMPLERS, "loopy", "discretise")
@@ -29,10 +29,7 @@ def checked(method: str, samples: int | None, seed: int | None) -> tuple[int | N
 
 def settled(samples: int | None, seed: int | None) -> tuple[int, int]:
     """Check a sampler's options. A seed that was not given is drawn."""
-    from random import SystemRandom
-
     count = USUAL_SAMPLES if samples is None else whole_number(samples, "the number of samples", 1)
     if count > MOST_SAMPLES:
         raise PonderaError(f"the number of samples must be {MOST_SAMPLES:,} at most. Draw fewer.")
-    seed = SystemRandom().getrandbits(32) if seed is None else whole_number(seed, "the seed", 0)
-    return count, seed
+    return count, chosen_seed(seed)

@@ -24,6 +24,7 @@ from pondera.model.findings import as_evidence
 from pondera.model.names import whole_number
 from pondera.model.relations import Family, Function, Relation, Table, Tree, Uniform
 from pondera.model.relations.points import USUAL_POINTS
+from pondera.model.relations.tree import leaves_of
 from pondera.model.span import Span
 
 Bins = int | Intervals | None
@@ -112,16 +113,7 @@ def with_bins(model: Model, domains: Mapping[str, Intervals], *, keeps_forms: bo
         node = replace(nodes[name], points=nodes[name].points or _points(nodes[name], parents))
         binned = family._replace(node=node, parents=parents, numbers=frozenset())
         nodes[name] = replace(node, relation=_relation(family, binned, keeps_forms))
-    return Model(
-        model.name,
-        nodes.values(),
-        kind=model.kind,
-        parameters=model.parameters.values(),
-        criteria=model.criteria.values(),
-        cases=model.cases,
-        comment=model.comment,
-        properties=model.properties,
-    )
+    return model.flattened().remade(nodes.values())
 
 
 def _relation(family: Family, binned: Family, keeps_forms: bool) -> Relation:
@@ -185,8 +177,8 @@ def _forks(node: Node) -> Iterator[tuple[str, float]]:
 
 
 def _comparisons(model: Model, node: Node) -> Iterator[tuple[str, float]]:
-    leaves = node.relation.leaves() if isinstance(node.relation, Tree) else [(node.relation, {})]
-    terms = (t for leaf, _ in leaves if isinstance(leaf, Function) for t in leaf.expression.terms())
+    leaves = leaves_of(node.relation)
+    terms = (t for leaf in leaves if isinstance(leaf, Function) for t in leaf.expression.terms())
     for term in (t for t in terms if isinstance(t, Apply) and t.operation in _COMPARISONS):
         for one, other in (term.operands, term.operands[::-1]):
             if isinstance(one, Parent) and not other.parents and not other.is_random:

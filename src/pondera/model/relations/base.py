@@ -157,8 +157,7 @@ class Relation(Recipe):
         The arrays broadcast against each other, and their first axis is the draw.
         """
         table = self.tabulate(family)
-        draws = np.arange(len(table)).reshape(-1, *[1] * (parents[0].ndim - 1 if parents else 0))
-        return np.asarray(table[(draws, *parents)])
+        return np.asarray(table[(each_draw(table, parents), *parents)])
 
     @abstractmethod
     def column(self, family: Family, point: Point) -> Column:
@@ -200,3 +199,8 @@ class Relation(Recipe):
     def operands(self, family: Family) -> Collection[str]:
         """Return the parents whose values its cells may compute with."""
         return {*self.parents, *(parent.name for parent in self.within(family).parents)}
+
+
+def each_draw(table: Floats, parents: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Return an index of a table's draws that broadcasts against its parents' states."""
+    return np.arange(len(table)).reshape(-1, *[1] * (parents[0].ndim - 1 if parents else 0))

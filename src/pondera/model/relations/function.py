@@ -16,7 +16,7 @@ from pondera.model.expressions.evaluation import NOT_FINITE, Given
 from pondera.model.node import Axis
 from pondera.model.parameter import Draws
 from pondera.model.relations import usage
-from pondera.model.relations.base import Column, Family, Point, Renaming
+from pondera.model.relations.base import Column, Family, Point, Renaming, each_draw
 from pondera.model.relations.computed import Computed
 from pondera.model.relations.deferred import deferred_column
 from pondera.model.relations.plain import whole_shape
@@ -107,7 +107,7 @@ class Function(Computed):
         if not all(parent.states for parent in used.parents):
             return self._worked_out(family, parents)
         table = self._table(used)
-        draws = np.arange(len(table)).reshape(-1, *[1] * (parents[0].ndim - 1 if parents else 0))
+        draws = each_draw(table, parents)
         return np.asarray(table[(draws, *(values for p, values in pairs if p in used.parents))])
 
     def tabulate(self, family: Family) -> Floats:

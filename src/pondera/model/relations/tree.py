@@ -229,6 +229,13 @@ def require_shallow(depth: int) -> int:
     return depth
 
 
+def leaves_of(relation: Relation | None) -> list[Relation]:
+    """Return the relations at the ends of a tree, or any other relation alone."""
+    if isinstance(relation, Tree):
+        return [leaf for leaf, _ in relation.leaves()]
+    return [] if relation is None else [relation]
+
+
 def _chosen(
     number: Expression, spans: Sequence[Span], cells: Sequence[float | Expression]
 ) -> Expression:
