@@ -12,7 +12,7 @@ from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, remedy
 from pondera.base.result import Result
-from pondera.model.elicitation_laws import LAWS, Law, Stated
+from pondera.model.elicitation.laws import LAWS, Law, Stated
 from pondera.model.names import finite_number
 
 FAMILIES = tuple(LAWS)
