@@ -169,15 +169,14 @@ def write_variable(group: Element, node: Node, writing: Writing) -> None:
         add(element, "AlwaysObserved")
     if node.unit:
         add(element, "Unit", node.unit)
-    is_number = node.is_number
-    if is_number and (node.precision or 0) <= 0:
+    if node.is_number and (node.precision or 0) <= 0:
         add(element, "Precision", spelled(_FINE))
     elif node.precision is not None:
         add(element, "Precision", spelled(node.precision))
     if node.criterion is not None:
         add(element, "Criterion", name=node.criterion)
     _write_domain(element, node.domain)
-    if isinstance(node.domain, Numeric) and is_number:
+    if isinstance(node.domain, Numeric) and node.is_number:
         write_span(element, node.domain.span or _EVERY_NUMBER)
 
 
