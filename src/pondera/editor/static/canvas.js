@@ -5,7 +5,7 @@ const pondera = (() => {
   const TOOL_KEYS = { v: "select", c: "chance", d: "decision", u: "utility", l: "link", n: "join" };
   const SHORTCUTS = { z: "undo", Z: "redo", y: "redo", c: "copy", x: "cut", v: "paste", a: "select_all" };
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-  const SLOP = 4, MARGIN = 70, PATIENCE = 20000;
+  const SLOP = 4, MARGIN = 70, SMALLEST = 0.01, PATIENCE = 20000;
   const parts = new Map(), nodes = new Map();
   const view = { x: 0, y: 0, scale: 1 };
   let owners = new Map();  // the instance in whose box each card lies
@@ -52,16 +52,20 @@ const pondera = (() => {
     const box = (boxes.firstChild ? world : cards).getBBox();
     const across = (host.clientWidth - 2 * MARGIN) / box.width;
     const down = (host.clientHeight - 2 * MARGIN) / box.height;
-    lookAt(box.x + box.width / 2, box.y + box.height / 2, Math.min(1.15, across, down));
+    const scale = Math.min(1.15, across, down);
+    if (scale >= SMALLEST) return lookAt(box.x + box.width / 2, box.y + box.height / 2, scale);
+    const { x, y } = centre(nodes.keys().next().value); // the whole would be too small to see
+    lookAt(x, y, 0.5);
   }
 
   function zoom(factor, x = host.clientWidth / 2, y = host.clientHeight / 2) {
-    const scale = Math.min(4, Math.max(0.01, view.scale * factor)), by = scale / view.scale;
+    const scale = Math.min(4, Math.max(SMALLEST, view.scale * factor)), by = scale / view.scale;
     Object.assign(view, { scale, x: x - (x - view.x) * by, y: y - (y - view.y) * by });
     look();
   }
 
   function show(changed, gone, spread, within) {
+    use(tool); // which shows the tools. Any later, and every part would be styled twice.
     owners = new Map(Object.entries(within));
     for (const key of [...gone, ...Object.keys(changed)]) {
       nodes.delete(parts.get(key)?.dataset.node);
@@ -90,7 +94,6 @@ const pondera = (() => {
     if (mustFit || `${spread}` !== `${stretch}`) fit();
     [stretch, mustFit] = [spread, false];
     host.classList.toggle("empty", !nodes.size);
-    use(tool); // which also shows the tools, now that they work
   }
 
   function select(names, link) {
