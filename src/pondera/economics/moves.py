@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from pondera.decisions.markov import Setting
@@ -81,6 +82,9 @@ class _Noting(Columns):
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting.model, ())
         self.reach, self._terms = Reach([], []), setting.terms
+        self._seen = defaultdict[object, set[object]](
+            set
+        )  # a tunnel repeats most of the last slice
 
     def of(
         self,
@@ -94,7 +98,9 @@ class _Noting(Columns):
         if _is_chance(instance):
             declared = self.declared(instance)
             time = 1.0 if instance.time is None else float(instance.time)
-            for given in configurations:
+            seen = self._seen[declared, declared.is_timed and time]
+            for given in filterfalse(seen.__contains__, configurations):
+                seen.add(given)
                 form, inputs = declared.forms[declared.branches(given)], (*given, time)
                 cells = form.cells.given(tuple(inputs[place] for place in form.cells.inputs))
                 chances = zip(form.states, map(base_of, cells), strict=True)
