@@ -329,3 +329,27 @@ def test_a_monthly_model_by_sex_with_a_tunnel_matches_a_plain_loop():
 
     expected = [0.4 * by_loop(hr, 1) + 0.6 * by_loop(hr, 0.5) for hr in (1, 0.6)]
     assert totals(c.build()) == approx(np.array(expected), rel=1e-12)
+
+
+def priced(**keys):
+    """Three cycles alive from age 0, at a price that is 100 if its key is 10 or more, else 1."""
+    c = small(age=0)
+    c.absorbing("alive", "dead")
+    for name, at in keys.items():
+        c.table(name, [0, 10], [1, 100], at=at)
+    c.reward("care", "cost", per_cycle={"alive": "price"})
+    return c
+
+
+def test_a_key_that_is_spelt_like_a_clock_may_have_no_other_meaning():
+    c = priced(price="Age")
+    assert totals(c.build())[0, 0] == approx(3)
+    c.define(Age="age + 10")
+    with pytest.raises(PonderaError, match="'Age' may be yours or the clock"):
+        c.build()
+
+
+@pytest.mark.parametrize("keys", [{"price": "price"}, {"price": "2 * band", "band": "age"}])
+def test_a_key_uses_only_earlier_lookups(keys):
+    with pytest.raises(PonderaError, match=r"look-up 'price': its key uses .* come before it"):
+        priced(**keys).build()

@@ -80,11 +80,11 @@ class _Assembly:
 
     def _lookup_keys(self) -> dict[tuple[str, int], Expression]:
         keys = {}
-        for name, lookup in reversed(self.parts.lookups.items()):  # a key may use an earlier one
+        for name in reversed(self.parts.lookups):  # a key may use an earlier one
             for time in 0, 1:
                 for state in tuple(self.scope.users.get(lookup_node(name, time), ())):
                     with about(f"look-up {name!r}", "lookups", name):
-                        keys[name, time] = self.scope.cell(lookup.at, state, time)
+                        keys[name, time] = self.scope.key(name, state, time)
         return dict(reversed(keys.items()))
 
     def _add_front(self) -> None:

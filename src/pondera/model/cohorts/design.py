@@ -1,6 +1,6 @@
 """A state-transition model in its author's terms."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pondera.base.errors import PonderaError, UnknownName, remedy
@@ -73,7 +73,6 @@ class Design:
         until: float | None = None,
     ) -> None:
         """Let `name` stand for the value whose key is the last not above the expression `at`."""
-        at = at.lower() if at.lower() in CLOCKS else at  # as a heading may have it
         with about(f"look-up {name!r}"):
             self._parts.lookups[self._new(name)] = Lookup(list(keys), list(values), at, until)
 
@@ -222,10 +221,8 @@ class Design:
         return given
 
     def _new(self, name: str) -> str:
-        parts = self._parts
-        taken: Iterable[Any] = (parts.settings, parts.definitions, parts.lookups, parts.chances)
         if not name.isidentifier() or name in (*KEYWORDS, REST):
             raise PonderaError(f"{name!r} cannot stand in an expression. Use one plain word.")
-        if any(name in names for names in (*taken, CLOCKS, self._head.parameters)):
+        if name in CLOCKS or name in self._head.parameters or self._parts.defines(name):
             raise PonderaError(f"{name!r} already has a meaning. Choose another name.")
         return name

@@ -41,6 +41,12 @@ class Parts:
     shares: Row = field(default_factory=dict)
     rewards: dict[str, Reward] = field(default_factory=dict)
 
+    def defines(self, name: str) -> bool:
+        """Say whether its author has given a name a meaning, other than as a parameter."""
+        return any(
+            name in own for own in (self.settings, self.definitions, self.lookups, self.chances)
+        )
+
     @property
     def rewards_moves(self) -> bool:
         return any(len(key) == 2 for reward in self.rewards.values() for key in reward.cells)

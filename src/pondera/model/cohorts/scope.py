@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import nullcontext
+from itertools import dropwhile
 
 from pondera.base.errors import PonderaError, remedy
 from pondera.model.cohorts.conversions import Amount, written_out
@@ -60,6 +61,24 @@ class Scope:
                 )
             self.users[parent].add(state or "")
         return term
+
+    def key(self, lookup: str, state: str, time: int) -> Expression:
+        """Return where a look-up is read. A clock may be spelt as in a heading, like "Age"."""
+        parts, at = self._parts, self._parts.lookups[lookup].at
+        if isinstance(at, str) and (clock := at.lower()) in CLOCKS and at != clock:
+            if at in self._parameters or parts.defines(at):
+                raise PonderaError(
+                    f"its key {at!r} may be yours or the clock. Give it at={clock!r} for the "
+                    "clock, or else rename yours."
+                )
+            at = clock
+        key = self.cell(at, state, time)
+        for later in dropwhile(lookup.__ne__, parts.lookups):
+            if lookup_node(later, time) in key.parents:
+                raise PonderaError(
+                    f"its key uses {later!r}. Use only look-ups that come before it."
+                )
+        return key
 
     def base_value(self, amount: Amount) -> float | None:
         """Return an amount at the base values, unless it depends on more than parameters."""
