@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 import peers
-from harness import from_cold, repeated, timed
+from apart import timed_apart
+from harness import from_cold
 from tables import Ratios, Table, Target, at_least, at_most, figure, in_proportion, ms
 
 import pondera
 
 SHOWN = 5
+PIGS_CAP, RANDOM_CAP = 60, 10  # seconds
 
 
 def pigs(months, kind):
@@ -58,10 +60,11 @@ def random_diagram(rng, nodes):
     return model
 
 
-def beside_agrum(table, case, model):
+def beside_agrum(table, case, model, cap):
     ours, best = from_cold(pondera.solve, model)
     diagram = peers.agrum_diagram(model)
-    seconds, theirs = repeated(partial(timed, peers.agrum_utility, diagram, [*best.policies]), 5)
+    outcome = timed_apart(partial(peers.agrum_utility, diagram, [*best.policies]), cap, 5)
+    seconds, theirs = outcome or (None, best.utility)
     # pyAgrum sometimes stops short of the optimum, so our strategy is also scored on its own.
     if abs(best.infer().utility - best.utility) > 1e-8 or theirs > best.utility + 1e-6:
         raise SystemExit(f"{case}: we claim {best.utility}, and pyAgrum {theirs}.")
@@ -75,15 +78,17 @@ def influence(run):
 
     Each `solve` starts with nothing lowered or planned. Building the model is timed on neither
     side. Where pyAgrum's strategy is worth less than ours, a separate query confirms our value.
+    It is stopped after {PIGS_CAP} s on the pigs, and after {RANDOM_CAP} s on a random diagram.
     """
     table, rng = Ratios("diagram", "pyAgrum"), np.random.default_rng(run.seed)
     for months, goal in (8, 10), (12, 100):
         case = f"pigs with no forgetting, {months} months"
-        ratio = beside_agrum(table, case, pigs(months, "influence-diagram"))
+        ratio = beside_agrum(table, case, pigs(months, "influence-diagram"), PIGS_CAP)
         yield at_least(case, ratio, goal, "pyAgrum")
     ratios = {}
     for at, nodes in enumerate((30, 30, 60, 60, 100, 100, 200, 200), 1):
-        ratios |= beside_agrum(table, f"random no. {at}, {nodes} nodes", random_diagram(rng, nodes))
+        model = random_diagram(rng, nodes)
+        ratios |= beside_agrum(table, f"random no. {at}, {nodes} nodes", model, RANDOM_CAP)
     yield table
     yield at_least("random influence diagrams", ratios, 2, "pyAgrum")
 

@@ -4,7 +4,7 @@ import numpy as np
 import peers
 import polars as pl
 import pyagrum as gum
-from harness import agree, timed
+from harness import agree, repeated, timed
 from tables import Ratios
 
 import pondera
@@ -25,9 +25,7 @@ def em(run):
     iterations scaled up from fewer rows.
     """
     table = Ratios("network, rows", "pyAgrum")
-    small = run.network(SMALL)
-    _ours(small, _written(small, SMALL_ROWS))  # loads the kernels
-    table.add(f"{SMALL}, {SMALL_ROWS:,}", *_to_convergence(small))
+    table.add(f"{SMALL}, {SMALL_ROWS:,}", *_to_convergence(run.network(SMALL)))
     for network in run.networks(*NETWORKS):
         for_a_row = _one_iteration(network)
         for rows in ROWS:
@@ -72,7 +70,7 @@ def _ours(network, path):
     model = network.model.copy()
     for node in network.model:
         model.set_relation(node.name, None)
-    return timed(pondera.estimate, model, path)
+    return repeated(lambda: timed(pondera.estimate, model, path), 3)
 
 
 def _theirs(network, path, iterations):

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numba.core import event
 
 import pondera
 from pondera.engine import planner
@@ -85,10 +86,17 @@ def timed(work, *arguments):
 
 
 def repeated(measure, repeats):
-    """Return the median seconds and the result of a measurement, repeated while there is time."""
-    runs, deadline = [], time.perf_counter() + REPEAT_SECONDS
-    while not runs or (len(runs) < repeats and time.perf_counter() < deadline):
-        runs.append(measure())
+    """Return the median seconds and the result of a measurement, repeated while there is time.
+
+    A run in which Numba compiled or loaded a kernel does not count.
+    """
+    runs, spent = [], 0
+    while len(runs) < repeats and spent < REPEAT_SECONDS:
+        with event.install_recorder("numba:compiler_lock") as compiling:
+            seconds, run = timed(measure)
+        if not compiling.buffer:
+            runs.append(run)
+            spent += seconds
     return statistics.median(seconds for seconds, _ in runs), runs[-1][1]
 
 

@@ -75,7 +75,6 @@ def instances(run):
     table = Table("job", f"{COUNT} instances, ms", f"{10 * COUNT:,}, ms", "as long")
     growths = {}
     for name, job in JOBS.items():
-        job(COUNT)()  # loads the kernels
         few, many = (repeated(partial(on_a_fresh_model, job, n), 3)[0] for n in (COUNT, 10 * COUNT))
         growths[name] = many / few
         table.add(name, ms(few), ms(many), times(many / few))

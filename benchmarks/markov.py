@@ -93,12 +93,13 @@ def mids(run):
     uncertain parameter. Both are first runs.
     """
     table, seconds = Table("file", "`cea`, ms", "`psa`, ms"), {}
+    psa_of = partial(pondera.psa, n=DRAWS, seed=run.seed)
     for path in sorted(run.corpus.glob("pgmx/*.pgmx")):
         if b'type="MID"' in path.read_bytes()[:2000]:
-            model = pondera.load(path)
-            seconds[path.stem] = first_run(_printed_cea, partial(pondera.load, path))
+            model = (opened := partial(pondera.load, path))()
+            seconds[path.stem] = first_run(_printed_cea, opened)
             is_uncertain = any(parameter.distribution for parameter in model.parameters.values())
-            drawing = timed(pondera.psa, model, DRAWS)[0] if is_uncertain else None
+            drawing = first_run(psa_of, opened, 1) if is_uncertain else None
             table.add(path.stem, ms(seconds[path.stem]), ms(drawing))
     yield table
     yield at_most("`cea` of every MID, Cochlear and HPV among them", seconds, 10, " s")

@@ -50,8 +50,6 @@ def search(run):
     """
     table = Table("network, rows", "`hc`, ms", "ratio", "`pc`, ms", "ratio", "default, ms", "ratio")
     climbing, testing = {}, {}
-    for method in "hc", "pc", "order":  # loads the kernels
-        pondera.learn(run.network("child").cases(ROWS[0]), method=method)
     for network in run.networks(*NETWORKS):
         for count in ROWS:
             frame, case = (
