@@ -20,9 +20,9 @@ from pathlib import Path
 from xml.parsers.expat import ExpatError, ParserCreate
 
 import pondera
-from pondera import formats
 from pondera.examples import names, short_text
 from pondera.formats import cases
+from pondera.formats.saving import encoded
 from pondera.loading import decoded
 from pondera.model.expressions.operations import FUNCTIONS
 from pondera.model.expressions.signatures import SIGNATURES
@@ -55,11 +55,11 @@ def read_model(suffix, data):
     model = decoded(data, Path(f"fuzzed{suffix}"), BESIDE.get)
     model.problems()
     require_kept(model)
-    formats.encoded(model, Path(f"again{suffix}"))
+    encoded(model, Path(f"again{suffix}"))
 
 
 def require_kept(model):
-    text, _ = formats.encoded(model, Path("again.toml"))
+    text, _ = encoded(model, Path("again.toml"))
     try:
         assert decoded(text, Path("again.toml")) == model
     except pondera.PonderaError as error:
@@ -108,7 +108,7 @@ def seeds(target, folders):
         found += [*written, *(text.encode() for text in map(short_text, names()) if text)]
     for name in names():
         with suppress(pondera.PonderaError):
-            found.append(formats.encoded(pondera.example(name), Path(f"seed{target}"))[0])
+            found.append(encoded(pondera.example(name), Path(f"seed{target}"))[0])
     return [data for data in found if 0 < len(data) <= LARGEST_SEED]
 
 

@@ -47,7 +47,6 @@ if TYPE_CHECKING:
     from pondera.explaining.reasons import explain as explain
     from pondera.explaining.synergies import synergies as synergies
     from pondera.explaining.teaching import steps as steps
-    from pondera.formats import save as save
     from pondera.formats.cases import load_cases as load_cases
     from pondera.formats.cases import save_cases as save_cases
     from pondera.formats.objects import from_networkx as from_networkx
@@ -56,6 +55,7 @@ if TYPE_CHECKING:
     from pondera.formats.objects import to_networkx as to_networkx
     from pondera.formats.objects import to_pgmpy as to_pgmpy
     from pondera.formats.objects import to_pyagrum as to_pyagrum
+    from pondera.formats.saving import save as save
     from pondera.fusion.fusing import fuse as fuse
     from pondera.inference.continuous.discretising import discretise as discretise
     from pondera.inference.explanation import mpe as mpe
@@ -139,7 +139,6 @@ _EXPORTS = {
     "explaining.influences": ("influences",),
     "explaining.propagation": ("propagate",),
     "explaining.synergies": ("synergies",),
-    "formats": ("save",),
     "formats.cases": ("load_cases", "save_cases"),
     "formats.objects": (
         "from_networkx",
@@ -149,6 +148,7 @@ _EXPORTS = {
         "to_pgmpy",
         "to_pyagrum",
     ),
+    "formats.saving": ("save",),
     "fusion.fusing": ("fuse",),
     "inference.continuous.discretising": ("discretise",),
     "inference.explanation": ("mpe",),

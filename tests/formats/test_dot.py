@@ -7,7 +7,7 @@ from formats.random_models import AWKWARD
 from lxml import etree
 
 import pondera
-from pondera.formats import encoded
+from pondera.formats.saving import encoded
 
 
 def dot_of(model):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import pondera
-from pondera import formats
+from pondera.formats import packing, saving
 from pondera.loading import decoded
 
 
@@ -32,7 +32,7 @@ def spanish():
 @pytest.mark.parametrize("suffix", [".bif", ".net", ".elv", ".dne", ".xdsl", ".pgmx", ".xml"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_again_on_windows_means_the_same(tmp_path, suffix, encoding):
-    text = formats.encoded(spanish(), path := tmp_path / f"Mi año{suffix.upper()}")[0].decode()
+    text = saving.encoded(spanish(), path := tmp_path / f"Mi año{suffix.upper()}")[0].decode()
     if encoding != "utf-16":
         text = "\n" + text.replace("UTF-8", "windows-1252" if encoding == "cp1252" else "UTF-8")
     path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
@@ -42,13 +42,13 @@ def test_a_file_saved_again_on_windows_means_the_same(tmp_path, suffix, encoding
 
 
 def test_utf_16_that_is_cut_short_is_refused(tmp_path):
-    text = formats.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
+    text = saving.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
     with pytest.raises(pondera.PonderaError, match="cut short"):
         decoded(text.encode("utf-16")[:-1], path)
 
 
 def test_an_accent_that_is_encoded_in_two_ways_is_named(tmp_path):
-    text = formats.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
+    text = saving.encoded(spanish(), path := tmp_path / "a.bif")[0].decode()
     with pytest.raises(pondera.PonderaError, match="accents are encoded otherwise"):
         decoded(text.replace("sí", "si\u0301", 1).encode(), path)
 
@@ -86,7 +86,7 @@ def test_a_missing_file_is_a_users_error(tmp_path):
 
 def test_the_size_limit_holds_for_packed_files_and_for_saving(tmp_path, asia, monkeypatch):
     pondera.save(asia, tmp_path / "a.toml.gz")
-    for module in formats, formats.packing:
+    for module in saving, packing:
         monkeypatch.setattr(module, "LARGEST_FILE", 1000)
     with pytest.raises(pondera.PonderaError, match="unpacks to more than"):
         pondera.load(tmp_path / "a.toml.gz")

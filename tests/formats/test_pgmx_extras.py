@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 import pondera
-from pondera.formats import encoded
+from pondera.formats.saving import encoded
 from pondera.loading import decoded
 
 FILE = """<ProbModelXML formatVersion="0.2.0"><ProbNet type="BayesianNetwork">

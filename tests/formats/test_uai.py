@@ -8,8 +8,8 @@ import pytest
 from chain_oracle import random_chain
 
 import pondera
-from pondera.formats import encoded
 from pondera.formats.cases import add_cases, encoded_cases
+from pondera.formats.saving import encoded
 from pondera.inference.partition import log_partition
 from pondera.loading import decoded
 from pondera.model import Kind

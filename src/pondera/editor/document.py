@@ -12,9 +12,10 @@ from typing import TypeAlias
 from pondera.base.errors import PonderaError, PonderaWarning
 from pondera.base.files import read_bytes, replacing
 from pondera.editor.folder import Folder
-from pondera.formats import encoded, format_of, require_replaceable
+from pondera.formats import format_of
 from pondera.formats.base import LARGEST_FILE, Beside
 from pondera.formats.beside import nothing_beside
+from pondera.formats.saving import encoded, require_replaceable
 from pondera.loading import decoded
 from pondera.model import Model
 from pondera.views.canvas import place_all, uncover

@@ -13,8 +13,9 @@ from pondera.editor.document import Document, WouldOverwrite, opened
 from pondera.editor.folder import ENDINGS, OPENABLE
 from pondera.editor.query import unasked
 from pondera.editor.workspace import Workspace
-from pondera.formats import WRITE_ONLY, encoded, short_form, without_files
+from pondera.formats import WRITE_ONLY
 from pondera.formats.base import LARGEST_FILE
+from pondera.formats.saving import encoded, short_form, without_files
 from pondera.views.network import network_drawing
 
 

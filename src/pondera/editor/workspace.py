@@ -14,7 +14,8 @@ from pondera.base.files import replacing
 from pondera.editor.class_document import ClassDocument
 from pondera.editor.document import Document
 from pondera.editor.folder import Folder
-from pondera.formats import native, without_files
+from pondera.formats import native
+from pondera.formats.saving import without_files
 from pondera.model import Model
 
 _HOME, _RECENT, _MOST_RECENT = ".pondera", "recent.json", 10

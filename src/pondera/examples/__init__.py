@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pondera.base.errors import UnknownName, remedy
 from pondera.base.files import replacing
-from pondera.formats import require_replaceable, save, short_form, without_files
+from pondera.formats.saving import require_replaceable, save, short_form, without_files
 from pondera.loading import load
 from pondera.model import Model
 

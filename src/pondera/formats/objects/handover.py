@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import Any
 
 from pondera.base.errors import PonderaError, PonderaWarning, listing
-from pondera.formats import require_directed
 from pondera.formats.losses import STATEMENTS, Losses
+from pondera.formats.saving import require_directed
 from pondera.formats.simplifying import require_unconditioned
 from pondera.formats.tables import plain_numbers, require_writable
 from pondera.model import Kind, Model

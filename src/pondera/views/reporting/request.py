@@ -9,8 +9,8 @@ import numpy as np
 from pondera.base.errors import PonderaError, listing
 from pondera.decisions.options import Options, configured
 from pondera.explaining.trials import is_continuous
-from pondera.formats import without_files
 from pondera.formats.native.writer import write
+from pondera.formats.saving import without_files
 from pondera.model import Kind, Model, Role
 from pondera.model.blanks import left_to_draw
 
