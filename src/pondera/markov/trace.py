@@ -10,10 +10,9 @@ node, what is tallied travels on with the cohort, in rows of its own.
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, repeat
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -24,12 +23,13 @@ from pondera.base.errors import ImpossibleEvidence, assignments
 from pondera.engine.sweep import TALLY
 from pondera.markov.columns import Columns
 from pondera.markov.faults import Configuration, never
-from pondera.markov.frames import Frame, Frames, Grouping, Move, Outcomes, Places
+from pondera.markov.frames import Frame, Frames, Grouping, Move, Places
 from pondera.markov.lumping import lumped
 from pondera.markov.order import in_order
+from pondera.markov.outcomes import Coded, coded, gathered, numbered
 from pondera.markov.program import Program, Step
 from pondera.markov.scattered import without_zeros
-from pondera.markov.tape import Value, base_of, identity
+from pondera.markov.tape import Value, identity
 from pondera.markov.unrolling import Instance, Unrolling
 from pondera.model import Evidence, Finding, Node, Role
 
@@ -44,15 +44,6 @@ class Trace(NamedTuple):
 
     program: Program
     scenarios: list[Configuration]
-
-
-class _Outcomes(NamedTuple):
-    """What each configuration of a node's parents can lead to."""
-
-    codes: Outcomes
-    values: tuple[Any, ...]  # by code: the position of a state, or a number
-    cells: list[tuple[Value, int]]  # the weight of each outcome in turn, as a step takes it
-    certain: tuple[int, ...] | None  # the one code of each configuration, if all weights are 1
 
 
 @contextmanager
@@ -118,7 +109,7 @@ class Cohort:
         self.values: dict[str, tuple[Any, ...]] = {_CHANNEL: (0,)}  # by code
         self.scenarios: list[Configuration] | None = None
         self.steps: list[Step] = []
-        self._outcomes: dict[tuple[Any, ...], _Outcomes] = {}
+        self._outcomes: dict[tuple[Any, ...], Coded] = {}
         self._tallies: dict[tuple[Any, ...], tuple[Move, list[tuple[Value, int]]]] = {}
 
     def meet(self, instance: Instance, finding: Finding | None) -> None:
@@ -151,7 +142,7 @@ class Cohort:
             [(channel, 1.0), *((at, times(v, scale)) for v, at in cells(value) if not channel)]
             for value, channel in self._configurations([name, _CHANNEL], grouping)
         ]
-        self._extend(_CHANNEL, grouping, _gathered(ways))
+        self._extend(_CHANNEL, grouping, gathered(ways))
 
     def settle(self) -> None:
         """Fix the scenarios, now that all that they rest on is known, and add up what waited."""
@@ -159,7 +150,7 @@ class Cohort:
         self._add_up(_CHANNEL, lambda channel: [(1.0, channel)], None, 1.0)
         self.uses[_CHANNEL], grouping = 0, self.grouped([_CHANNEL])
         ways = [[] if c else [(0, 1.0)] for (c,) in self._configurations([_CHANNEL], grouping)]
-        self._extend(_CHANNEL, grouping, _gathered(ways))
+        self._extend(_CHANNEL, grouping, gathered(ways))
 
     def finished(self, outputs: int) -> Trace:
         assert self.scenarios is not None
@@ -182,14 +173,14 @@ class Cohort:
 
     def _outcomes_of(
         self, instance: Instance, grouping: Grouping, finding: Finding | None
-    ) -> _Outcomes:
+    ) -> Coded:
         here = self.live, self.frame.rows, grouping.first
         strategy = partial(_strategy, self.unrolling, self.values, *here)
         columns = self.columns.of(
             instance, self._configurations(instance.parents, grouping), strategy
         )
         if instance.family.is_numeric:
-            found = _numbered([column[0] for column in columns])
+            found = numbered([column[0] for column in columns])
             if finding is None:
                 return found
             number, equals = (
@@ -203,7 +194,7 @@ class Cohort:
             outcomes = self._weighed(instance.name, finding, ways, weights)
             return outcomes._replace(values=tuple(found.values[code] for code in outcomes.values))
         if finding is None:
-            return _coded(*without_zeros(columns, len(instance.node.states)))
+            return coded(*without_zeros(columns, len(instance.node.states)))
         chances = [[pair for pair in enumerate(column) if pair[1]] for column in columns]
         return self._weighed(instance.name, finding, chances, _likelihoods(instance.node, finding))
 
@@ -213,7 +204,7 @@ class Cohort:
         finding: Finding,
         ways: Sequence[Sequence[tuple[int, Value]]],
         weights: Sequence[Value],
-    ) -> _Outcomes:
+    ) -> Coded:
         times = partial(self.columns.tape.apply, "*")
         left = [[(at, times(p, weights[at])) for at, p in way if weights[at]] for way in ways]
         if not any(left):
@@ -223,9 +214,9 @@ class Cohort:
                 "change the node's table.",
                 {name: finding},
             )
-        return _gathered(left)
+        return gathered(left)
 
-    def _extend(self, name: str, grouping: Grouping, outcomes: _Outcomes) -> None:
+    def _extend(self, name: str, grouping: Grouping, outcomes: Coded) -> None:
         self.values[name] = outcomes.values
         if outcomes.certain and len(outcomes.values) == 1 and name not in self.live:
             return
@@ -265,7 +256,7 @@ class _Merging(Cohort):
     All who leave a tunnel then arrive in one row, however long they stayed.
     """
 
-    def _extend(self, name: str, grouping: Grouping, outcomes: _Outcomes) -> None:
+    def _extend(self, name: str, grouping: Grouping, outcomes: Coded) -> None:
         width = len(self.live)
         super()._extend(name, grouping, outcomes)
         has_dropped = self.frame is not grouping.frame and len(self.live) <= width
@@ -300,33 +291,3 @@ def _likelihoods(node: Node, finding: Finding) -> list[float]:
     if not isinstance(finding, Mapping):
         return [float(at == node.index(finding)) for at in range(len(node.states))]
     return [finding[state] / (max(finding.values()) or 1.0) for state in node.states]
-
-
-def _gathered(ways: Sequence[Sequence[tuple[Any, Value]]]) -> _Outcomes:
-    reached = [tuple([value for value, _ in way]) for way in ways]
-    return _coded(reached, (weight for way in ways for _, weight in way))
-
-
-def _coded(reached: Sequence[tuple[Any, ...]], weights: Iterable[Value]) -> _Outcomes:
-    """Give a code to each value that can occur. `weights` has one for each in turn."""
-    patterns = set(reached)
-    values = sorted(set(chain.from_iterable(patterns)))
-    code = {value: at for at, value in enumerate(values)}
-    coded = {pattern: tuple(map(code.__getitem__, pattern)) for pattern in patterns}
-    codes, cells = tuple(map(coded.__getitem__, reached)), [*zip(weights, repeat(0))]
-    is_certain = all(patterns) and len(reached) == len(cells) == cells.count((1.0, 0))
-    return _Outcomes(
-        codes, tuple(values), cells, tuple([c for (c,) in codes]) if is_certain else None
-    )
-
-
-def _numbered(numbers: Sequence[Value]) -> _Outcomes:
-    """Give a code to each of these certain numbers. Those that differ only by noise share one."""
-    if len(numbers) == 1:
-        return _Outcomes((), tuple(numbers), [], (0,))
-    keys = [*map(identity, numbers)]
-    values = dict(zip(keys, numbers, strict=True))
-    code = {key: at for at, key in enumerate(sorted(values, key=base_of))}
-    return _Outcomes(
-        (), tuple(map(values.__getitem__, code)), [], tuple(map(code.__getitem__, keys))
-    )
