@@ -1,5 +1,6 @@
 """Edits, names and drawn numbers that could change a Markov model's meaning unseen."""
 
+import gc
 import warnings
 
 import numpy as np
@@ -264,3 +265,16 @@ def test_what_is_unlikely_to_be_meant_is_pointed_out(survival):
     assert "no utility counts as 'cost'" in idle
     assert "name it 'Care [0]'" in one_off
     assert "base value of 'dies'" in stale
+
+
+def test_the_collector_stays_on_if_another_thread_ends_its_trace_as_this_one_begins(monkeypatch):
+    def is_enabled_until_the_other_ends():
+        gc.enable()
+        return False
+
+    with monkeypatch.context() as patch:
+        patch.setattr(gc, "isenabled", is_enabled_until_the_other_ends)
+        pondera.cea(pondera.example("hiv"))
+    is_enabled = gc.isenabled()
+    gc.enable()
+    assert is_enabled
