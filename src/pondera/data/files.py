@@ -78,7 +78,8 @@ def table_writer(path: str | PathLike[str]) -> Callable[[pl.DataFrame], None]:
 def write_table(frame: pl.DataFrame, file: BinaryIO, suffix: str) -> None:
     """Write a table to an open file, in the format that a name's ending stands for."""
     if suffix == ".parquet":
-        frame.write_parquet(file)
+        frame.write_parquet(packed := BytesIO())  # or Polars calls a full disk a fault of format
+        file.write(packed.getbuffer())
     elif suffix == ".xlsx":
         write_workbook(frame, file)
     else:

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks: a sheet's cells as text, and a table as a sheet."""
 
+from io import BytesIO
 from typing import BinaryIO
 
 import fastexcel
@@ -89,21 +90,31 @@ def _as_shown(texts: pl.Series, numbers: pl.Series) -> pl.Series:
 
 def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
     """Write one sheet, in which text stays text even if it looks like a number or a formula."""
-    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
 
     if frame.height > _MOST_ROWS or frame.width > _MOST_COLUMNS:
         raise PonderaError(
             f"a sheet holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} cells, and the table has "
             f"{frame.height:,} of {frame.width:,}. Save it as CSV or Parquet."
         )
-    cells = pl.DataFrame(map(_for_sheet, frame))
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+    try:
+        file.write(_packed(pl.DataFrame(map(_for_sheet, frame))))
+    except FileCreateError as error:  # which wraps the OSError of one of its temporary files
+        raise error.args[0] from None
+
+
+def _packed(cells: pl.DataFrame) -> bytes:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "nan_inf_to_errors": True}
+    with xlsxwriter.Workbook(packed := BytesIO(), options) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, type(sheet).write_string)
-        sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
+        sheet.write_row(0, 0, cells.columns, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
         for at, row in enumerate(cells.iter_rows(), 1):
             sheet.write_row(at, 0, row)
+    return packed.getvalue()
 
 
 def _for_sheet(column: pl.Series) -> pl.Series:
