@@ -211,3 +211,11 @@ def test_what_cannot_be_fitted_is_refused():
     model.restrict("T", "B", {"0": []})
     with pytest.raises(PonderaError, match="node 'B': it is restricted"):
         pondera.fit(model, PAIRS)
+
+
+def test_a_sign_that_the_cases_may_break_is_pointed_out():
+    model = pondera.example("disease-test")
+    cases = pondera.sample(model, 200, seed=1)
+    model.set_sign("Disease", "Test", "-")
+    with pytest.warns(pondera.PonderaWarning, match="on 'Test' were not imposed"):
+        assert pondera.check_signs(pondera.fit(model, cases)).broken

@@ -198,6 +198,11 @@ def _choose(
     if not names:
         advice = cautions[0] if cautions else "each chance node is fixed, or has no cases."
         raise PonderaError(f"there is nothing to fit; {advice}")
+    if stated := [name for name in names if model[name].statements]:
+        cautions.append(
+            f"the signs and constraints on {listing(stated)} were not imposed, so the fitted "
+            "numbers may break them. Test that with check_signs."
+        )
     return names, hidden, notes, cautions
 
 
