@@ -10,7 +10,6 @@ from pondera.base.arrays import Floats
 Sign: TypeAlias = Literal["+", "-", "0", "?"]
 
 SIGNS: tuple[Sign, ...] = ("0", "+", "-", "?")  # bit 1 says "may rise", and bit 2 "may fall"
-SIGN_WORDS: dict[Sign, str] = {"+": "positive", "-": "negative", "0": "null", "?": "ambiguous"}
 
 
 class Gaps(NamedTuple):

@@ -36,13 +36,8 @@ def headless(route: list[Curve], width: float | None = None) -> str:
     return _line(route, width) + _dot(route[0][0]) + _dot(route[-1][-1])
 
 
-def halfway(route: list[Curve]) -> tuple[Point, Point]:
-    """Return about the middle of the line without its head, and its direction there."""
-    return along(route, 0.5)
-
-
 def along(route: list[Curve], share: float) -> tuple[Point, Point]:
-    """As `halfway`, for any share of the line."""
+    """Return the point about a share of the way along the line, and its direction there."""
     lengths = [abs(curve[-1] - curve[0]) for curve in route]
     left, at = max(0.0, sum(lengths) - _HEAD_LENGTH) * share, 0
     while left > lengths[at]:

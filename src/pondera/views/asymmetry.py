@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pondera.model import Link, Node
-from pondera.views.frame import SAMPLE
+from pondera.views.frame import SAMPLE, SAMPLE_LINE
 from pondera.views.layout import Point
 from pondera.views.shapes import circle, path, points
 
@@ -38,9 +38,8 @@ def signs(effects: list[str], middle: Point, way: Point) -> str:
 
 def key_to(links: Iterable[Link]) -> dict[str, str]:
     used = {effect for link in links for effect in effects_of(link)}
-    line = path("pd-line", f"M0 0H{SAMPLE:g}")
     return {
-        meaning: line + _sign(effect, SAMPLE / 2, 1)
+        meaning: SAMPLE_LINE + _sign(effect, SAMPLE / 2, 1)
         for effect, meaning in _MEANINGS.items()
         if effect in used
     }

@@ -12,7 +12,8 @@ from pondera.views.cards import Card
 from pondera.views.drawing import draw
 from pondera.views.layout import Layout, Point, Size
 from pondera.views.layout.stored import covering, least_stretch
-from pondera.views.network import Arrangement, link_svg, room_for, unboxed
+from pondera.views.links import link_svg
+from pondera.views.network import Arrangement, room_for, unboxed
 from pondera.views.scene import Scene, scene_of
 from pondera.views.shapes import path, points, rect
 

@@ -9,7 +9,8 @@ from pondera.views.arrows import arrow, headless
 from pondera.views.cards import Card
 from pondera.views.frame import SAMPLE, Drawing, Frame
 from pondera.views.layout import Curve, Layout
-from pondera.views.network import Arrangement, graph_drawing, link_group, route_of
+from pondera.views.links import link_group, route_of
+from pondera.views.network import Arrangement, graph_drawing
 from pondera.views.shapes import placed, tooltip
 from pondera.views.style import Theme
 
@@ -27,9 +28,8 @@ def comparison_drawing(comparison: Comparison, arrangement: Arrangement, theme: 
 
     def link_svg(layout: Layout, link: tuple[int, int]) -> str:
         start, end = (cards[at].node.name for at in link)
-        pair, route = pairs[frozenset((start, end))], route_of(cards, layout, link)
-        if start != pair.one:  # a pair is written so that its first arrow points forwards
-            route = [curve[::-1] for curve in reversed(route)]
+        pair = pairs[frozenset((start, end))]  # written so that its first arrow points forwards
+        route = route_of(cards, layout, link if start == pair.one else link[::-1])
         shapes = tooltip("First: {}. Second: {}.".format(*pair.spelt_out()))
         shapes += headless(route) if _is_headless(pair) else arrow(route)
         return link_group(["link", _LOOKS[pair.verdict][0]], pair.one, pair.other, shapes)

@@ -14,7 +14,9 @@ from pondera.economics.sensitivity.analysis import Analysis, OneAtATime
 from pondera.economics.sensitivity.grids import Grid
 from pondera.economics.sensitivity.swings import Tornado
 from pondera.economics.simulation import Simulation
+from pondera.economics.transitions import Transitions
 from pondera.views import html
+from pondera.views.states import MOST_LEGIBLE, MOST_STATES, state_drawing
 
 _SIDES = ("cost", "effect")
 _HEADINGS = {
@@ -49,6 +51,19 @@ def _evolution_parts(result: Evolution) -> Iterator[str]:
     for name, table in result.tables():
         yield html.heading(name) * bool(name) + html.section(table)
     yield _legend(result.basis.legend())
+
+
+def _transitions_parts(found: Transitions) -> Iterator[str]:
+    yield from map(html.aside, found.basis.lines)
+    if len(found.states) > MOST_STATES:
+        moves = found.to_columns()
+        yield html.heading(found.title)
+        yield html.grid([*moves], zip(*moves.values(), strict=True), len(moves["to"]), "moves")
+    else:
+        is_drawn = len(found.states) <= MOST_LEGIBLE
+        yield state_drawing(found)._repr_html_() if is_drawn else html.heading(found.title)
+        yield html.aligned(found.rows(), "<" + ">" * len(found.states))
+    yield html.section("\n".join(found.notes()))
 
 
 def _parts(result: _Economic) -> Iterator[str]:
@@ -99,5 +114,6 @@ def _legend(lines: Sequence[str]) -> str:
 VIEWS: dict[type, Callable[[Any], Iterator[str]]] = {
     CostEffectiveness: _cea_parts,
     Evolution: _evolution_parts,
+    Transitions: _transitions_parts,
     **dict.fromkeys((Analysis, Breakdown, Sampled), _parts),
 }

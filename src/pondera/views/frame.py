@@ -11,11 +11,12 @@ from pondera.base.errors import PonderaError
 from pondera.base.files import replacing
 from pondera.views.layout import Point
 from pondera.views.lettering import markup, plain, width, wrapped
-from pondera.views.shapes import placed, text
+from pondera.views.shapes import path, placed, text
 from pondera.views.style import SMALL_SIZE, TITLE_SIZE, Theme, sheet
 
 _MARGIN, _LINE, _CAPTION_ROOM = 20.0, 22.0, 640.0
 SAMPLE, _KEY_GAP = 36.0, 8.0  # the width of a sample in the key, and the space after it
+SAMPLE_LINE = path("pd-line", f"M0 0H{SAMPLE:g}")
 _SMALLEST_SCALE = 0.7  # a notebook scrolls a picture sooner than shrink it further
 
 
@@ -30,11 +31,11 @@ class Drawing:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an `.svg` file. If anything fails, an older file of that name stays whole."""
-        path = Path(path)
-        if path.suffix.lower() != ".svg":
-            raise PonderaError(f"{path}: a drawing's name must end in '.svg'.")
-        with replacing(path) as file:
-            file.write(self.svg.encode("utf-8"))
+        file = Path(path)
+        if file.suffix.lower() != ".svg":
+            raise PonderaError(f"{file}: a drawing's name must end in '.svg'.")
+        with replacing(file) as stream:
+            stream.write(self.svg.encode("utf-8"))
 
     def __repr__(self) -> str:
         nodes = f" of {len(self.positions)} nodes" if self.positions else ""

@@ -11,7 +11,8 @@ from pondera.views.arrows import arrow, headless
 from pondera.views.cards import Card
 from pondera.views.frame import SAMPLE, Drawing, Frame
 from pondera.views.layout import Layout, Pair
-from pondera.views.network import Arrangement, graph_drawing, link_group, route_of
+from pondera.views.links import link_group, route_of
+from pondera.views.network import Arrangement, graph_drawing
 from pondera.views.shapes import placed, tooltip
 from pondera.views.style import Theme
 
@@ -32,10 +33,9 @@ def fusion_drawing(
 
     def link_svg(layout: Layout, link: Pair) -> str:
         start, end = (cards[at].node.name for at in link)
-        votes, route = pairs[frozenset((start, end))], route_of(cards, layout, link)
+        votes = pairs[frozenset((start, end))]
         source, target = votes[0].fused_arrow
-        if start != source:
-            route = [curve[::-1] for curve in reversed(route)]
+        route = route_of(cards, layout, link if start == source else link[::-1])
         has_no_direction = votes[0].fate == "dropped" and len(votes) > 1
         shapes = tooltip(" ".join(map(of_link, votes)))
         shapes += headless(route) if has_no_direction else arrow(route)

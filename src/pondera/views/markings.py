@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pondera.model.dominance import Verdict
-from pondera.views.frame import SAMPLE
+from pondera.views.frame import SAMPLE, SAMPLE_LINE
 from pondera.views.layout import Point, Size
-from pondera.views.shapes import circle, path, placed, rect, text
+from pondera.views.shapes import circle, placed, rect, text
 
 _SIGN_KINDS = {"+": "positive", "-": "negative", "0": "null", "?": "ambiguous"}
 _TINT_WORDS: dict[Verdict, str] = {
@@ -71,9 +71,9 @@ def badge(sign: str, at: Point, *, is_stated: bool = False) -> str:
 
 def key_to(strokes: Iterable[Stroke], tints: Iterable[Tint]) -> dict[str, str]:
     signs, verdicts = {stroke.sign for stroke in strokes}, {tint.verdict for tint in tints}
-    line, patch = path("pd-line", f"M0 0H{SAMPLE:g}"), rect("pd-wash", -7j, Size(SAMPLE, 14), 7)
+    patch = rect("pd-wash", -7j, Size(SAMPLE, 14), 7)
     key = {
-        kind: placed(line + badge(sign, SAMPLE / 2), 0j, f"pd-{kind}")
+        kind: placed(SAMPLE_LINE + badge(sign, SAMPLE / 2), 0j, f"pd-{kind}")
         for sign, kind in _SIGN_KINDS.items()
         if sign in signs
     }

@@ -23,9 +23,7 @@ from pondera.views import (
     learning_html,
     narrated_html,
     qualitative_html,
-    reasoning,
     sign_html,
-    states,
     tracking_html,
 )
 from pondera.views.cards import Mark, bars_of
@@ -39,7 +37,7 @@ MOST_NODES_DRAWN, MOST_LINKS_DRAWN, MOST_STATES = 250, 1000, 12
 def model_html(model: Model) -> str:
     """Return the model's picture, or for a large one its first nodes."""
     title = html.aside(repr(model)[1:-1])
-    if _is_drawn(len(model), len(model.links)):
+    if is_drawn(len(model), len(model.links)):
         return html.block(title, draw(model)._repr_html_() if len(model) else "")
     rows = ([node.name, node.role, len(node.states), len(node.parents)] for node in model)
     table = html.grid(["node", "role", "states", "parents"], rows, len(model), "nodes")
@@ -52,7 +50,7 @@ def result_html(result: Result) -> str:
     return html.block(*view(result))
 
 
-def _is_drawn(nodes: int, links: int) -> bool:
+def is_drawn(nodes: int, links: int) -> bool:
     return nodes <= MOST_NODES_DRAWN and links <= MOST_LINKS_DRAWN
 
 
@@ -80,7 +78,7 @@ def _outcome_parts(outcome: Outcome) -> Iterator[str]:
 
 
 def _comparison_parts(comparison: Comparison) -> Iterator[str]:
-    if _is_drawn(len(comparison.first), len(comparison.pairs)):
+    if is_drawn(len(comparison.first), len(comparison.pairs)):
         yield draw(comparison)._repr_html_()
     else:
         yield html.titles([comparison.headline, "pondera.draw(comparison) draws all of it."])
@@ -91,13 +89,13 @@ def _comparison_parts(comparison: Comparison) -> Iterator[str]:
 
 def _fusion_parts(fusion: Fusion) -> Iterator[str]:
     yield html.titles(fusion.summary())
-    if _is_drawn(len(fusion.model), len(fusion.links)):
+    if is_drawn(len(fusion.model), len(fusion.links)):
         yield fusion_drawing(fusion)._repr_html_()
     yield from map(html.section, fusion.sections())
 
 
 def _influences_parts(found: Influences) -> Iterator[str]:
-    if found and _is_drawn(len(found.model), len(found)):
+    if found and is_drawn(len(found.model), len(found)):
         yield draw(found)._repr_html_()
     yield from _tidy_parts(found)
 
@@ -139,8 +137,6 @@ _VIEWS: dict[type, Callable[[Any], Iterable[str]]] = {
     **learning_html.VIEWS,
     **narrated_html.VIEWS,
     **qualitative_html.VIEWS,
-    **reasoning.VIEWS,
     **sign_html.VIEWS,
-    **states.VIEWS,
     **tracking_html.VIEWS,
 }

@@ -1,18 +1,12 @@
-"""An explained answer as a network, and in a notebook."""
-
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import Any
+"""An explained answer as a network: how its nodes moved, and along which chains."""
 
 from pondera.explaining.changes import Changes
 from pondera.explaining.influences import Influences, into
 from pondera.explaining.link_words import high_state
 from pondera.explaining.reasons import Reasons
-from pondera.explaining.report import Report
-from pondera.views import html
 from pondera.views.markings import Stroke, Tint
 from pondera.views.scene import Scene, focused, scene_of, stroked, tinted
-from pondera.views.sign_scenes import with_influences
+from pondera.views.sign_scenes import with_highs, with_influences
 
 
 def reasoning_scene(result: Changes | Reasons) -> Scene:
@@ -22,11 +16,7 @@ def reasoning_scene(result: Changes | Reasons) -> Scene:
 def _changes_scene(moved: Changes) -> Scene:
     """A tint means nothing without the state that is high, which signed links would also name."""
     scene = _tinted_scene(moved)
-    cards = [
-        replace(card, lines=[f"high: {high_state(card.node)}", *card.lines]) if card.tint else card
-        for card in scene.cards
-    ]
-    return scene._replace(cards=cards)
+    return with_highs(scene, {c.node.name: high_state(c.node) for c in scene.cards if c.tint})
 
 
 def _tinted_scene(moved: Changes) -> Scene:
@@ -45,13 +35,3 @@ def _chains_scene(why: Reasons) -> Scene:
     scene = stroked(focused(scene, set(chains.nodes)), dict.fromkeys(others, Stroke(is_dim=True)))
     title = f"Chains of reasoning from the findings to {why.subject}."
     return scene._replace(captions=[title, *scene.captions])
-
-
-def _parts(result: Report) -> Iterator[str]:
-    yield from map(html.aside, result.summary())
-    yield from map(html.line, result.sentences())
-    for title, body in result.titled():
-        yield html.heading(title) + html.section(body)
-
-
-VIEWS: dict[type, Callable[[Any], Iterator[str]]] = {Report: _parts}

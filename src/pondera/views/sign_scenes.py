@@ -1,5 +1,6 @@
 """A model's influences as the colours, widths and signs of its links."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pondera.explaining.influences import Influence, Influences
@@ -15,13 +16,17 @@ def with_influences(scene: Scene, found: Influences) -> Scene:
     strokes = {ends: _stroke(link, in_words(found.model, link)) for ends, link in found.items()}
     highs = {link.source: link.source_high for link in found.values()}
     highs |= {link.target: link.target_high for link in found.values()}
+    return stroked(with_highs(scene, highs), strokes)
+
+
+def with_highs(scene: Scene, highs: Mapping[str, str | None]) -> Scene:
     cards = [
         replace(card, lines=[f"high: {high}", *card.lines])
         if (high := highs.get(card.node.name))
         else card
         for card in scene.cards
     ]
-    return stroked(scene._replace(cards=cards), strokes)
+    return scene._replace(cards=cards)
 
 
 def _stroke(link: Influence, words: str) -> Stroke:

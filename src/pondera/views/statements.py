@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pondera.model import Model, Node
 from pondera.model.statements import Signed
 from pondera.views.arrows import along
-from pondera.views.frame import SAMPLE
+from pondera.views.frame import SAMPLE, SAMPLE_LINE
 from pondera.views.layout import Curve, Point
 from pondera.views.lettering import elided, plain
 from pondera.views.markings import badge
@@ -41,8 +41,7 @@ def synergy_arc(synergy: Signed, rank: int, routes: Iterable[list[Curve]]) -> st
 def key_to(model: Model) -> dict[str, str]:
     key = {}
     if model.signs:
-        line = path("pd-line", f"M0 0H{SAMPLE:g}")
-        key["stated sign"] = line + badge("+", SAMPLE / 2, is_stated=True)
+        key["stated sign"] = SAMPLE_LINE + badge("+", SAMPLE / 2, is_stated=True)
     if model.synergies:
         is_product = any(one.state is not None for one in model.synergies)
         meaning = "stated synergy" + " (with a state, product)" * is_product

@@ -1,14 +1,12 @@
 """A state diagram: states round a circle, and an arrow for each move that someone makes."""
 
 from cmath import exp, pi
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from math import copysign, sin
-from typing import Any
 
 from pondera.base.errors import TooLarge
 from pondera.base.text import probability
 from pondera.economics.transitions import Transitions
-from pondera.views import html
 from pondera.views.arrows import along, arrow, visible
 from pondera.views.frame import Drawing, Frame
 from pondera.views.layout import Curve, Point, Size
@@ -35,19 +33,6 @@ def state_drawing(found: Transitions, theme: Theme = "auto") -> Drawing:
     parts += _labels(routes, [matrix[move] for move in moves])
     parts += [_state(*one, size) for one in zip(names, found.states, centres, strict=True)]
     return frame.filled(parts, theme, dict(zip(found.states, centres, strict=True)))
-
-
-def transitions_parts(found: Transitions) -> Iterator[str]:
-    yield from map(html.aside, found.basis.lines)
-    if len(found.states) > MOST_STATES:
-        moves = found.to_columns()
-        yield html.heading(found.title)
-        yield html.grid([*moves], zip(*moves.values(), strict=True), len(moves["to"]), "moves")
-    else:
-        is_drawn = len(found.states) <= MOST_LEGIBLE
-        yield state_drawing(found)._repr_html_() if is_drawn else html.heading(found.title)
-        yield html.aligned(found.rows(), "<" + ">" * len(found.states))
-    yield html.section("\n".join(found.notes()))
 
 
 def _laid_out(found: Transitions, size: Size) -> tuple[Frame, list[Point], list[Point]]:
@@ -108,6 +93,3 @@ def _state(name: str, in_full: str, centre: Point, size: Size) -> str:
     shape = rect("pd-shape", -complex(*size) / 2, size, size.height / 2)
     words = text(name, 4.5j, "pd-title", "middle")
     return placed(tooltip(in_full) + shape + words, centre, "pd-chance")
-
-
-VIEWS: dict[type, Callable[[Any], Iterable[str]]] = {Transitions: transitions_parts}

@@ -6,7 +6,7 @@ from pondera.base.errors import TooLarge
 from pondera.base.text import amount, probability
 from pondera.decisions.conditions import conditions
 from pondera.decisions.tree import Branch, DecisionTree
-from pondera.views.frame import SAMPLE, Drawing
+from pondera.views.frame import SAMPLE_LINE, Drawing
 from pondera.views.layout import Size
 from pondera.views.lettering import told_apart, width
 from pondera.views.shapes import circle, path, placed, rect, text
@@ -29,7 +29,7 @@ def decision_tree_drawing(tree: DecisionTree, theme: Theme) -> Drawing:
             f"{'Give' if tree.fold else 'Fold it, or give'} a depth of at most {depth}."
         )
     twigs = list(_twigs(tree))
-    key = {"best option": placed(path("pd-line", f"M0 0H{SAMPLE:g}"), 0, "pd-best")}
+    key = {"best option": placed(SAMPLE_LINE, 0, "pd-best")}
     if any("folded" in twig.kinds for twig in twigs):
         key["folded"] = placed(_SHAPES["chance"] + _DOTS, 4, "pd-chance")
     return tree_drawing("Decision tree", twigs, premises_of(tree), key, theme)

@@ -14,7 +14,7 @@ from pondera.views.comments import plain_comment
 from pondera.views.drawing import draw
 from pondera.views.laws import law_of
 from pondera.views.lettering import markup
-from pondera.views.notebook import MOST_LINKS_DRAWN, MOST_NODES_DRAWN
+from pondera.views.notebook import is_drawn
 from pondera.views.reporting.pieces import table
 from pondera.views.reporting.request import Request
 
@@ -25,7 +25,7 @@ _MAKERS = ("Pondera", "NumPy", "SciPy")  # whose versions can change a draw
 
 def diagram(request: Request) -> Iterator[str]:
     model = request.model
-    if len(model) > MOST_NODES_DRAWN or len(model.links) > MOST_LINKS_DRAWN:
+    if not is_drawn(len(model), len(model.links)):
         yield html.aside("It is too large for a page. pondera draw makes a picture of all of it.")
     elif len(model):
         yield draw(model, theme="light")._repr_html_()
