@@ -1,6 +1,5 @@
 """A report on a model, as one page or as a workbook."""
 
-import secrets
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -10,7 +9,7 @@ from pondera.base.files import replacing
 from pondera.decisions.objective import checked_price
 from pondera.decisions.options import Options
 from pondera.model import Model
-from pondera.model.names import whole_number
+from pondera.model.names import chosen_seed, whole_number
 from pondera.views.reporting.page import page
 from pondera.views.reporting.request import Request
 
@@ -42,7 +41,6 @@ def report(
         raise PonderaError(f"{path}: a report's name must end in '.html' or '.xlsx'.")
     wtp = None if wtp is None else checked_price(wtp)
     draws = _USUAL_DRAWS if draws is None else whole_number(draws, "the number of draws", 0)
-    seed = secrets.randbits(32) if seed is None else whole_number(seed, "a seed", 0)
-    request = Request(model, Path(path).name, wtp, draws, seed, options)
+    request = Request(model, Path(path).name, wtp, draws, chosen_seed(seed), options)
     with replacing(Path(path)) as file:  # first, so that a wrong folder is refused at once
         file.write(page(request).encode("utf-8", "replace"))

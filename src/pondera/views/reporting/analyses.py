@@ -27,7 +27,8 @@ from pondera.views.reporting.request import Request
 Section = Callable[[Request], Iterator[str]]
 
 _MOST_ACROSS = 5  # strategies
-_MOST_NODES_IN_TREE, _HAVE_TREES = 10, (Kind.INFLUENCE_DIAGRAM, Kind.DAN)
+_MOST_NODES_IN_TREE = 10
+_HAVE_TREES = (Kind.INFLUENCE_DIAGRAM, Kind.DAN)
 
 
 def suited_to(request: Request) -> dict[str, Section]:
@@ -126,7 +127,7 @@ def _tornado(request: Request) -> Iterator[str]:
 
 
 def _simulated(request: Request) -> Iterator[str]:
-    if not (request.draws and any(p.distribution for p in request.model.parameters.values())):
+    if not request.has_draws:
         return
     simulation = psa(request.given, request.draws, seed=request.seed, **request.options)
     yield simulation.estimates()._repr_html_()

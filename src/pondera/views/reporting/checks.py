@@ -44,8 +44,7 @@ def _trials(request: Request) -> Iterator[tuple[str, list[str]]]:
         yield "the numbers meet the stated signs and constraints", broken
     if model.kind is Kind.DAN:
         yield "a restricted decision knows what restricts it", blind_restrictions(model)
-    is_uncertain = any(p.distribution for p in model.parameters.values())
-    if (model.is_network or request.is_tracked) and is_uncertain and request.draws:
+    if (model.is_network or request.is_tracked) and request.has_draws:
         count = min(request.draws, DRAWS)
         unsound = unsound_draw(model, count, request.seed, None)
         yield f"{count} draws of the parameters are sound", unsound

@@ -90,7 +90,7 @@ def provenance(request: Request) -> Iterator[str]:
     yield f"<pre>model = pondera.load('model.toml')\n{markup(request.call)}</pre>"
 
 
-def listing(request: Request) -> Iterator[str]:
+def in_full(request: Request) -> Iterator[str]:
     if len(request.source) > _LONGEST_LISTING:
         yield html.aside("It is too long to print. Send the model's file with a printed report.")
     else:

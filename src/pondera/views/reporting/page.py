@@ -93,7 +93,7 @@ def _sections(request: Request) -> dict[str, str]:
         **results,
         "Checks": checks,
         "To reproduce this report": description.provenance,
-        "The model in full": description.listing,
+        "The model in full": description.in_full,
     }
     made = {}
     with progress.task("Writing the report", len(sections)) as advance:

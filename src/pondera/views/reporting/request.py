@@ -40,6 +40,11 @@ class Request:
         return is_continuous(self.model)
 
     @property
+    def has_draws(self) -> bool:
+        """Whether draws are asked for, and some parameter has a distribution to give them."""
+        return bool(self.draws) and any(p.distribution for p in self.model.parameters.values())
+
+    @property
     def is_tracked(self) -> bool:
         """Whether the model lies in slices, and has no totals to compare."""
         has_utility = any(node.role is Role.UTILITY for node in self.model)

@@ -45,10 +45,11 @@ def write_workbook(
     """
     if whole_number(draws, "the number of draws", 0) > _MOST_DRAWS:
         raise PonderaError(f"a workbook holds at most {_MOST_DRAWS:,} draws. Export more from psa.")
-    configured, price = _writable(model, options), wtp and checked_price(wtp)
+    setting = _writable(model, options)
+    price = None if wtp is None else checked_price(wtp)
     result = cea(model, wtp=wtp, most_strategies=most_strategies, **options)
-    inputs = Inputs(configured, price)
-    cohorts = _cohorts(model, options, result, inputs)
+    inputs = Inputs(setting.model, price)
+    cohorts = _cohorts(setting, _meetings(model, options, result), inputs)
     results = Results(result, [*cohorts.values()], inputs)
     sheets = [results.summary(f"Written by Pondera {version('pondera')}."), inputs.sheet()]
     sheets += [inputs.tables.sheet] * bool(inputs.tables)
@@ -65,8 +66,8 @@ def write_workbook(
         file.write(content)
 
 
-def _writable(model: Model, options: Options) -> Model:
-    """Return the model with the options applied, unless it has no cohort to write down."""
+def _writable(model: Model, options: Options) -> Setting:
+    """Return the model under the options, unless it has no cohort to write down."""
     if require_model(model).kind is not Kind.MID:
         raise refusal(
             f"a workbook follows a Markov cohort, and this model's kind is {model.kind.value!r}. "
@@ -75,12 +76,14 @@ def _writable(model: Model, options: Options) -> Model:
     setting = Setting(model, options)
     if free := setting.free_in_time:
         raise refusal(f"{listing(free)} would be optimised in every cycle. Impose a policy.")
-    return setting.model
+    return setting
 
 
-def _cohorts(
-    model: Model, options: Options, result: CostEffectiveness, inputs: Inputs
-) -> dict[str, CohortSheets]:
+def _meetings(
+    model: Model, options: Options, result: CostEffectiveness
+) -> dict[str, list[Meeting]]:
+    """Follow each strategy in a setting of its own, since following imposes it on that."""
+
     def records(is_live: bool) -> dict[str, list[Meeting]]:
         room = MOST_MOVES // len(result.names)
         return {
@@ -89,12 +92,16 @@ def _cohorts(
         }
 
     try:
-        meetings = records(is_live=True)
+        return records(is_live=True)
     except PonderaError:
         # An age that may change opens moves that its own value rules out. The model need not
         # say what follows those, and there may be too many.
-        meetings = records(is_live=False)
-    setting = Setting(model, options)
+        return records(is_live=False)
+
+
+def _cohorts(
+    setting: Setting, meetings: dict[str, list[Meeting]], inputs: Inputs
+) -> dict[str, CohortSheets]:
     try:
         return {name: CohortSheets(setting, name, met, inputs) for name, met in meetings.items()}
     except RecursionError:

@@ -53,8 +53,8 @@ class CohortSheets:
         self._chances: list[Cell] = []
         self._sums: list[Cell] = []
         self.matrices = defaultdict[str, Matrix](dict)
-        for self._now in meetings:
-            self._meet(self._now)
+        for meeting in meetings:
+            self._meet(meeting)
         self.totals = {key: total(cells, "amount") for key, cells in self._parts.items()}
 
     @property
@@ -84,6 +84,7 @@ class CohortSheets:
         return sheets
 
     def _meet(self, meeting: Meeting) -> None:
+        self._now = meeting  # for the cells that its formulas set aside
         one = meeting.instance
         if one.name in self._setting.terms:
             self._earn(one, meeting.values)
@@ -130,10 +131,8 @@ class CohortSheets:
             leaving[of].append((to, chance))
         ways = [tuple(leaving[at]) for at in range(len(self._groups))]
         exits = [tuple([(meeting.values[to], chance) for to, chance in way]) for way in ways]
-        sources, rows = (
-            _merged(one, meeting.sources, exits),
-            dict[tuple[Label, _Exits], list[Cell]](),
-        )
+        sources = _merged(one, meeting.sources, exits)
+        rows: dict[tuple[Label, _Exits], list[Cell]] = {}
         for share, (source, way, row) in self._pooled([*zip(sources, ways, exits, strict=True)]):
             if (source, row) not in rows:
                 rows[source, row] = self._probabilities(source, row)
@@ -202,13 +201,12 @@ class CohortSheets:
             by_state[state].append(share)
         self._states = {}
         for rank, state in enumerate(one.node.states):
-            cell = products([[share] for share in by_state[state]])
-            cell = by_state[state][0] if is_plain and by_state[state] else cell
+            own = by_state[state]
+            cell = own[0] if is_plain and own else products([[share] for share in own])
             self._states[rank] = put(one.variable, state, one.time, cell)
-        for rank, label, share in (
-            [] if is_plain else zip(meeting.values, labels, shares, strict=True)
-        ):
-            put(f"{one.variable}, in detail", label, one.time, share, (rank,))
+        if not is_plain:
+            for rank, label, share in zip(meeting.values, labels, shares, strict=True):
+                put(f"{one.variable}, in detail", label, one.time, share, (rank,))
         margins = [*self._states.values()]
         self._sums.append(put("Check", f"sum of {one.variable}", one.time, total(margins, "share")))
 
@@ -277,7 +275,7 @@ def _summands(value: Value, whole: Sequence[Slot]) -> list[Slot]:
 
 
 def _distinct(labels: Sequence[str]) -> list[str]:
-    counts, numbered = defaultdict[str, int](int), []
+    counts, numbered = Counter[str](), []
     for label in labels:
         counts[label] += 1
         numbered.append(f"{label} #{counts[label]}" if counts[label] > 1 else label)

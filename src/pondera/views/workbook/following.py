@@ -184,11 +184,9 @@ class _Recorded(Cohort):
         own = [one for one in asked if one.variable == instance.variable][-1:]
         lead = own or (asked if len(asked) == 1 and instance.family.is_utility else [])
         ranks = self._column(lead[0].name) if lead else [-1] * len(self.frame.rows)
-        clocks = [] if instance.family.is_utility else parents
+        clocks, beside = ([], instance) if instance.family.is_utility else (parents, None)
         others = [one for one in asked if one not in lead]
-        details = self._told_apart(
-            ranks, others, clocks, instance if instance.family.is_utility else None
-        )
+        details = self._told_apart(ranks, others, clocks, beside)
         if not lead:
             return [Label(-1, detail or ALL.text) for detail in details]
         states = lead[0].node.states

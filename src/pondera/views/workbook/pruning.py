@@ -14,6 +14,8 @@ from pondera.views.workbook.formulas import COMPARISONS, origin_of
 
 
 class PrunedColumns(Columns):
+    """Every parameter varies, as each is a cell that can be changed."""
+
     def __init__(self, model: Model) -> None:
         super().__init__(model, model.parameters)
         self.tape = _ClockedTape({n: p.as_draw for n, p in model.parameters.items()}, self.varying)
