@@ -200,11 +200,9 @@ class Canvas:
     async def _click(self, name: str, state: str) -> None:
         """A click on an option takes it, and one on any other state observes it."""
         desk = self.desk
-        if desk.forced.get(name) == state:
-            self.force(name, None)
-        elif desk.findings.get(name) == state:
+        if desk.findings.get(name) == state:
             await self.observe(name, None)
         elif not desk.model.is_network and may_force(desk.model, desk.case, name):
-            self.force(name, state)
+            self.force(name, None if desk.forced.get(name) == state else state)
         else:
             await self.observe(name, state)
