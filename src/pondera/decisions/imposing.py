@@ -12,7 +12,6 @@ import numpy as np
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError
 from pondera.decisions.policy import Policy, TablePolicy
-from pondera.lowering.network import lowered
 from pondera.model import Model, Node, Role
 from pondera.model.relations import Delta, Family, Recipe, Relation, Table, Tree
 from pondera.model.relations.branch import Branch
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
 def with_policies(model: Model, policies: Mapping[str, Any]) -> Model:
     """Return a snapshot of the model in which these decisions follow these policies."""
     if not policies:
-        lowered(model)  # on the user's own model, which keeps it for the next call
         return model.snapshot()
     model = model.flattened()  # a decision may belong to an instance
     for name, policy in policies.items():

@@ -41,8 +41,8 @@ def problem_for(
     model: Model, options: Options, is_priced: bool, varying: Collection[str] = ()
 ) -> Problem:
     """Pose a model for a solver. `varying` names the parameters that will take other values."""
-    options = detached(options)
-    if require_model(model).kind is Kind.MID:
+    model, options = require_model(model).snapshot(), detached(options)
+    if model.kind is Kind.MID:
         from pondera.decisions.markov import markov_problem
 
         return markov_problem(model, options, is_priced, varying)

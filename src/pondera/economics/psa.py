@@ -10,6 +10,7 @@ from pondera.economics.basis import MOST_STRATEGIES, Basis
 from pondera.economics.comparison import Comparison
 from pondera.economics.sampling import draw_parameters
 from pondera.economics.simulation import Simulation
+from pondera.lowering.observations import require_model
 from pondera.model import Model
 from pondera.model.names import chosen_seed, whole_number
 
@@ -44,6 +45,7 @@ def psa(
     """
     n = None if n is None else whole_number(n, "the number of draws", 2)
     seed = chosen_seed(seed)
+    model = require_model(model).snapshot()
     ready = configured(model, options)
     held = {name: ready.parameters[name].value for name in options.get("parameters") or ()}
     given = {} if draws_from is None else _given(ready, draws_from, n, set(held))

@@ -14,7 +14,7 @@ from pondera.inference.approximate import methods
 from pondera.inference.marginal import Marginal
 from pondera.inference.wording import heading, rows_of
 from pondera.lowering.hybrid import for_every_query, is_hybrid
-from pondera.lowering.observations import Observations
+from pondera.lowering.observations import Observations, require_model
 from pondera.model import Evidence, Model, Role
 from pondera.model.names import as_names
 
@@ -49,7 +49,8 @@ def infer(
     """
     if method != "exact" or samples is not None or seed is not None:
         samples, seed = methods.checked(method, samples, seed)
-    factors = model.derived(for_every_query) if isinstance(model, Model) else None
+    model = require_model(model).snapshot()  # first, as another thread may be editing it
+    factors = model.derived(for_every_query)
     if factors is None and is_hybrid(model):
         from pondera.inference.continuous import infer_continuous
 

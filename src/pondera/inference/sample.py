@@ -31,7 +31,7 @@ def sample(
     >>> pondera.sample(pondera.example("disease-test"), 1000, seed=1).shape
     (1000, 2)
     """
-    is_continuous = is_hybrid(model)
+    is_continuous, model = is_hybrid(model), model.snapshot()
     rows = whole_number(n, "the number of cases", 0)
     seed = None if seed is None else whole_number(seed, "the seed", 0)
     if model.standing:

@@ -7,7 +7,7 @@ from pondera.model import Kind, Model
 
 def is_hybrid(model: Model) -> bool:
     """Say whether a model, other than a Markov model, has continuous nodes."""
-    return require_model(model).derived(_has_numbers)
+    return require_model(model).snapshot().derived(_has_numbers)
 
 
 def for_every_query(model: Model) -> Lowered | None:

@@ -52,11 +52,11 @@ class Observations:
     ) -> None:
         if not isinstance(model, Model):  # which spares every query a call
             require_model(model)
+        self.model = model = model.snapshot()
         self.evidence, self.do = as_evidence(evidence), {} if do is None else as_evidence(do, "do")
         if model.standing:
             self.evidence = in_force(model, self.evidence, self.do)
         self.lowered = factors or lowered_for(model, self.do, may_weigh=True)
-        self.model = model.snapshot()
         self.roles = bytearray(len(self.lowered.sizes))
         self.values = np.zeros(len(self.roles), dtype=np.int32)
         self.likelihoods: dict[int, Floats] = {}

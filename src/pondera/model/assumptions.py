@@ -62,9 +62,9 @@ class Assumptions(Contents):
             raise PonderaError(
                 f"parameter {name!r} is used by {listing(users)}. Change them first."
             )
-        self._start_edit()
-        del self._parameters[name]
-        self._draws = {known: self._draws[known] for known in self._parameters}
+        with self._editing():
+            del self._parameters[name]
+            self._draws = {known: self._draws[known] for known in self._parameters}
 
     def set_criterion(self, criterion: Criterion | str, **changes: Any) -> None:
         """Add a criterion, or replace all of the one of the same name. By name, change a part."""
@@ -77,8 +77,8 @@ class Assumptions(Contents):
         for field in changes:
             require_known(field, [*Criterion.__slots__][1:], "part of a criterion")
         criterion = replace(criterion, **changes)
-        self._start_edit()
-        self._criteria[criterion.name] = criterion
+        with self._editing():
+            self._criteria[criterion.name] = criterion
 
     def rename_criterion(self, old: str, new: str) -> None:
         require_renamable(old, new, self._criteria, "criterion")
@@ -94,8 +94,8 @@ class Assumptions(Contents):
         first, utilities = next(iter(self._criteria)), (n for n in self if n.role is Role.UTILITY)
         if users := [node.name for node in utilities if (node.criterion or first) == name]:
             raise PonderaError(f"criterion {name!r} measures {listing(users)}. Change them first.")
-        self._start_edit()
-        del self._criteria[name]
+        with self._editing():
+            del self._criteria[name]
 
     def set_timing(
         self,
@@ -121,17 +121,17 @@ class Assumptions(Contents):
         timing = replace(self._timing, **{k: v for k, v in given.items() if v is not None})
         rules.require_moves_counted(timing, self)
         criteria = self._criteria if discount is None else discounted(self._criteria, discount)
-        self._start_edit()
-        self._timing, self._criteria = timing, criteria
+        with self._editing():
+            self._timing, self._criteria = timing, criteria
 
     def _set_parameters(self, parameters: Sequence[Parameter]) -> None:
         draws = self._draws | {parameter.name: parameter.as_draw for parameter in parameters}
         if known := [p.name for p in parameters if p.name in self._parameters]:
             for node in self._users(*known):
                 rules.checked(node, self._nodes, draws, self._criteria, self._kind, self._draws)
-        self._start_edit()
-        self._parameters |= {parameter.name: parameter for parameter in parameters}
-        self._draws = draws
+        with self._editing():
+            self._parameters |= {parameter.name: parameter for parameter in parameters}
+            self._draws = draws
 
     def _require_unshared(self, name: str, part: str) -> None:
         for owner, item in classes.offers(self, part):

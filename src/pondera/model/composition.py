@@ -116,8 +116,8 @@ class Composition(Assumptions):
         for key in description:
             require_known(key, ("position", "comment"), "part of an instance named")
         described = replace(self._instance(name), **description)
-        self._start_edit()
-        self._instances[name] = described
+        with self._editing():
+            self._instances[name] = described
 
     def remove_instance(self, name: str) -> None:
         """Remove an instance's nodes, as `remove_node` would. Its class stays in the model."""
@@ -165,8 +165,8 @@ class Composition(Assumptions):
         """Say which file holds a class, from this model's folder, or with None that none does."""
         require_known(name, self._classes, "class")
         path = {} if file is None else {name: classes.checked_file(file)}
-        self._start_edit()
-        self._files = {n: f for n, f in self._files.items() if n != name} | path
+        with self._editing():
+            self._files = {n: f for n, f in self._files.items() if n != name} | path
 
     def remove_class(self, name: str) -> None:
         """Remove a class that has no instances. Its parameters and criteria stay."""

@@ -6,6 +6,7 @@ from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
+from threading import RLock
 from types import MappingProxyType
 from typing import Any, Self, TypeVar, cast
 
@@ -61,6 +62,7 @@ class Contents(Nesting):
             )
         self.name, self.comment, self.properties = name, comment, as_properties(properties)
         self._is_snapshot = False
+        self._lock = RLock()  # so that no copy or snapshot holds half of another thread's edit
         self._kind = Kind.named(kind)
         self._timing = timing or Timing()
         self._classes = class_rules.inner_first(class_rules.joined({}, classes))
@@ -179,12 +181,17 @@ class Contents(Nesting):
     def copy(self) -> Self:
         """Return a model that shares every number with this one, and is edited apart from it."""
         twin = object.__new__(type(self))
-        twin.__dict__ = {k: dict(v) if isinstance(v, dict) else v for k, v in vars(self).items()}
-        twin._children = {name: dict(children) for name, children in self._children.items()}
-        twin._is_snapshot = False
+        with self._lock:
+            parts = vars(self).items()
+            twin.__dict__ = {k: v.copy() if isinstance(v, dict) else v for k, v in parts}
+            twin._children = {name: dict(children) for name, children in self._children.items()}
+        twin._is_snapshot, twin._lock = False, RLock()
         return twin
 
     __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()  # all that the two share is immutable, and may be too deep to walk
 
     def flattened(self) -> Self:
         """Return a copy without instances, classes or an interface, in which every node is free."""
@@ -219,11 +226,12 @@ class Contents(Nesting):
         """Return a copy that cannot be edited. Results made between two edits share one."""
         if self._is_snapshot:
             return self
-        kept: Self | None = self._derived.get(Contents.snapshot)
-        about = self.name, self.comment, self.properties
-        if kept is None or (kept.name, kept.comment, kept.properties) != about:
-            kept = self._derived[Contents.snapshot] = self.copy()
-            kept._is_snapshot = True
+        with self._lock:
+            kept: Self | None = self._derived.get(Contents.snapshot)
+            about = self.name, self.comment, self.properties
+            if kept is None or (kept.name, kept.comment, kept.properties) != about:
+                kept = self._derived[Contents.snapshot] = self.copy()
+                kept._is_snapshot = True
         return kept
 
     # Stored findings
@@ -234,38 +242,44 @@ class Contents(Nesting):
         case = {node: findings.settled(self[node], finding) for node, finding in given.items()}
         if name == findings.STANDING:
             findings.require_standing(case, self._kind)
-        self._start_edit()
-        self._cases[checked_name(name, "a case")] = case
+        with self._editing():
+            self._cases[checked_name(name, "a case")] = case
 
     def remove_case(self, name: str) -> None:
         require_known(name, self._cases, "case")
-        self._start_edit()
-        del self._cases[name]
+        with self._editing():
+            del self._cases[name]
 
     def rename_case(self, old: str, new: str) -> None:
         require_renamable(old, checked_name(new, "a case"), self._cases, "case")
         if new == findings.STANDING:
             findings.require_standing(self._cases[old], self._kind)
-        self._start_edit()
-        self._cases = {new if name == old else name: case for name, case in self._cases.items()}
+        with self._editing():
+            self._cases = {new if name == old else name: case for name, case in self._cases.items()}
 
     # What edits build on
 
     @contextmanager
     def atomic(self) -> Iterator[None]:
         """Make the edits in this block all together, or if one fails none of them."""
-        self._start_edit()
-        before = self.copy()
-        try:
-            yield
-        except BaseException:
-            self.__dict__ = before.__dict__
-            raise
+        with self._editing():
+            before = self.copy()
+            try:
+                yield
+            except BaseException:
+                self.__dict__ = vars(before) | {"_lock": self._lock}
+                raise
 
-    def _start_edit(self) -> None:
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
         if self._is_snapshot:
             raise PonderaError("this is the model that a result keeps. Edit a copy() of it.")
-        self._derived = {}
+        with self._lock:
+            self._derived = {}
+            try:
+                yield
+            finally:
+                self._derived = {}  # again, as another thread may have read the model meanwhile
 
     def _commit(self, changed: Iterable[Node]) -> None:
         """Check every node against the others as they will be, and only then store them."""
@@ -289,12 +303,12 @@ class Contents(Nesting):
         passed = [
             rules.checked(n, nodes, self._draws, self._criteria, kind) for n in fresh.values()
         ]
-        self._start_edit()
-        self._kind = kind
-        for node in passed:
-            self._store(node)
-            if node.role is not Role.CHANCE and self._kind is Kind.BAYESIAN_NETWORK:
-                self._kind = Kind.INFLUENCE_DIAGRAM
+        with self._editing():
+            self._kind = kind
+            for node in passed:
+                self._store(node)
+                if node.role is not Role.CHANCE and self._kind is Kind.BAYESIAN_NETWORK:
+                    self._kind = Kind.INFLUENCE_DIAGRAM
 
     def _expanded(self, own: Iterable[Node]) -> dict[str, Node]:
         """Return these nodes and those of all instances, and note where the latter are from."""
@@ -328,8 +342,8 @@ class Contents(Nesting):
 
     def _set_interface(self, inputs: str | Sequence[str], outputs: str | Sequence[str]) -> None:
         interface = self._checked_interface(inputs, outputs)
-        self._start_edit()
-        self._inputs, self._outputs = interface
+        with self._editing():
+            self._inputs, self._outputs = interface
 
     # Python's protocols
 
@@ -348,7 +362,10 @@ class Contents(Nesting):
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_derived": {}}
+        return {**vars(self), "_derived": {}, "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state | {"_lock": RLock()}
 
     def __repr__(self) -> str:
         title = f"{self._kind} {self.name!r}" if self.name else self._kind

@@ -375,15 +375,15 @@ class Model(Stating):
             near += tuple(node.name for node in self if node.statements)
         changed = {name: following(self[name], renaming) for name in near}
         changed[old] = following(relabelled, renaming)
-        self._start_edit()
-        if old != new:
-            self._rename_entries(old, new)
-        self._nodes |= {node.name: node for node in changed.values()}
-        self._follow(renaming)
-        self._history += (renaming,)
-        self._carry_findings(
-            old, new, lambda f: findings.with_states(f, renaming.states, self[new])
-        )
+        with self._editing():
+            if old != new:
+                self._rename_entries(old, new)
+            self._nodes |= {node.name: node for node in changed.values()}
+            self._follow(renaming)
+            self._history += (renaming,)
+            self._carry_findings(
+                old, new, lambda f: findings.with_states(f, renaming.states, self[new])
+            )
 
     def _repr_html_(self) -> str:
         from pondera.views.notebook import model_html
