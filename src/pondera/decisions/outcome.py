@@ -9,7 +9,10 @@ import numpy as np
 from pondera.base import text
 from pondera.decisions.objective import Objective
 from pondera.decisions.problem import Problem
+from pondera.engine.codes import TARGET, VERIFY_SEPARATED
+from pondera.engine.planner import Query
 from pondera.inference.posterior import Posterior, marginals
+from pondera.lowering.network import Lowered
 from pondera.lowering.observations import Observations
 from pondera.lowering.utility import Payoff, Payoffs
 from pondera.model import Role
@@ -36,13 +39,15 @@ class Outcome(Posterior):
         payoffs = Payoffs(model, factors)
         names = [name for name in model.topological_order() if model[name].role is Role.UTILITY]
         tables = {n: payoffs.in_expectation(n) for n in names if model[n].relation != Sum()}
+        lotteries = {name: _as_lottery(factors, table) for name, table in tables.items()}
         known = Observations(model, self._observations.evidence, self.do, factors)
-        means: dict[str, float] = {}
+        query = Query(known.with_role(TARGET, (v for v, _ in lotteries.values())), VERIFY_SEPARATED)
+        chances, starts = known.ask(query, factors.all_states)[0], np.cumsum([0, *factors.sizes])
+        means = {
+            n: float(chances[starts[v] :][:2] @ prizes) for n, (v, prizes) in lotteries.items()
+        }
         for name in names:
-            if name in tables:
-                term = Payoff(tables[name].scope, tables[name].values[None])
-                means[name] = self.problem.expected(known, [term])[1].item()
-            else:
+            if name not in means:
                 means[name] = float(sum(means[parent] for parent in model[name].parents))
         return {node.name: means[node.name] for node in model if node.name in means}
 
@@ -63,3 +68,14 @@ class Outcome(Posterior):
         rows = [*self.utilities.items(), (total, self.utility)]
         means = text.columns([(name, text.amount(mean)) for name, mean in rows], "<>")
         return f"{super().__str__()}\n\n{means}".lstrip("\n")
+
+
+def _as_lottery(factors: Lowered, payoff: Payoff) -> tuple[int, list[float]]:
+    """Add a variable that pays the highest value, the lowest or nothing, with the same mean.
+
+    One query of marginals then values every utility, where a query for each would be quadratic.
+    """
+    scope, values = payoff
+    prizes = [max(values.max(), 0.0) or 1.0, min(values.min(), 0.0) or -1.0]
+    gain, loss = (np.maximum(values / prize, 0) for prize in prizes)
+    return factors.add(scope, np.stack([gain, loss, 1 - gain - loss], axis=-1)), prizes
