@@ -17,6 +17,7 @@ from pondera.engine.unpacking import leaves
 
 _ROUNDING = 1e-13  # of a sum, relative to the size of its terms
 _MANY_TOTALS, _MOST_CELLS = 10_000, 2**21  # past both, each further utility multiplies the work
+_MANY_PAIRS, _MOST_WORK = 100, 2**27  # of one product, where the network is dense as well
 _ADVICE = "Give a number of samples, such as 100,000, to estimate it from simulated cases."
 
 
@@ -68,12 +69,14 @@ def _leaf(factor: Factor) -> _Part:
 
 
 def _product(left: _Part, right: _Part, kept: tuple[int, ...]) -> _Part:
-    if any(len(p.totals) > _MANY_TOTALS and p.cells.size > _MOST_CELLS for p in (left, right)):
-        raise TooLarge(f"the risk profile has too many different totals to list. {_ADVICE}")
     lengths = dict(
         zip(left.scope + right.scope, left.cells.shape[1:] + right.cells.shape[1:], strict=True)
     )
     scope, pairs = tuple(v for v in kept if v in lengths), len(left.totals) * len(right.totals)
+    sides = left, right
+    is_long = any(len(p.totals) > _MANY_TOTALS and p.cells.size > _MOST_CELLS for p in sides)
+    if is_long or (pairs > _MANY_PAIRS and pairs * prod(lengths.values()) > _MOST_WORK):
+        raise TooLarge(f"the risk profile has too many different totals to list. {_ADVICE}")
     memory.require(
         8 * pairs * (6 + 3 * prod(lengths[v] for v in scope)), "the risk profile", _ADVICE
     )
