@@ -1,20 +1,20 @@
 """What every analysis panel has: a run that can be cancelled, and its result."""
 
-import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from nicegui import background_tasks, context, ui
 
 from pondera.base.errors import PonderaError
-from pondera.base.progress import Advance, reported_to
 from pondera.economics.doubts import doubts
 from pondera.editor.calls import Call
 from pondera.editor.controls import Field, box, button, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.outputs import Output, Show
+from pondera.editor.work import Work
 from pondera.model import PRE_RESOLUTION, Model
 
 # A call, and how to show its result. Equal plans must give the same page.
@@ -43,58 +43,20 @@ def substance(model: Model) -> object:
     return model.kind, model.timing, nodes, parameters, list(model.criteria.values()), known
 
 
-class Cancelled(BaseException):
-    """Unwinds the work as an interrupt does."""
-
-
-@dataclass
-class _Task:
-    title: str
-    total: float | None
-    done: float = 0.0
-
-
-class Run:
-    """Hears of the progress of some work, and stops it there once `is_cancelled`."""
-
-    def __init__(self, is_abandoned: Callable[[], bool]) -> None:
-        self.is_cancelled, self._is_abandoned = False, is_abandoned
-        self._tasks: list[_Task] = []
-
-    @property
-    def is_wanted(self) -> bool:
-        return not (self.is_cancelled or self._is_abandoned())
-
-    @property
-    def status(self) -> str:
-        """Tell of the outermost task that has a size, since those inside it come and go."""
-        tasks = list(self._tasks)
-        for task in tasks:
-            if task.total:
-                return f"{task.title}: {task.done / task.total:.0%}"
-        return f"{tasks[-1].title if tasks else 'Working'}…"
-
-    @contextmanager
-    def task(self, title: str, total: float | None) -> Iterator[Advance]:
-        def advance(amount: float) -> None:
-            task.done += amount
-            if not self.is_wanted:
-                raise Cancelled
-
-        self._tasks.append(task := _Task(title, total))
-        try:
-            advance(0)
-            yield advance
-        finally:
-            self._tasks.pop()
-
-
 class _Kept(NamedTuple):
     """The result of a chain's first call, from which the other views follow at once."""
 
     substance: object
     call: Call
     result: Any
+
+
+def _run(
+    model: Model, call: Call, outputs: Sequence[Output], kept: _Kept | None
+) -> tuple[_Kept, list[Show]]:
+    kept = kept or _Kept(model.derived(substance), call.first, call.start(model))
+    result = call.finish(kept.result)
+    return kept, [output(result) for output in outputs]
 
 
 class Analysis:
@@ -109,75 +71,53 @@ class Analysis:
         self._desk, self._plan = desk, plan
         self._kept: _Kept | None = None
         self._asked: Plan | None = None
-        self._run: Run | None = None  # while there is one
         self._panel = context.slot.parent
         with box("run"):
             self._start = button("Run", self._go, is_main=True)
             self.views = box("unboxed")  # for the controls that choose what is shown of a run
-        with box("line") as self._progress:
-            ui.spinner()
-            self._status = ui.label().classes("muted grow")
-            button("Cancel", self._cancel)
+        self._work = Work(waits=False)
         self._fault, self._age = ui.label().classes("warning"), ui.label().classes("warning")
         self._body = box("stack result")
-        self._set_run(None)
         first = self._go if desk.wants_result else self._recall
         ui.timer(0, first, once=True)  # by when the panel has added its views
         ui.timer(0.2, self._keep_up)
 
     def _recall(self) -> None:
-        if self._run is None and self._asked is None:
+        if not self._work.is_running and self._asked is None:
             with suppress(PonderaError):
                 call, _ = self._plan()
                 self._kept = self._desk.results.get(call.first.name)
                 self._kept = self._kept if self._is_kept(call) else None
 
     async def _go(self) -> None:
-        def work(call: Call, outputs: Sequence[Output]) -> tuple[_Kept, list[Show]]:
-            with reported_to(run.task):
-                found = kept or _Kept(model.derived(substance), call.first, call.start(model))
-                result = call.finish(found.result)
-                return found, [output(result) for output in outputs]
-
-        if self._run:  # a second click can arrive before the button is disabled
+        if self._work.is_running:  # a second click can arrive before the button is disabled
             return
         self._asked = None
-        model, run = self._desk.model, Run(lambda: self._body.is_deleted)
-        self._set_run(run)
+        self._start.disable()
         self._body.clear().classes(remove="stale")
         self._fault.set_text("")
         self._age.set_text("")
+        done, fault = None, "Cancelled."
         try:
             self._asked = call, outputs = self._plan()
-            kept = self._kept = self._kept if self._is_kept(call) else None
-            found, shows = await asyncio.to_thread(work, call, outputs)
-        except Cancelled:
-            return
+            self._kept = self._kept if self._is_kept(call) else None
+            done = await self._work.do(partial(_run, self._desk.model, call, outputs, self._kept))
         except PonderaError as error:
-            if run.is_wanted:
-                self._fault.set_text(sentence(error))
-            return
+            fault = sentence(error)
         finally:
-            if run.is_wanted:
-                self._set_run(None)
-        if run.is_wanted:
-            self._kept = self._desk.results[call.first.name] = found
-            with self._body:
-                for show in shows:
-                    show()
-                ui.label(str(call)).classes("code")
-
-    def _cancel(self) -> None:
-        if self._run:
-            self._run.is_cancelled = True
-            self._set_run(None)
-            self._fault.set_text("Cancelled.")
-
-    def _set_run(self, run: Run | None) -> None:
-        self._run = run
-        self._start.set_enabled(run is None)
-        self._progress.set_visibility(run is not None)
-        self._status.set_text(run.status if run else "")
+            if not self._start.is_deleted:
+                self._start.enable()
+        if self._body.is_deleted:
+            return
+        if done is None:
+            self._fault.set_text(fault)
+            return
+        self._kept, shows = done
+        self._desk.results[call.first.name] = self._kept
+        with self._body:
+            for show in shows:
+                show()
+            ui.label(str(call)).classes("code")
 
     @property
     def is_current(self) -> bool:
@@ -192,9 +132,7 @@ class Analysis:
         return bool(self._kept and self._kept.call == call.first and self._is_same_model)
 
     def _keep_up(self) -> None:
-        if self._run:
-            self._status.set_text(self._run.status)
-        elif self._kept:
+        if self._kept and not self._work.is_running:
             self._age.set_text(age := self._review())
             self._body.classes(**{"add" if age else "remove": "stale"})
 

@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeVar
 from pondera.base.errors import PonderaError
 from pondera.editor.document import MOST_UNDONE, Document, Edit
 from pondera.editor.folder import Folder
-from pondera.editor.learning.work import Work
+from pondera.editor.work import Work
 from pondera.learning.learner import Learner
 from pondera.model import Model
 from pondera.views.circle import in_a_circle

@@ -21,8 +21,8 @@ from pondera.editor.learning.lesson import Lesson
 from pondera.editor.learning.method import Method
 from pondera.editor.learning.source import Source
 from pondera.editor.learning.variables import Variables
-from pondera.editor.learning.work import Work
 from pondera.editor.typed import number
+from pondera.editor.work import Work
 from pondera.editor.workspace import Workspace
 from pondera.learning.bootstrap import Strengths
 from pondera.learning.learner import Learner
@@ -38,6 +38,7 @@ class Wizard:
         self._workspace = workspace
         self._variables: Variables | None = None
         self._prepared: NamedCall | None = None  # the call whose notes are shown
+        self._accounted: tuple[NamedCall, str] | None = None  # the last that ended, with its notes
         self._offered: list[str] = []
         ui.page_title("Learn from data - Pondera")
         with box("bar line"):
@@ -120,7 +121,9 @@ class Wizard:
         if call != self._prepared:
             self._prepared = call
             try:
-                self._show_data(await asyncio.to_thread(call.start), "")
+                data = await asyncio.to_thread(call.start)
+                self._accounted = call, _account(data)
+                self._show_data(data, "")
             except PonderaError as error:
                 self._show_data(None, sentence(error))
 
@@ -148,10 +151,10 @@ class Wizard:
             result = call.start()
             if isinstance(result, Learner):
                 result.proposals()  # the first scores are the slow ones
-            elif isinstance(result, Model):
+                return result, f"{call}\n{_account(result.data)}"
+            if isinstance(result, Model):
                 place_all(result)
-            data = result.data if isinstance(result, Learner) else preparing.start()
-            return result, f"{call}\n{_account(data)}"
+            return result, f"{call}\n{self._account_of(preparing)}"
 
         if self._work.is_running:
             return
@@ -170,6 +173,11 @@ class Wizard:
             _show_strengths(done[0], partial(self._open, name=name, origin=done[1]))
         else:
             self._open(done[0], name, done[1])
+
+    def _account_of(self, preparing: NamedCall) -> str:
+        """The cases are prepared again only if Learn was pressed before their notes came."""
+        last = self._accounted
+        return last[1] if last and last[0] == preparing else _account(preparing.start())
 
     def _open(self, result: Model | Learner, name: str, origin: str) -> None:
         folder = self._workspace.folder

@@ -9,9 +9,9 @@ from pondera.base.errors import PonderaError
 from pondera.editor.controls import box, button, explained, icon_button
 from pondera.editor.desk import Desk
 from pondera.editor.learning.lesson import MOST_UNDIRECTED, Lesson, Step
-from pondera.editor.learning.work import Work
 from pondera.editor.options import flag_box
 from pondera.editor.panels import Panel
+from pondera.editor.work import Work
 from pondera.learning.learner import Learner, Proposal
 from pondera.model import Kind, Model
 

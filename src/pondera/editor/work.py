@@ -1,17 +1,63 @@
 """Work off the event loop, with its progress and a Cancel button."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import TypeVar
 
 from nicegui import ui
 
-from pondera.base.progress import reported_to
-from pondera.editor.analysis import Cancelled, Run
+from pondera.base.progress import Advance, reported_to
 from pondera.editor.controls import box, button
 
 _Result = TypeVar("_Result")
+
+
+class _Cancelled(BaseException):
+    """Unwinds the work as an interrupt does."""
+
+
+@dataclass
+class _Task:
+    title: str
+    total: float | None
+    done: float = 0.0
+
+
+class _Run:
+    """Hears of the progress of some work, and stops it there once `is_cancelled`."""
+
+    def __init__(self, is_abandoned: Callable[[], bool]) -> None:
+        self.is_cancelled, self._is_abandoned = False, is_abandoned
+        self._tasks: list[_Task] = []
+
+    @property
+    def is_wanted(self) -> bool:
+        return not (self.is_cancelled or self._is_abandoned())
+
+    @property
+    def status(self) -> str:
+        """Tell of the outermost task that has a size, since those inside it come and go."""
+        tasks = list(self._tasks)
+        for task in tasks:
+            if task.total:
+                return f"{task.title}: {task.done / task.total:.0%}"
+        return f"{tasks[-1].title if tasks else 'Working'}…"
+
+    @contextmanager
+    def task(self, title: str, total: float | None) -> Iterator[Advance]:
+        def advance(amount: float) -> None:
+            task.done += amount
+            if not self.is_wanted:
+                raise _Cancelled
+
+        self._tasks.append(task := _Task(title, total))
+        try:
+            advance(0)
+            yield advance
+        finally:
+            self._tasks.pop()
 
 
 class Work:
@@ -22,7 +68,7 @@ class Work:
 
     def __init__(self, *, waits: bool) -> None:
         self._waits, self._given_up = waits, asyncio.Event()
-        self._run: Run | None = None
+        self._run: _Run | None = None
         with box("line working") as self._line:
             ui.spinner()
             self._status = ui.label().classes("muted grow")
@@ -38,11 +84,11 @@ class Work:
         """Return what the job gives, or None if Cancel, or leaving the page, stopped it."""
 
         def watched() -> _Result | None:
-            with suppress(Cancelled), reported_to(run.task):
+            with suppress(_Cancelled), reported_to(run.task):
                 return job()
             return None
 
-        run = self._run = Run(lambda: self._line.is_deleted)
+        run = self._run = _Run(lambda: self._line.is_deleted)
         self._given_up.clear()
         self._tell()
         self._line.set_visibility(True)
@@ -50,7 +96,8 @@ class Work:
         giving_up = asyncio.create_task(self._given_up.wait())
         try:
             await asyncio.wait([working, giving_up], return_when=asyncio.FIRST_COMPLETED)
-            return working.result() if working.done() else None
+            result = working.result() if working.done() else None
+            return result if self._waits or run.is_wanted else None
         finally:
             working.cancel()
             giving_up.cancel()
