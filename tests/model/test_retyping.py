@@ -10,8 +10,8 @@ from scipy import stats
 import pondera
 from pondera import Boolean, Intervals, Numbered
 from pondera.editor.bins import Bins
-from pondera.editor.highlight import separated
 from pondera.editor.query import NOT_EXACTLY, Query
+from pondera.explaining.separation import separated
 from pondera.model.domain import Labelled, Numeric
 from pondera.model.retyping import retype, set_domain, with_edges
 

@@ -31,8 +31,7 @@ def show_doubts(desk: Desk) -> None:
             note.set_text(sentence(error))
 
     note = ui.label().classes("warning")
-    desk.watchers.append(look)
-    look()
+    desk.watch(look)
 
 
 def substance(model: Model) -> object:

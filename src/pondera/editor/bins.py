@@ -109,17 +109,13 @@ def _equal_bins(bins: Bins, again: Callable[[Callable[[], None]], None]) -> None
 
 
 def _rows(bins: Bins, again: Callable[[Callable[[], None]], None]) -> None:
-    def move(at: int, typed: str) -> bool:
-        with explained():
-            bins.move(at, edge(typed))
-            for place, label in enumerate(labels):
-                label.set_text(bins.intervals.written(place))
-            return True
-        return False
+    def move(at: int, typed: str) -> None:
+        bins.move(at, edge(typed))
+        for place, label in enumerate(labels):
+            label.set_text(bins.intervals.written(place))
 
-    def rename(at: int, typed: str) -> bool:
+    def rename(at: int, typed: str) -> None:
         bins.names[at] = typed
-        return True
 
     count, labels = len(bins.names), []
     for at in range(min(count, MOST_LISTED)):

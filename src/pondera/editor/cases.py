@@ -89,11 +89,8 @@ def _settings(desk: Desk, place: ui.element) -> None:
 
 
 def _expansion(desk: Desk) -> None:
-    def set_threshold(typed: str) -> bool:
-        with explained():
-            desk.ask(threshold=number(typed, "a threshold"), toggled=frozenset())
-            return True
-        return False
+    def set_threshold(typed: str) -> None:
+        desk.ask(threshold=number(typed, "a threshold"), toggled=frozenset())
 
     def set_purposes(chosen: list[str]) -> None:
         desk.ask(purposes=frozenset(chosen) or None, toggled=frozenset())

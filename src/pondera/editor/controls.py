@@ -9,6 +9,8 @@ from nicegui import context, ui
 
 from pondera.base.errors import PonderaError
 
+Commit = Callable[[str], bool | None]
+
 
 @contextmanager
 def explained() -> Iterator[None]:
@@ -44,14 +46,15 @@ def icon_button(icon: str, label: str, action: Callable[[], Any] | None) -> ui.b
 
 
 class Field(ui.input):
-    """A text box. If `commit` refuses what was typed, the last good text comes back."""
+    """A text box. If `commit` returns False, or raises an error, the last good text comes back."""
 
-    def __init__(self, label: str, text: str, commit: Callable[[str], bool] | None) -> None:
+    def __init__(self, label: str, text: str, commit: Commit | None) -> None:
         def change(event: Any) -> None:
-            if commit is None or commit(event.args):
-                self._good = event.args
-            else:
-                self.value = self._good
+            with explained():
+                if commit is None or commit(event.args) is not False:
+                    self._good = event.args
+                    return
+            self.value = self._good
 
         # Text that was set later would go in a message of its own, and undo the first keys typed.
         super().__init__(label, value=text)
@@ -75,7 +78,7 @@ class Field(ui.input):
         self.value = self._good = _as_text(value)
 
 
-def field(label: str, value: object, commit: Callable[[str], bool] | None = None) -> Field:
+def field(label: str, value: object, commit: Commit | None = None) -> Field:
     return Field(label, _as_text(value), commit)
 
 
@@ -130,9 +133,14 @@ def applying(window: ui.dialog, action: Callable[[], Any], verb: str = "Apply") 
             window.close()
 
     fault = ui.label().classes("warning")
+    cancel_or(window, apply, verb)
+
+
+def cancel_or(window: ui.dialog, action: Callable[[], Any], verb: str) -> None:
+    """End a dialog with its buttons. It is for the action to close it."""
     with box("line end"):
         button("Cancel", window.close)
-        button(verb, apply, is_main=True)
+        button(verb, action, is_main=True)
 
 
 def show_fault(label: ui.label, error: object) -> None:

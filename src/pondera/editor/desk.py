@@ -57,6 +57,11 @@ class Desk:
     def findings(self) -> Evidence:
         return self.model.cases.get(self.case, {})
 
+    def watch(self, follow: Callable[[], None]) -> None:
+        """Call something now, and after every change until the panel closes."""
+        self.watchers.append(follow)
+        follow()
+
     def edit(self, edit: Edit) -> bool:
         """Make an edit and say what is lost by it, or say why it is refused."""
         before, known, client = self.model, self.problems, context.client
@@ -77,6 +82,11 @@ class Desk:
             return self.edit(edit)
         finally:
             self.is_typing = False
+
+    def choose(self, edit: Edit) -> None:
+        """Make an edit for a control that, were it refused, would go on showing it."""
+        if not self.edit(edit):
+            self.changed()
 
     def select(self, nodes: list[str], link: tuple[str, str] | None = None) -> None:
         """Select nodes and instances, or a link. A bound input stands for its instance."""

@@ -12,7 +12,6 @@ from pondera.editor.controls import (
     box,
     button,
     choice,
-    explained,
     field,
     heading,
     icon_button,
@@ -49,8 +48,7 @@ def show(subject: Inspected) -> None:
 
 def _type(subject: Inspected) -> None:
     def retype(title: str) -> None:
-        if not desk.edit(lambda model: retyping.retype(model, subject.name, types[title])):
-            desk.changed()  # or the box would still show the refused type
+        desk.choose(lambda model: retyping.retype(model, subject.name, types[title]))
 
     def set_numbers(make: Callable[[list[float]], Domain], typed: str) -> bool:
         def edit(model: Model) -> None:
@@ -142,9 +140,7 @@ def _measure(subject: Inspected) -> None:
         return subject.desk.type_in(edit)
 
     def set_precision(typed: str) -> bool:
-        with explained():
-            return subject.describe("precision", number(typed, "a precision") if typed else None)
-        return False
+        return subject.describe("precision", number(typed, "a precision") if typed else None)
 
     node, model = subject.node, subject.desk.model
     heading("Measure")

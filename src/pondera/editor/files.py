@@ -7,7 +7,7 @@ from pathlib import Path
 from nicegui import events, ui
 
 from pondera.base.errors import PonderaError
-from pondera.editor.controls import box, button, confirm, dialog, explained, field, tell
+from pondera.editor.controls import box, button, cancel_or, confirm, dialog, explained, field, tell
 from pondera.editor.desk import Desk
 from pondera.editor.document import Document, WouldOverwrite, opened
 from pondera.editor.folder import ENDINGS, OPENABLE
@@ -54,9 +54,7 @@ def save_as(document: Document, then: Callable[[], None] | None = None) -> None:
         name = field("File", start).on("keydown.enter", agree)
         name.take_cursor(max((e for e in ENDINGS if start.endswith(e)), key=len, default=""))
         ui.label(f"In {document.folder.root}, as {', '.join(OPENABLE)}").classes("muted")
-        with box("line end"):
-            button("Cancel", window.close)
-            button("Save", agree, is_main=True)
+        cancel_or(window, agree, "Save")
 
 
 def _write(

@@ -7,7 +7,16 @@ from nicegui import ui
 from pondera.base.errors import assignments
 from pondera.base.text import exact
 from pondera.editor.canvas import Canvas
-from pondera.editor.controls import box, button, choice, dialog, explained, field, icon_button
+from pondera.editor.controls import (
+    box,
+    button,
+    cancel_or,
+    choice,
+    dialog,
+    explained,
+    field,
+    icon_button,
+)
 from pondera.editor.desk import Desk
 from pondera.editor.inspected import Inspected
 from pondera.editor.query import may_force
@@ -57,9 +66,7 @@ def _likelihood(subject: Inspected, canvas: Canvas) -> None:
     start = found if found and not isinstance(found, str | float | int) else {}
     with dialog("How probable is what was seen, in each state?") as window:
         boxes = {state: field(state, start.get(state, 1)) for state in subject.node.states}
-        with box("line end"):
-            button("Cancel", window.close)
-            button("Apply", agree, is_main=True)
+        cancel_or(window, agree, "Apply")
 
 
 def show_case(desk: Desk, canvas: Canvas) -> None:

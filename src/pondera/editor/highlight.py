@@ -7,9 +7,9 @@ from nicegui import ui
 
 from pondera.editor.controls import box, icon_button, menu
 from pondera.editor.desk import Desk
-from pondera.model import Evidence, Kind, Model, Role
-from pondera.model.chains import joined
-from pondera.model.findings import PRE_RESOLUTION, with_likelihoods
+from pondera.editor.query import all_findings
+from pondera.explaining.separation import separated
+from pondera.model import Kind
 
 _HATCHING = """<svg width="0" height="0"><pattern id="hatching" width="7" height="7"
 patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="7" height="7"/>
@@ -24,29 +24,6 @@ class _Look(NamedTuple):
 
 _BLANKET = _Look("Markov blanket", "", "outline: 3px dashed var(--blanket); outline-offset: 4px")
 _SEPARATED = _Look("D-separated nodes", " .pd-shape", "fill: url(#hatching)")
-
-
-def separated(model: Model, name: str, findings: Evidence) -> set[str]:
-    """Return the nodes without a certain finding that the findings on others d-separate from it."""
-    parents = {node.name: set(node.parents) for node in model}
-    if model.kind is not Kind.LIMID:
-        parents |= _remembered(model)
-    weighed = with_likelihoods(findings)
-    known = findings.keys() - weighed - {name}
-    children: dict[str, list[str]] = {one: [] for one in parents}
-    for child, theirs in parents.items():
-        for parent in theirs:
-            children[parent].append(child)
-    links = parents.__getitem__, children.__getitem__, model.neighbours
-    reached = joined([name], known, *links, weighed)
-    return model.nodes.keys() - reached - known
-
-
-def _remembered(model: Model) -> dict[str, set[str]]:
-    """Return all that each decision knows, since none forgets what an earlier one knew."""
-    decisions = {node.name for node in model if node.role is Role.DECISION}
-    earlier = {one: decisions & model.ancestors(one) for one in decisions}
-    return {one: its.union(*map(model.parents, [one, *its])) for one, its in earlier.items()}
 
 
 class Highlight:
@@ -93,8 +70,7 @@ class Highlight:
             return names, f"Markov blanket of {name}: {_counted(len(names), 'node')}"
         if model.kind is Kind.DAN:
             return set(), "A DAN's links do not show all that its decisions know."
-        before = {} if model.is_network else model.cases.get(PRE_RESOLUTION, {})
-        findings = {**before, **self._desk.findings}
+        findings = all_findings(model, self._desk.case)
         given = _counted(
             len(findings.keys() - {name}), "other finding" if name in findings else "finding"
         )

@@ -10,7 +10,7 @@ from pondera.base.errors import PonderaError
 from pondera.base.text import exact
 from pondera.editor import chains, domains, findings, forms, instances, statements
 from pondera.editor.canvas import Canvas
-from pondera.editor.controls import box, button, explained, field, heading, icon_button, sentence
+from pondera.editor.controls import box, button, field, heading, icon_button, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.forms import potentials
 from pondera.editor.inspected import Inspected, raised, without
@@ -80,10 +80,8 @@ def _in_words(subject: Inspected) -> None:
 
 def _standing_out(subject: Inspected) -> None:
     def set_relevance(typed: str) -> bool:
-        with explained():
-            relevance = number(typed, "a relevance") if typed.strip() else None
-            return subject.describe("relevance", relevance)
-        return False
+        relevance = number(typed, "a relevance") if typed.strip() else None
+        return subject.describe("relevance", relevance)
 
     node = subject.node
     known = sorted({one.purpose for one in subject.desk.model}.union(_PURPOSES) - {""})
@@ -122,10 +120,8 @@ def _name(subject: Inspected) -> None:
         return is_done
 
     def set_slice(typed: str) -> bool:
-        with explained():
-            at = whole_number(typed, "a slice") if typed.strip() else None
-            return rename(in_slice(split(subject.name)[0], at))
-        return False
+        at = whole_number(typed, "a slice") if typed.strip() else None
+        return rename(in_slice(split(subject.name)[0], at))
 
     name = field("Name", subject.name, rename)
     if subject.desk.wanted_box == "Name":

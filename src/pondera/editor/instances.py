@@ -91,8 +91,7 @@ def show(desk: Desk, name: str) -> None:
         return is_done
 
     def bind(input: str, node: str) -> None:
-        if not desk.edit(lambda model: model.bind(name, input, node or None)):
-            desk.changed()
+        desk.choose(lambda model: model.bind(name, input, node or None))
 
     def comment(typed: str) -> bool:
         return desk.type_in(lambda model: model.describe_instance(name, comment=typed))
@@ -140,8 +139,7 @@ def show_interface(desk: Desk, name: Callable[[], str]) -> None:
             others = [other for other in getattr(model, side) if other != name()]
             model.set_interface(**{side: [*others, name()] if is_on else others})
 
-        if not desk.edit(edit):
-            desk.changed()
+        desk.choose(edit)
 
     model = desk.model
     may_enter = model[name()].role is not Role.UTILITY and not model.origin(name())

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from pondera.editor.controls import box, button, choice, explained, field
+from pondera.editor.controls import box, button, choice, field
 from pondera.editor.desk import Desk
 from pondera.editor.query import NOT_EXACTLY
 from pondera.editor.typed import whole_number
@@ -23,11 +23,8 @@ MOST_SAMPLES = 10_000_000  # a query on the canvas cannot be cancelled
 def show(desk: Desk) -> Callable[[], None]:
     """Add the controls, and return what keeps them up with the query."""
 
-    def set_samples(typed: str) -> bool:
-        with explained():
-            desk.ask(samples=whole_number(typed, "the number of samples", 1, MOST_SAMPLES))
-            return True
-        return False
+    def set_samples(typed: str) -> None:
+        desk.ask(samples=whole_number(typed, "the number of samples", 1, MOST_SAMPLES))
 
     def follow() -> None:
         is_network = desk.model.is_network and not desk.is_qualitative

@@ -15,8 +15,8 @@ from pondera.editor.controls import Field, box, choice, explained, field
 from pondera.editor.desk import Desk
 from pondera.editor.properties import COUNTINGS
 from pondera.editor.typed import number
+from pondera.explaining.link_words import high_state
 from pondera.model import PRE_RESOLUTION, Kind, Model, Role
-from pondera.model.dominance import rising
 from pondera.model.findings import as_plain
 from pondera.model.relations import Delta
 from pondera.model.timing import split
@@ -87,8 +87,7 @@ def largest_wtp_box(desk: Desk) -> Read:
         made.set_visibility(bool(desk.model.criteria))
 
     made = _box("Largest willingness to pay")
-    desk.watchers.append(follow)
-    follow()
+    desk.watch(follow)
     return lambda: _number(made) if made.visible else None
 
 
@@ -106,8 +105,7 @@ def name_box(
 
     made = choice(label, [], None, clearable=not is_needed)
     _remember(label, made)
-    desk.watchers.append(follow)
-    follow()
+    desk.watch(follow)
     return made
 
 
@@ -118,20 +116,42 @@ def case_box(desk: Desk, label: str, usual: str) -> ui.select:
     return made.on_value_change(lambda: _hint(made, usual))
 
 
-def state_box(desk: Desk, node: ui.select) -> ui.select:
-    """Add a choice among the states of the node that is chosen, at first its high one."""
+def state_box(desk: Desk, node: ui.select, *, is_needed: bool = True) -> ui.select:
+    """Add a choice among the states of the chosen node. One that is needed starts at the high."""
 
     def follow() -> None:
         chosen = desk.model.nodes.get(node.value)
         states = list(chosen.states) if chosen else []
         if states != made.options:
-            made.set_options(states, value=states[rising(chosen)[-1]] if chosen else None)
+            made.set_options(states, value=high_state(chosen) if chosen and is_needed else None)
 
-    made = choice("In the state", [], None)
+    made = choice("In the state", [], None, clearable=not is_needed)
     node.on_value_change(follow)
-    desk.watchers.append(follow)
-    follow()
+    desk.watch(follow)
     return made
+
+
+def names_box(
+    desk: Desk, label: str, names: Callable[[Model], Sequence[str]], *, clearable: bool = False
+) -> ui.select:
+    """Add a choice of any number of the model's names, which keeps up with its edits."""
+
+    def follow() -> None:
+        if (known := list(names(desk.model))) != made.options:
+            made.set_options(known, value=[name for name in made.value or () if name in known])
+
+    made = choice(label, [], [], multiple=True, clearable=clearable)
+    desk.watch(follow)
+    return made
+
+
+def with_states(model: Model) -> list[str]:
+    return [node.name for node in model if node.states]
+
+
+def only_in(chooser: ui.select | ui.tabs, *keys: str) -> ui.element:
+    """Add a place for boxes that are shown only while one of `keys` is chosen."""
+    return box("unboxed").bind_visibility_from(chooser, "value", keys.__contains__)
 
 
 def view_tabs(titles: Mapping[str, str]) -> ui.tabs:
@@ -160,8 +180,7 @@ class Conditions:
                 self._case = name_box(desk, "Findings from the case", _cases)
                 self._rest = box("unboxed")
         self._case.on_value_change(self._follow)
-        desk.watchers.append(self._follow)
-        self._follow()
+        desk.watch(self._follow)
         folded = [*self._rates.values(), *self._initial.values(), *self._imposed.values()]
         # What was set in another panel must not act unseen.
         fold.value = any(made.value for made in folded) or self._case.value != PRE_RESOLUTION

@@ -26,8 +26,7 @@ COUNTINGS = {
 
 def show_model(desk: Desk) -> None:
     def set_kind(kind: str) -> None:
-        if not desk.edit(lambda model: model.set_kind(kind)):
-            desk.changed()
+        desk.choose(lambda model: model.set_kind(kind))
 
     def set_text(key: str, text: str) -> bool:
         return desk.type_in(lambda model: setattr(model, key, text))

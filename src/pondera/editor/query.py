@@ -13,7 +13,7 @@ from pondera.editor.controls import sentence
 from pondera.editor.propagating import with_moves, with_unknowns
 from pondera.editor.worth import with_option_values
 from pondera.inference.approximate.methods import SAMPLERS, USUAL_SAMPLES
-from pondera.model import Kind, Model, Node, Role
+from pondera.model import Finding, Kind, Model, Node, Role
 from pondera.model.findings import PRE_RESOLUTION, as_plain
 from pondera.views.cards import Mark
 from pondera.views.expansion import USUAL_RELEVANCE, is_expanded
@@ -168,6 +168,12 @@ class Query(NamedTuple):
             )
             for name, call in calls.items()
         }
+
+
+def all_findings(model: Model, case: str) -> dict[str, Finding]:
+    """Return a case's findings, on top of those that are known before any decision."""
+    before = {} if model.is_network else model.cases.get(PRE_RESOLUTION, {})
+    return {**before, **model.cases.get(case, {})}
 
 
 def may_force(model: Model, case: str, name: str) -> bool:

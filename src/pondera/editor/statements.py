@@ -50,8 +50,7 @@ def _may_be_target(node: Node) -> bool:
 
 def _sign(desk: Desk, source: str, target: str) -> None:
     def set_sign(sign: str) -> None:
-        if not desk.edit(lambda model: model.set_sign(source, target, sign)):
-            desk.changed()  # or the refused sign would still be shown
+        desk.choose(lambda model: model.set_sign(source, target, sign))
 
     sign, label = desk.model.signs.get((source, target), "?"), f"Sign of {source} on {target}"
     heading(label)

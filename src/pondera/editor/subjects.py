@@ -3,11 +3,8 @@
 from typing import Any
 
 from pondera.base.errors import PonderaError
-from pondera.editor.controls import choice
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, name_box, wtp_box
-from pondera.model import Model
-from pondera.model.dominance import rising
+from pondera.editor.options import Conditions, name_box, state_box, with_states, wtp_box
 from pondera.model.findings import as_plain
 
 
@@ -19,12 +16,9 @@ class Subject:
         if not self._is_posterior:
             self._wtp, self._conditions = wtp_box(desk), Conditions(desk)
             return
-        self._boxes = [name_box(desk, "About the node", _with_states)]
+        self._boxes = [name_box(desk, "About the node", with_states)]
         if has_state:
-            self._boxes.append(choice("In the state", [], None))
-            self._boxes[0].on_value_change(self._follow)
-            desk.watchers.append(self._follow)
-            self._follow()
+            self._boxes.append(state_box(desk, self._boxes[0]))
 
     @property
     def arguments(self) -> tuple[str, ...]:
@@ -38,15 +32,3 @@ class Subject:
         if query.do(model, query.case):
             raise PonderaError("this analysis takes findings, and no interventions. Clear those.")
         return {"evidence": as_plain(model.cases.get(query.case, {})) or None}
-
-    def _follow(self) -> None:
-        model, (node, state) = self._desk.model, self._boxes
-        states = list(model[node.value].states) if node.value in model else []
-        if states != state.options:
-            state.set_options(
-                states, value=states[rising(model[node.value])[-1]] if states else None
-            )
-
-
-def _with_states(model: Model) -> list[str]:
-    return [node.name for node in model if node.states]

@@ -11,7 +11,7 @@ from nicegui import background_tasks, ui
 import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import amount
-from pondera.editor.controls import box, choice, explained, field, heading, show_fault
+from pondera.editor.controls import box, choice, field, heading, show_fault
 from pondera.editor.typed import number
 from pondera.inference.marginal import Marginal
 from pondera.model import Model, Node, Role, rules
@@ -86,11 +86,8 @@ class Preview:
             self._given[parent.name] = value
             self.follow({})
 
-        def set_number(typed: str) -> bool:
-            with explained():
-                set_value(float(number(typed, "a parent's value")))
-                return True
-            return False
+        def set_number(typed: str) -> None:
+            set_value(float(number(typed, "a parent's value")))
 
         if parent.states:
             return choice(f"Given {parent.name}", parent.states, parent.states[0], set_value)

@@ -8,7 +8,7 @@ from nicegui import ui
 
 from pondera.base.errors import PonderaError, assignments
 from pondera.base.text import exact
-from pondera.editor.controls import box, button, choice, dialog, explained, field
+from pondera.editor.controls import box, cancel_or, choice, dialog, explained, field
 from pondera.editor.forms.base import Place
 from pondera.editor.sheet import Sheet
 from pondera.editor.typed import count, number
@@ -43,9 +43,7 @@ def ask(place: Place, sheet: Sheet, row: int, column: int, then: Callable[[], No
             set_cell = _cell_boxes(place, sheet, row, column)
         with box("stack").bind_visibility_from(is_row, "value"):
             set_row = None if family.is_numeric else _row_boxes(place, sheet, row, dirichlet)
-        with box("line end"):
-            button("Cancel", window.close)
-            button("Set", agree, is_main=True)
+        cancel_or(window, agree, "Set")
 
 
 def name_for(words: Sequence[str], taken: Container[str]) -> str:

@@ -6,13 +6,22 @@ from nicegui import ui
 
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
-from pondera.editor.controls import box, choice
+from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import choice_box, name_box, number_box
+from pondera.editor.options import (
+    choice_box,
+    name_box,
+    names_box,
+    number_box,
+    only_in,
+    state_box,
+    with_states,
+)
 from pondera.editor.outputs import Show, chart, picture, table
 from pondera.editor.panels import Panel
 from pondera.model import Finding, Kind, Model
 from pondera.model.findings import as_plain
+from pondera.views.notebook import MOST_NODES_DRAWN
 
 _QUESTIONS = {
     "explain": "Why a hypothesis",
@@ -21,11 +30,10 @@ _QUESTIONS = {
     "mpe": "Most probable explanations",
     "rank_observations": "What to observe next",
 }
-_MOST_NODES_DRAWN = 250
 
 
 def _network(result: Any) -> Show:
-    if len(result.model) > _MOST_NODES_DRAWN:
+    if len(result.model) > MOST_NODES_DRAWN:
         return lambda: ui.label("The network is too large to draw here.").classes("muted")
     return picture(result, "explanation")
 
@@ -40,18 +48,15 @@ class _Options:
         self._desk = desk
         self._question = choice_box("Question", _QUESTIONS, "explain")
         self._case = name_box(desk, "Use another case", _cases, is_needed=False)
-        with self._only_in("explain", "rank_observations"):
-            self._node = name_box(desk, "About the node", _with_states)
-        with self._only_in("explain"):
-            self._state = choice("In the state", [], None, clearable=True)
-        with self._only_in("changes"):
+        with only_in(self._question, "explain", "rank_observations"):
+            self._node = name_box(desk, "About the node", with_states)
+        with only_in(self._question, "explain"):
+            self._state = state_box(desk, self._node, is_needed=False)
+        with only_in(self._question, "changes"):
             self._against = name_box(desk, "Against the case", _cases, is_needed=False)
-        with self._only_in("mpe"):
+        with only_in(self._question, "mpe"):
             self._count = number_box("How many", 5)
-            self._targets = choice("Only of the nodes", [], None, clearable=True, multiple=True)
-        self._node.on_value_change(self._follow)
-        desk.watchers.append(self._follow)
-        self._follow()
+            self._targets = names_box(desk, "Only of the nodes", with_states, clearable=True)
 
     def plan(self) -> Plan:
         question, node, state = self._question.value, self._node.value, self._state.value
@@ -76,17 +81,6 @@ class _Options:
     def _forced(self, case: str) -> dict[str, str]:
         return self._desk.query.do(self._desk.model, case)
 
-    def _only_in(self, *questions: str) -> ui.element:
-        return box("unboxed").bind_visibility_from(self._question, "value", questions.__contains__)
-
-    def _follow(self) -> None:
-        model, node = self._desk.model, self._node.value
-        states, nodes = list(model[node].states) if node in model else [], _with_states(model)
-        if states != self._state.options:
-            self._state.set_options(states, value=None)
-        if nodes != self._targets.options:
-            self._targets.set_options(nodes, value=[])
-
 
 def show(desk: Desk) -> None:
     with box("options"):
@@ -96,10 +90,6 @@ def show(desk: Desk) -> None:
 
 def _cases(model: Model) -> list[str]:
     return list(model.cases)
-
-
-def _with_states(model: Model) -> list[str]:
-    return [node.name for node in model if node.states]
 
 
 PANEL = Panel("Explain an answer", show, {Kind.BAYESIAN_NETWORK, Kind.CHAIN_GRAPH})

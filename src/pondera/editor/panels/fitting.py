@@ -4,16 +4,16 @@ from nicegui import ui
 
 from pondera.base.errors import PonderaError
 from pondera.editor.analysis import Analysis, Plan
-from pondera.editor.controls import box, button, choice, explained, tell
+from pondera.editor.controls import box, button, explained, tell
 from pondera.editor.desk import Desk
 from pondera.editor.learning.calls import NamedCall
 from pondera.editor.learning.lesson import take_numbers
 from pondera.editor.learning.source import Source
-from pondera.editor.options import flag_box, number_box
+from pondera.editor.options import flag_box, names_box, number_box
 from pondera.editor.outputs import Show, chart, table
 from pondera.editor.panels import Panel
 from pondera.learning.estimates import Estimate
-from pondera.model import Kind, Role
+from pondera.model import Kind, Model, Role
 
 
 def show(desk: Desk) -> None:
@@ -39,23 +39,20 @@ def show(desk: Desk) -> None:
             if desk.edit(lambda model: take_numbers(model, result.model)):
                 tell("The model has the fitted numbers. Undo brings back the old ones.")
 
-    def follow() -> None:
-        names = [node.name for node in desk.model if node.role is Role.CHANCE]
-        if names != fixed.options:
-            fixed.set_options(names, value=[name for name in fixed.value if name in names])
-
     source = Source(desk.workspace)
     with box("options"):
         prior, experience = number_box("Prior for each cell", 0.5), number_box("Experience", 0)
         restarts = number_box("Restarts")
-        fixed = choice("Fixed nodes", [], [], multiple=True)
+        fixed = names_box(desk, "Fixed nodes", _chance_nodes)
     with box("line wrap checks"):
         uncertain = flag_box("Make Dirichlet parameters, for PSA")
         overwrite = flag_box("Also refit trees and parameters")
     ui.label("Experience is how many cases the present numbers count as.").classes("muted")
-    desk.watchers.append(follow)
-    follow()
     analysis = Analysis(desk, plan)
+
+
+def _chance_nodes(model: Model) -> list[str]:
+    return [node.name for node in model if node.role is Role.CHANCE]
 
 
 def _trace(result: Estimate) -> Show:

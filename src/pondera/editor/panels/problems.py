@@ -50,8 +50,7 @@ def show(desk: Desk) -> None:
                 tiles(found)
 
     body, doubts = box("stack"), box("stack")
-    desk.watchers.append(fill)
-    fill()
+    desk.watch(fill)
 
 
 PANEL = Panel("Problems", show, menu="Model", is_broad=False)

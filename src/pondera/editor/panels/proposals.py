@@ -58,8 +58,7 @@ class _List:
         self._work = Work(waits=True)
         for flag in self._allowed, self._positive, self._blocked:
             flag.on_value_change(self._refresh)
-        desk.watchers.append(self._refresh)
-        self._refresh()
+        desk.watch(self._refresh)
 
     async def _take(self, step: Step) -> None:
         with explained():

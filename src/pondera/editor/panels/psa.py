@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from nicegui import ui
-
 from pondera.base.errors import PonderaError
 from pondera.editor.analysis import Analysis, Plan, show_doubts
 from pondera.editor.calls import Call
@@ -14,6 +12,7 @@ from pondera.editor.options import (
     Conditions,
     largest_wtp_box,
     number_box,
+    only_in,
     percent_box,
     view_tabs,
     wtp_box,
@@ -43,9 +42,6 @@ def show(desk: Desk) -> None:
             options |= {"patients": patients(), "years": years(), "discount": discount()}
         return psa.then(view.value, **options), [chart, table]
 
-    def only_in(*keys: str) -> ui.element:
-        return box("unboxed").bind_visibility_from(view, "value", lambda key: key in keys)
-
     with box("options"):
         draws, seed = number_box("Draws", 10_000), number_box("Seed", 1)
         conditions = Conditions(desk)
@@ -53,11 +49,11 @@ def show(desk: Desk) -> None:
     with Analysis(desk, plan).views:
         view = view_tabs(_PLANES | _VIEWS if desk.model.criteria else _VIEWS)
         with box("options"):
-            with only_in("acceptability", "evpi"):
+            with only_in(view, "acceptability", "evpi"):
                 largest = largest_wtp_box(desk)
-            with only_in("evppi"):
+            with only_in(view, "evppi"):
                 wtp = wtp_box(desk)
-            with only_in("evpi", "evppi"):
+            with only_in(view, "evpi", "evppi"):
                 patients, years = number_box("Patients a year"), number_box("Years in use")
                 discount = percent_box("Discount")
 

@@ -3,17 +3,24 @@
 from functools import partial
 from typing import Any
 
-from nicegui import ui
-
 from pondera.base.errors import PonderaError
 from pondera.editor import faults
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import case_box, name_box, number_box, state_box, view_tabs, wtp_box
+from pondera.editor.options import (
+    case_box,
+    name_box,
+    number_box,
+    only_in,
+    state_box,
+    view_tabs,
+    wtp_box,
+)
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import Panel
+from pondera.editor.query import all_findings
 from pondera.model import PRE_RESOLUTION, Kind, Model, Role
 from pondera.model.findings import as_plain
 
@@ -35,14 +42,14 @@ class _Questions:
         decides = any(node.role is Role.DECISION for node in desk.model)
         self._view = view_tabs({k: title for k, title in _VIEWS.items() if decides or k != "best"})
         with box("options"):
-            with self._only_in("distribution", "versus"):
+            with only_in(self._view, "distribution", "versus"):
                 self._node = name_box(desk, "Probability of the node", _chance_nodes)
                 self._state = state_box(desk, self._node)
-            with self._only_in("distribution", "versus", "distributions"):
+            with only_in(self._view, "distribution", "versus", "distributions"):
                 self._case = case_box(desk, "In the case", "The current one")
-            with self._only_in("versus"):
+            with only_in(self._view, "versus"):
                 self._other = case_box(desk, "Compared with", "No findings")
-            with self._only_in("best"):
+            with only_in(self._view, "best"):
                 self._known = case_box(desk, "Known before deciding", PRE_RESOLUTION)
                 self._wtp = wtp_box(desk)
 
@@ -66,12 +73,8 @@ class _Questions:
 
     def _given(self, case: str | None) -> dict[str, Any]:
         model = self._desk.model
-        before = {} if model.is_network else model.cases.get(PRE_RESOLUTION, {})
-        found = as_plain({**before, **model.cases.get(case or "", {})})
+        found = as_plain(all_findings(model, case or ""))
         return {"evidence": found or None, "do": self._desk.query.do(model, case or "") or None}
-
-    def _only_in(self, *views: str) -> ui.element:
-        return box("unboxed").bind_visibility_from(self._view, "value", views.__contains__)
 
 
 def show(desk: Desk) -> None:

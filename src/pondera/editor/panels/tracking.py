@@ -25,8 +25,7 @@ class _Known:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._place = desk, box("stack")
         self._shape: object = None
-        desk.watchers.append(self._follow)
-        self._follow()
+        desk.watch(self._follow)
 
     @property
     def evidence(self) -> dict[str, Any] | None:

@@ -9,7 +9,7 @@ from pondera.editor.controls import box
 from pondera.editor.desk import Desk
 from pondera.editor.learning.calls import NamedCall
 from pondera.editor.learning.source import Source
-from pondera.editor.options import choice_box, name_box, number_box, view_tabs
+from pondera.editor.options import choice_box, name_box, number_box, only_in, view_tabs
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import Panel
 from pondera.model import Kind, Model, Role
@@ -36,7 +36,7 @@ def show(desk: Desk) -> None:
     with box("options"):
         way = choice_box("Score on", _WAYS, "validate")
         target = name_box(desk, "Node to predict", _targets, is_needed=False)
-        with box("unboxed").bind_visibility_from(way, "value", value="cross_validate"):
+        with only_in(way, "cross_validate"):
             folds, seed = number_box("Folds", 10), number_box("Seed", 1)
             prior = number_box("Prior for each cell", 0.5)
     ui.label().classes("muted").bind_text_from(way, "value", _CAUTIONS.__getitem__)
