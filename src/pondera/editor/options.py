@@ -13,26 +13,22 @@ from pondera.base.errors import PonderaError
 from pondera.base.text import exact
 from pondera.editor.controls import Field, box, choice, explained, field
 from pondera.editor.desk import Desk
-from pondera.editor.properties import COUNTINGS
 from pondera.editor.typed import number
 from pondera.explaining.link_words import high_state
-from pondera.model import PRE_RESOLUTION, Kind, Model, Role
-from pondera.model.findings import as_plain
-from pondera.model.relations import Delta
-from pondera.model.timing import split
+from pondera.model import Model
 
 Read = Callable[[], Any]
 
 
 def number_box(label: str, usual: float | None = None) -> Read:
     """Add a box, and return how to read it: a number, or `usual` if it is blank."""
-    made = _box(label, usual)
-    return lambda: usual if (typed := _number(made)) is None else typed
+    made = text_box(label, usual)
+    return lambda: usual if (typed := number_of(made)) is None else typed
 
 
 def percent_box(label: str) -> Read:
-    made = _box(label).props("suffix=%")
-    return lambda: _share(made)
+    made = text_box(label).props("suffix=%")
+    return lambda: share_of(made)
 
 
 def flag_box(label: str, *, usual: bool = False) -> ui.checkbox:
@@ -79,16 +75,16 @@ class Price:
 def wtp_box(desk: Desk) -> Read:
     price = Price(desk, reverts=False)
     desk.watchers.append(price.follow)
-    return lambda: _number(price.box) if price.box.visible else None
+    return lambda: number_of(price.box) if price.box.visible else None
 
 
 def largest_wtp_box(desk: Desk) -> Read:
     def follow() -> None:
         made.set_visibility(bool(desk.model.criteria))
 
-    made = _box("Largest willingness to pay")
+    made = text_box("Largest willingness to pay")
     desk.watch(follow)
-    return lambda: _number(made) if made.visible else None
+    return lambda: number_of(made) if made.visible else None
 
 
 def name_box(
@@ -112,8 +108,8 @@ def name_box(
 def case_box(desk: Desk, label: str, usual: str) -> ui.select:
     """Add a choice of case, which says what is `usual` while it is blank."""
     made = name_box(desk, label, lambda model: desk.query.cases(model), is_needed=False)
-    _hint(made, usual)
-    return made.on_value_change(lambda: _hint(made, usual))
+    hint(made, usual)
+    return made.on_value_change(lambda: hint(made, usual))
 
 
 def state_box(desk: Desk, node: ui.select, *, is_needed: bool = True) -> ui.select:
@@ -164,100 +160,7 @@ def view_tabs(titles: Mapping[str, str]) -> ui.tabs:
     return tabs
 
 
-class Conditions:
-    """What every analysis can be run under: timing, findings, initial values and imposed options.
-
-    A blank box shows the model's own value, and leaves it in force.
-    """
-
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._shape: object = None
-        self._first = box("unboxed")
-        with ui.expansion("More options").props("dense duration=0") as fold:
-            fold.classes("more")
-            with box("options"):
-                self._case = name_box(desk, "Findings from the case", _cases)
-                self._rest = box("unboxed")
-        self._case.on_value_change(self._follow)
-        desk.watch(self._follow)
-        folded = [*self._rates.values(), *self._initial.values(), *self._imposed.values()]
-        # What was set in another panel must not act unseen.
-        fold.value = any(made.value for made in folded) or self._case.value != PRE_RESOLUTION
-
-    def __call__(self) -> dict[str, Any]:
-        """Return the library's options for what has been filled in."""
-        initial = _filled({name: _number(made) for name, made in self._initial.items()})
-        is_stored = not initial and self._case.value == PRE_RESOLUTION
-        return {
-            "horizon": self._horizon and _number(self._horizon),
-            "counting": self._counting and self._counting.value,
-            "discount": _filled({name: _share(made) for name, made in self._rates.items()}) or None,
-            # Given findings replace the stored ones, so those go with the initial values.
-            "evidence": None if is_stored else self._findings | initial,
-            "policies": _filled({name: made.value for name, made in self._imposed.items()}) or None,
-        }
-
-    @property
-    def _findings(self) -> dict[str, Any]:
-        return as_plain(self._desk.model.cases.get(self._case.value, {}))
-
-    def _follow(self) -> None:
-        model = self._desk.model
-        starts, decisions = _starts(model), _decisions(model)
-        shape = model.kind, list(model.criteria), list(starts), decisions
-        if shape != self._shape:
-            self._shape = shape
-            self._build(model, list(starts), decisions)
-        if self._horizon and self._counting:
-            _hint(self._horizon, model.timing.horizon)
-            own = COUNTINGS.get(str(model.timing.counting), "A weight for each slice")
-            _hint(self._counting, own)
-        for name, made in self._rates.items():
-            _hint(made, round(100 * model.criteria[name].discount, 10))
-        for name, made in self._initial.items():
-            _hint(made, (starts | self._findings)[name])
-
-    def _build(
-        self, model: Model, starts: Sequence[str], decisions: Mapping[str, Sequence[str]]
-    ) -> None:
-        is_timed = model.kind is Kind.MID
-        with self._first.clear():
-            self._horizon = _box("Horizon").props("suffix=cycles") if is_timed else None
-            self._counting = choice_box("Counting", COUNTINGS) if is_timed else None
-        if self._counting:
-            self._counting.on_value_change(self._follow)
-        with self._rest.clear():
-            rated = model.criteria if is_timed else ()
-            self._rates = {n: _box(f"Discount of {n}").props("suffix=%") for n in rated}
-            self._initial = {name: _box(f"Initial {split(name)[0]}") for name in starts}
-            self._imposed = {n: choice_box(f"Impose {n}", own) for n, own in decisions.items()}
-
-
-def _cases(model: Model) -> list[str]:
-    return list(dict.fromkeys([PRE_RESOLUTION, *model.cases]))
-
-
-def _starts(model: Model) -> dict[str, object]:
-    """Return the numeric nodes that a Markov model starts from, each with its value if plain."""
-    return {
-        node.name: node.relation.value if isinstance(node.relation, Delta) else None
-        for node in model
-        if node.is_number and not node.parents
-        if not split(node.name)[1]
-    }
-
-
-def _decisions(model: Model) -> dict[str, Sequence[str]]:
-    """Return each decision's options. In a Markov model, one name stands for all its slices."""
-    return {
-        split(node.name)[0] if model.kind is Kind.MID else node.name: node.states
-        for node in model
-        if node.role is Role.DECISION
-    }
-
-
-def _box(label: str, value: float | None = None) -> Field:
+def text_box(label: str, value: float | None = None) -> Field:
     made = _fitted(field(label, _recalled(label, value)))
     _remember(label, made)
     return made
@@ -276,7 +179,7 @@ def _remember(label: str, made: ui.input | ui.select | ui.checkbox | ui.tabs) ->
     made.on_value_change(lambda event: memory.update({label: event.value}))
 
 
-def _hint(made: ui.input | ui.select, own: object) -> None:
+def hint(made: ui.input | ui.select, own: object) -> None:
     """Show in an empty box what holds unless it is filled in."""
     text = exact(own) if isinstance(own, float) else "" if own is None else str(own)
     props: dict[str, object] = {"stack-label": True}
@@ -290,14 +193,10 @@ def _hint(made: ui.input | ui.select, own: object) -> None:
         made.props.update(props)
 
 
-def _filled(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _number(made: ui.input) -> float | None:
+def number_of(made: ui.input) -> float | None:
     return number(made.value, repr(made.label)) if made.value.strip() else None
 
 
-def _share(made: ui.input) -> float | None:
+def share_of(made: ui.input) -> float | None:
     typed = made.value.strip().removesuffix("%")
     return number(f"{typed}%", repr(made.label)) if typed else None

@@ -3,8 +3,9 @@
 from typing import Any
 
 from pondera.base.errors import PonderaError
+from pondera.editor.conditions import Conditions
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, name_box, state_box, with_states, wtp_box
+from pondera.editor.options import name_box, state_box, with_states, wtp_box
 from pondera.model.findings import as_plain
 
 

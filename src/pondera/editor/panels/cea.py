@@ -2,9 +2,10 @@
 
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, view_tabs, wtp_box
+from pondera.editor.options import view_tabs, wtp_box
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
 

@@ -2,9 +2,10 @@
 
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, flag_box, name_box
+from pondera.editor.options import flag_box, name_box
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import Panel
 from pondera.model import Kind, Model, Node

@@ -5,9 +5,9 @@ from nicegui import ui
 from pondera.editor import files
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box, button
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions
 from pondera.editor.outputs import Show
 from pondera.editor.panels import Panel
 from pondera.model import Kind, Model

@@ -6,9 +6,10 @@ from pondera.base.errors import PonderaError
 from pondera.economics.sensitivity.inputs import input_names
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, name_box, number_box, wtp_box
+from pondera.editor.options import name_box, number_box, wtp_box
 from pondera.editor.outputs import chart, table
 from pondera.editor.panels import WITH_DECISIONS, Panel
 

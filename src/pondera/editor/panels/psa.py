@@ -6,10 +6,10 @@ from functools import partial
 from pondera.base.errors import PonderaError
 from pondera.editor.analysis import Analysis, Plan, show_doubts
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box
 from pondera.editor.desk import Desk
 from pondera.editor.options import (
-    Conditions,
     largest_wtp_box,
     number_box,
     only_in,

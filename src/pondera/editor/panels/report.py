@@ -8,9 +8,10 @@ from typing import Any
 from nicegui import context, ui
 
 import pondera
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box, button, explained
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, number_box, wtp_box
+from pondera.editor.options import number_box, wtp_box
 from pondera.editor.panels import Panel
 from pondera.editor.work import Work
 from pondera.model import Kind, Model

@@ -3,9 +3,10 @@
 from pondera.economics.transitions import Transitions, moving_variables
 from pondera.editor.analysis import Analysis, Plan, substance
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box, choice
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, name_box, number_box
+from pondera.editor.options import name_box, number_box
 from pondera.editor.outputs import Show, download_button, table
 from pondera.editor.panels import Panel
 from pondera.model import Kind

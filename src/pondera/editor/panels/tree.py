@@ -10,9 +10,10 @@ from pondera.base.text import amount
 from pondera.decisions.tree import Branch, DecisionTree
 from pondera.editor.analysis import Analysis, Plan
 from pondera.editor.calls import Call
+from pondera.editor.conditions import Conditions
 from pondera.editor.controls import box, explained
 from pondera.editor.desk import Desk
-from pondera.editor.options import Conditions, view_tabs, wtp_box
+from pondera.editor.options import view_tabs, wtp_box
 from pondera.editor.outputs import Show, picture, table_download
 from pondera.editor.panels import WITH_DECISIONS, Panel
 from pondera.views.trees import depth_that_fits, note_on, premises_of
