@@ -41,7 +41,7 @@ class Conditions:
         initial = _filled({name: number_of(made) for name, made in self._initial.items()})
         is_stored = not initial and self._case.value == PRE_RESOLUTION
         return {
-            "horizon": self._horizon and _number(self._horizon),
+            "horizon": self._horizon and number_of(self._horizon),
             "counting": self._counting and self._counting.value,
             "discount": _filled({name: share_of(made) for name, made in self._rates.items()})
             or None,
@@ -62,9 +62,9 @@ class Conditions:
             self._shape = shape
             self._build(model, list(starts), decisions)
         if self._horizon and self._counting:
-            _hint(self._horizon, model.timing.horizon)
+            hint(self._horizon, model.timing.horizon)
             own = COUNTINGS.get(str(model.timing.counting), "A weight for each slice")
-            _hint(self._counting, own)
+            hint(self._counting, own)
         for name, made in self._rates.items():
             hint(made, round(100 * model.criteria[name].discount, 10))
         for name, made in self._initial.items():
