@@ -315,6 +315,16 @@ def test_a_direction_that_the_cases_leave_open_stays_as_it_started():
     assert {("smoke", "lung"), ("smoke", "bronc")} <= links_of(learned) <= links_of(asia)
 
 
+@pytest.mark.parametrize("method", ["order", "hc"])
+@pytest.mark.parametrize("score", ["k2", "bic", "entropy"])
+def test_no_link_stays_that_gains_nothing(method, score):
+    for seed in range(6):
+        frame = random_cases(seed, 5, 60)[1].with_columns(K=pl.lit("same", pl.Enum(["same"])))
+        links = links_of(pondera.learn(frame, method=method, score=score))
+        total = scorer(frame, score)
+        assert all(total(links) > total(links - {link}) + 1e-9 for link in links)
+
+
 def test_noise_gives_no_link():
     cells = np.random.default_rng(0).integers(3, size=(1000, 20))
     frame = pl.DataFrame(cells, orient="row")

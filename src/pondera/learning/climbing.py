@@ -78,7 +78,26 @@ class HillClimb(Stepper):
         self.climb(0)
 
     def climb(self, tabu: int) -> None:
-        """Go to a summit, and walk on until `tabu` steps in a row have found no higher one."""
+        """Go to a summit, and walk on until `tabu` steps in a row have found no higher one.
+
+        A tie goes to the graph with fewer links.
+        """
+        self._walk(tabu)
+        while self._remove_idle_links():
+            self._walk(0)
+
+    def _remove_idle_links(self) -> bool:
+        """Take from each variable a parent that adds nothing. Say whether any had one."""
+        before = self.save()
+        for child, parents in enumerate(before):
+            for parent, gain in self.scorer.family(child, parents).removals:
+                move = Move("remove", parent, child)
+                if gain >= 0 and not (move in self.blocked or self.obstacle(move)):
+                    self.apply(move)
+                    break
+        return self.parents != before
+
+    def _walk(self, tabu: int) -> None:
         recent: deque[set[int]] = deque(maxlen=tabu)
         best, below, idle = self.save(), 0.0, 0
         reach = Reach(self.parents)
