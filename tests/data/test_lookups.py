@@ -69,11 +69,36 @@ def test_life_tables_give_rates(text, options, keys, rates, until):
         ("age,mx\n60,0.1\n61,\n", {}, "row 3, column 'mx'"),
         ("age,qx\n60,12.5\n", {}, "12.5 at age 60.*per 1000"),
         ("year,mx\n60,0.1\n", {}, "no column 'age'"),
+        ("age,Probability of surviving\n60,0.99\n", {}, "names no measure of death"),
+        ("age,Survival rate\n60,0.99\n", {}, "names no measure of death"),
     ],
 )
 def test_what_is_in_doubt_is_refused(text, options, message):
     with pytest.raises(PonderaError, match=message):
         read(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("unit", "people"),
+    [
+        ("per 1,000", 1000),
+        ("per 1\N{NO-BREAK SPACE}000 people", 1000),
+        ("(/1000)", 1000),
+        ("per thousand", 1000),
+        ("\N{PER MILLE SIGN}", 1000),
+        ("per 100k", 100_000),
+        ("Per 100 000", 100_000),
+        ("per hundred thousand", 100_000),
+        ("per 1,000,000", 10**6),
+        ("per million", 10**6),
+        ("(%)", 100),
+        ("per cent", 100),
+        ("upper 95% limit", 1),
+        ("2010/11", 1),
+    ],
+)
+def test_a_heading_says_among_how_many_people(unit, people):
+    assert read(f'age,"Death rate {unit}"\n20,0.8\n').values == [0.8 / people]
 
 
 def test_a_workbook_of_several_sheets_needs_one_named(tmp_path):

@@ -7,17 +7,26 @@ from typing import Any
 
 from pondera.base.errors import PonderaError, remedy
 from pondera.data.lookups import Choice, Steps, read_lookup
+from pondera.data.spelling import folded
 
 _HEADINGS = {  # in the order in which they are tried: "mortality rate (qx)" is a probability
     "nqx": re.compile(r"(?<![a-z])nq[_(]?x(?![a-z])", re.IGNORECASE),
     "qx": re.compile(r"(?<![a-z])(q[_(]?x?(?![a-z])|prob)", re.IGNORECASE),
     "mx": re.compile(r"(?<![a-z])(n?m[_(]?x|rates?|hazard)(?![a-z])", re.IGNORECASE),
 }
+_OF_LIVING = re.compile(r"surviv|alive|(?<![a-z])n?p[_(]?x(?![a-z])", re.IGNORECASE)
 _MEANINGS = (
     "Say holds='mx' for deaths per year lived, 'qx' for the probability of dying within a year, "
     "or 'nqx' for that of dying within the row's band of ages."
 )
-_PER = re.compile(r"per (10[0,. ]*0)\b", re.IGNORECASE)
+_PER = re.compile(r"(?:per|/) ?(1(?:[,. ']?0){2,}) ?(k\b)?")
+_PER_IN_WORDS = {  # the first that a heading has
+    r"million": 10**6,
+    r"(hundred|100)[ -]thousand": 10**5,
+    r"(ten|10)[ -]thousand": 10**4,
+    r"thousand|per ?mille|\N{PER MILLE SIGN}": 1000,
+    r"hundred|per ?cent(age)?\b|(?<!\d)(?<!\d )%": 100,  # but not "95% limit"
+}
 _HIGHEST_RATE = 5  # a year, several times that of the very oldest
 
 
@@ -27,7 +36,7 @@ def read_life_table(source: Any, choice: Choice, holds: str | None = None) -> St
         raise PonderaError(f"a life table holds no {holds!r}. {remedy(holds, _HEADINGS)}")
     steps = read_lookup(source, choice, lambda headings: _likeliest(headings, holds))
     if (measure := holds or _measure(steps.heading)) is None:
-        raise PonderaError(f"the heading {steps.heading!r} names no measure. {_MEANINGS}")
+        raise PonderaError(f"the heading {steps.heading!r} names no measure of death. {_MEANINGS}")
     steps = _per_person(steps, _HIGHEST_RATE if measure == "mx" else 1)
     if measure == "mx":
         return steps
@@ -42,6 +51,8 @@ def read_life_table(source: Any, choice: Choice, holds: str | None = None) -> St
 
 
 def _measure(heading: str) -> str | None:
+    if _OF_LIVING.search(heading):
+        return None
     return next((name for name, words in _HEADINGS.items() if words.search(heading)), None)
 
 
@@ -53,8 +64,7 @@ def _likeliest(headings: list[str], holds: str | None) -> list[str]:
 
 
 def _per_person(steps: Steps, highest: float) -> Steps:
-    per = _PER.search(steps.heading)
-    people = int(re.sub(r"\D", "", per[1])) if per else 100 if "%" in steps.heading else 1
+    people = _people(folded(steps.heading))
     for age, value in zip(steps.keys, steps.values, strict=True):
         if not 0 <= value / people <= highest:
             raise PonderaError(
@@ -62,6 +72,14 @@ def _per_person(steps: Steps, highest: float) -> Steps:
                 "for many people, say so in the heading, as in 'qx per 1000'."
             )
     return steps._replace(values=[value / people for value in steps.values])
+
+
+def _people(heading: str) -> int:
+    """Return how many people a heading says that its deaths are among."""
+    counts = (count for words, count in _PER_IN_WORDS.items() if re.search(words, heading))
+    per = _PER.search(heading)
+    in_figures = int(re.sub(r"\D", "", per[1])) * (1000 if per[2] else 1) if per else 1
+    return max(in_figures, next(counts, 1))
 
 
 def _before_certain_death(steps: Steps) -> Steps:
