@@ -200,3 +200,14 @@ def test_a_word_among_a_few_measurements_is_named(tmp_path):
     (tmp_path / "a.csv").write_text("dose\n" + "".join(f"{n}.5\n" for n in range(11)) + "#DIV/0!")
     with pytest.raises(pondera.PonderaError, match=r"row 13.*'#DIV/0!' is not a number"):
         pondera.prepare(tmp_path / "a.csv")
+
+
+def test_an_empty_row_of_a_workbook_is_like_an_empty_line(tmp_path, model):
+    frame = pl.DataFrame({"id": ["a", None, "b", "c"], "flag": ["true", None, None, "false"]})
+    table_writer(path := tmp_path / "cases.xlsx")(frame)
+    with pytest.warns(PonderaWarning, match="row 3: empty rows are skipped"):
+        cases = read_cases(path, model, keep=["id"])
+    assert findings(cases) == {"flag": ["true", None, "false"]}
+    assert (cases.kept["id"].to_list(), cases.rows.to_list()) == (["a", "b", "c"], [2, 4, 5])
+    table_writer(path)(frame.select("flag"))
+    assert findings(read_cases(path, model)) == {"flag": ["true", None, None, "false"]}

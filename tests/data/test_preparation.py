@@ -100,6 +100,15 @@ def test_invisible_differences_make_no_states_and_visible_ones_are_pointed_out()
         prepared(pl.DataFrame({"x": ["yes", "Yes", "no"]}))
 
 
+def test_a_whole_number_is_one_state_with_or_without_its_point():
+    assert cases(prepare(pl.DataFrame({"x": ["1", "1.0", "10.0", "2.05"]}))) == {
+        "x": ["1", "1", "10", "2.05"]
+    }
+    assert states(["1.0", "2.0", "beta"]) == ["1.0", "2.0", "beta"]
+    with pytest.warns(PonderaWarning, match="look alike: '1.5', '1.50', '2', '2.00'"):
+        prepared(pl.DataFrame({"x": ["1.5", "1.50", "2", "2.00", "20"]}))
+
+
 def test_na_is_missing_among_numbers_and_a_question_among_labels():
     frame = pl.DataFrame({"n": ["1", "NA", "2"], "region": ["EU", "EU", "NA"]})
     with pytest.raises(PonderaError, match=r"row 2 .*'region': 'NA' could be a state or a missing"):

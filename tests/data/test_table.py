@@ -255,7 +255,7 @@ def test_a_fault_in_another_program_s_file_names_its_line(name, content, message
         ("a.dat", DAT.encode(), ["no", "yes", "yes", None]),
         (
             "a.xlsx",
-            workbook(a=[["T"], ["Rain", "Sales"], ["no"], [], ["Yes"]]),
+            workbook(a=[["T"], ["Rain", "Sales"], ["no"], ["?"], ["Yes"]]),
             ["no", None, "yes"],
         ),
     ],

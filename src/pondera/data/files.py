@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Collection, Sequence
 from io import BytesIO
 from os import PathLike
@@ -10,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
-from pondera.base.errors import PonderaError, listing, remedy
+from pondera.base.errors import PonderaError, PonderaWarning, listing, remedy
 from pondera.base.files import replacing
 from pondera.data.columns import from_polars
 from pondera.data.dataset import states_named
@@ -49,7 +50,7 @@ def read_cases(
     """
     path = Path(path)
     nodes = Names([node.name for node in model if node.role is not Role.UTILITY])
-    sheet = open_sheet(path, nodes)
+    sheet = _without_spacers(open_sheet(path, nodes), path)
     try:
         kept = {name: _column_named(sheet, name) for name in keep}
         columns = _node_columns(sheet, nodes, kept.values(), skip)
@@ -140,6 +141,16 @@ def _read_parquet(data: bytes) -> Sheet:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise CellError(f"the Parquet data is damaged ({error}). Get a fresh copy.") from None
     return Sheet(names, columns, pl.int_range(1, count + 1, eager=True))
+
+
+def _without_spacers(sheet: Sheet, path: Path) -> Sheet:
+    """Skip a workbook's empty rows like empty lines. In a lone column they are blanks."""
+    if sheet.separator or sheet.filled is None or sheet.filled.all() or len(sheet.header) == 1:
+        return sheet
+    first = sheet.rows.filter(~sheet.filled)[0]
+    caution = f"{path}, row {first}: empty rows are skipped, so the results have fewer rows."
+    warnings.warn(f"{caution} Keep a column of ids to match them.", PonderaWarning, stacklevel=3)
+    return sheet.only(sheet.filled)
 
 
 def _node_columns(

@@ -66,7 +66,10 @@ class Sheet:
             if heading and repeats.any():
                 repeats = repeats & column.eq_missing(heading)
         # In a lone column, a state may well be named like the heading.
-        stays = self.filled & ~repeats if len(self.header) > 1 else self.filled
+        return self.only(self.filled & ~repeats if len(self.header) > 1 else self.filled)
+
+    def only(self, stays: pl.Series) -> Self:
+        """Keep these rows, with a note on any others."""
         if stays.all():
             return self
         note = f"Skipped {counted(len(stays) - int(stays.sum()), 'row')} with no case."

@@ -20,6 +20,7 @@ Excess: TypeAlias = Literal["identifier", "measurement", "labels"]
 MOST_NUMBERS = 20  # different ones that become states unasked
 MOST_LABELS = 100
 _FEW = 10  # fewer values than this may all differ by chance
+_POINT_ZERO = re.compile(r"(?<=\d)\.0$")  # as pandas writes whole numbers in a column with a blank
 _NAMED_AS_ID = re.compile(r"(?i:(?<![a-z])(id|identifier|key)(?![a-z]))|[a-z]I[dD]\b")
 
 
@@ -122,7 +123,7 @@ class Values:
         if self.is_numeric and "," in name:  # so that a state does not depend on the locale
             first, second = self._readings
             return spelt(float(first[at])) if first[at] == second[at] else name
-        return name
+        return _POINT_ZERO.sub("", name) if self.is_numeric else name
 
     def are_codes(self) -> bool:
         """Say whether the numbers stand for categories, as 0 and 1, a rating or `007` do."""

@@ -1,5 +1,6 @@
 """From the cells of one column to a variable's domain and each case's state."""
 
+import re
 from collections import defaultdict
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -20,6 +21,7 @@ Discrete: TypeAlias = Labelled | Intervals
 
 MISSING_STATE = "missing"
 MOST_STATES = 2**15 - 2  # that a `Dataset` can number, with room for the missing state
+_NEEDLESS_END = re.compile(r"(?:\.0*|(\.\d*[1-9])0+)$")
 _FORCE = "or discretise with 'none' to make a state of each value"
 _EXCESSES: dict[Excess, str] = {
     "identifier": "Nearly every row has a value of its own in {}, as with an identifier. "
@@ -102,7 +104,7 @@ def lookalikes(domain: Discrete) -> list[str]:
     """Return states that may be one state typed in two ways, such as `Yes` and `yes`."""
     alike = defaultdict(list)
     for state in domain.states:
-        alike[folded(normalize("NFKC", state)).removesuffix(".0").removesuffix(".")].append(state)
+        alike[_NEEDLESS_END.sub(r"\1", folded(normalize("NFKC", state)))].append(state)
     return [state for group in alike.values() if len(group) > 1 for state in group]
 
 
