@@ -8,6 +8,7 @@ import pytest
 from networks import by_einsum, dense_network
 
 import pondera
+from pondera.base import memory
 from pondera.engine import planner, reuse
 
 
@@ -93,6 +94,13 @@ def test_findings_too_unlikely_for_a_circuit_keep_their_answer(circuits):
     post = pondera.infer(model, {f"sign {at}": "yes" for at in range(12)})
     assert post["cause"]["a"] == pytest.approx(1 / 4097, rel=1e-12)
     assert circuits
+
+
+def test_with_no_memory_for_a_circuit_the_programs_answer(circuits, monkeypatch):
+    monkeypatch.setattr(memory, "available", lambda: 0)
+    post = pondera.infer(pondera.example("disease-test"), {"Test": "positive"})
+    assert post["Disease"]["present"] == pytest.approx(0.06 / (0.06 + 0.04 * 0.92))
+    assert circuits == [None]
 
 
 def test_new_numbers_get_no_stale_circuit():

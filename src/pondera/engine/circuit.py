@@ -6,6 +6,7 @@ from math import inf, log
 import numpy as np
 from numpy import uint64 as at
 
+from pondera.base import memory
 from pondera.base.arrays import Codes, Floats, Ints
 from pondera.engine import specialising
 from pondera.engine.codes import END, FIXED, GATHER, LENGTH, OPERATION, OUTPUT, SIZE, TOTAL, WORK, X
@@ -23,6 +24,7 @@ _FACTORS = 3  # a term's two wires
 _RESULTS = 4  # as in a sketch
 _GATHERS, _WIRES = 5, 6  # and then it holds how many there are of these
 _HEADER = 7
+_BYTES_A_TERM = 160  # at most, while a circuit is made
 
 
 class Circuit:
@@ -63,6 +65,10 @@ def circuit_of(programs: Sequence[Program], network: Network, most_terms: int) -
     """Return the circuit of programs that only sum and multiply, unless it is too large."""
     steps = np.concatenate([program.steps for program in programs])
     results = steps[np.isin(steps[:, OPERATION], (TOTAL, OUTPUT)), SIZE].sum()
+    size, tables = max(program.cells for program in programs), len(network.cells)
+    longest = np.maximum(steps[:, SIZE], steps[:, WORK] // steps[:, SIZE]).max(initial=tables)
+    if not memory.fits(12.0 * size + 48.0 * longest + _BYTES_A_TERM * most_terms):
+        return None  # the programs have answered so far, and can go on
     sketch = Sketch(
         wires=np.zeros((most_terms + 1, specialising.WIRE_COLUMNS), np.int32),
         weights=np.empty(most_terms),
@@ -71,10 +77,8 @@ def circuit_of(programs: Sequence[Program], network: Network, most_terms: int) -
         slots=np.zeros(2 << most_terms.bit_length(), np.int32),
         counts=np.array([1, 0, 0, 0]),
     )
-    size, tables = max(program.cells for program in programs), len(network.cells)
     cells, carried = np.empty(size), np.zeros(size, np.int32)
     cells[:tables] = network.cells
-    longest = np.maximum(steps[:, SIZE], steps[:, WORK] // steps[:, SIZE]).max(initial=tables)
     spans, sizes = np.empty((2, longest, 3), np.int64), network.structure.sizes
     for program in programs:
         first, follow = (
