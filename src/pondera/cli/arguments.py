@@ -86,6 +86,14 @@ def states_of(model: Model, texts: Iterable[str] | None) -> dict[str, Finding]:
     return _assigned(model, texts, _value)
 
 
+def target_of(model: Model, text: str | None) -> tuple[str | None, str | None]:
+    """Read NODE, or NODE=STATE."""
+    if text is None or text in model or "=" not in text:
+        return text, None
+    [(node, state)] = states_of(model, [text]).items()
+    return node, str(state)
+
+
 def posed(model: Model, premises: Premises) -> dict[str, Any]:
     """Return the arguments that `value_of_information` shares with `solve`."""
     findings, case, no_evidence = premises["findings"], premises["case"], premises["no_evidence"]

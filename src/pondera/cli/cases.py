@@ -54,7 +54,7 @@ def predict(
 @options.source
 @click.argument("count", type=int, required=False)
 @click.option("--count", "-n", "count_option", type=int, metavar="COUNT", help="The same as COUNT.")
-@click.option("--seed", type=int, metavar="N", help="One seed always gives the same cases.")
+@options.seed
 @options.do
 @options.table_file
 @options.as_json

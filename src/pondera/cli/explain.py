@@ -12,7 +12,14 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.text import printable
 from pondera.cli import console, options
-from pondera.cli.arguments import evidence_of, flag, refuse_together, require_free, states_of
+from pondera.cli.arguments import (
+    evidence_of,
+    flag,
+    refuse_together,
+    require_free,
+    states_of,
+    target_of,
+)
 from pondera.cli.outputs import Outputs
 from pondera.cli.settings import open_problem
 from pondera.model import Model, Role
@@ -92,28 +99,18 @@ def explain(source: str, sentences: bool, picture: Path | None, **asked: Any) ->
 def _question(source: str, asked: Any) -> _Question:
     model, terms = open_problem(source, asked)
     terms.pop("parameters")  # which the model has taken
-    given = (
-        terms
-        | _hypothesis(model, asked["target"])
-        | {
-            "do": states_of(model, asked["do"]) or None,
-            "policies": terms["policies"] or None,
-            "against": None if (case := asked["against"]) is None else evidence_of(model, (), case),
-            "candidate": asked["candidate"] or None,
-            "threshold": asked["threshold"],
-            "wtp": asked["wtp"],
-        }
-    )
+    target, state = target_of(model, asked["target"])
+    given = terms | {
+        "target": target,
+        "state": state,
+        "do": states_of(model, asked["do"]) or None,
+        "policies": terms["policies"] or None,
+        "against": None if (case := asked["against"]) is None else evidence_of(model, (), case),
+        "candidate": asked["candidate"] or None,
+        "threshold": asked["threshold"],
+        "wtp": asked["wtp"],
+    }
     return _Question(model, {name: value for name, value in given.items() if value is not None})
-
-
-def _hypothesis(model: Model, typed: str | None) -> dict[str, Any]:
-    if typed is None:
-        return {}
-    if typed in model or "=" not in typed:
-        return {"target": typed}
-    [(node, state)] = states_of(model, [typed]).items()
-    return {"target": node, "state": state}
 
 
 def _usual_part(question: _Question) -> str:

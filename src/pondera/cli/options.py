@@ -16,6 +16,18 @@ def together(*options: _Decorator) -> _Decorator:
     return lambda command: reduce(lambda so_far, option: option(so_far), options[::-1], command)
 
 
+def count(usual: str) -> _Decorator:
+    """Declare how many draws to make. It is read as a float, so that 1e6 can be typed."""
+    meaning = f"How many draws. By default {usual}."
+    return click.option("--count", "-n", type=float, metavar="N", help=meaning)
+
+
+def targets(meaning: str) -> _Decorator:
+    return click.option(
+        "--target", "-t", "targets", multiple=True, metavar="NODE", help=f"{meaning} Repeatable."
+    )
+
+
 def as_path(word: str) -> Path:
     """In an ASCII locale, give the system the bytes that were typed."""
     is_ascii = sys.getfilesystemencoding() == "ascii"
@@ -106,6 +118,16 @@ settings = together(
 one_draw = together(
     click.option("--draw", type=int, metavar="N", help="Use the parameters of this draw of psa."),
     click.option("--seed", "draw_seed", type=int, metavar="N", help="The seed of that psa."),
+)
+seed = click.option("--seed", type=int, metavar="N", help="One seed always gives the same result.")
+population = together(
+    click.option(
+        "--patients", type=float, metavar="N", help="Those who gain from it in each year."
+    ),
+    click.option(
+        "--years", type=float, metavar="N", help="For how long the technology will be used."
+    ),
+    click.option("--population-discount", metavar="RATE", help="Of those years. By default 0."),
 )
 draws_from = click.option(
     "--draws-from",

@@ -10,9 +10,9 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
 from pondera.cli import options
-from pondera.cli.arguments import evidence_of, open_model, refuse_together, states_of
+from pondera.cli.arguments import evidence_of, open_model, refuse_together, states_of, target_of
 from pondera.cli.outputs import Destinations, Outputs
-from pondera.model import Evidence, Model
+from pondera.model import Evidence
 
 if TYPE_CHECKING:
     from pondera.signs.worlds import Worlds
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.source
-@click.option("--draws", "-n", type=int, default=10_000, metavar="N", help="By default 10,000.")
-@click.option("--seed", type=int, metavar="N", help="By default one is drawn, and printed.")
+@options.count("10,000")
+@options.seed
 @click.option(
     "--target",
     "-t",
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 @options.outputs
 def qualitative(
     source: str,
-    draws: int,
+    count: int | None,
     seed: int | None,
     target: str | None,
     findings: Sequence[str],
@@ -58,7 +58,8 @@ def qualitative(
     outputs, model = Outputs(destinations, source), open_model(source)
     evidence, forced = evidence_of(model, findings, case), states_of(model, do)
     other = evidence_of(model, versus) if versus or versus_prior else None
-    node, state = _target(model, target)
+    node, state = target_of(model, target)
+    node = None if node is None else model[node].name  # refused before any draw
     is_choice = node is None and not model.is_network
     if other is not None and state is None:
         raise PonderaError("a comparison is of one probability. Name it with --target NODE=STATE.")
@@ -66,20 +67,11 @@ def qualitative(
         raise PonderaError("--do needs a --target. To impose an option, give it as a finding.")
     if wtp is not None and not is_choice:
         raise PonderaError("--wtp is for choosing an option. Leave it out when asking of a node.")
-    worlds = pondera.qualitative(model, draws, seed=seed)
+    worlds = pondera.qualitative(model, 10_000 if count is None else count, seed=seed)
     if is_choice:
         outputs.deliver(worlds.best(evidence if findings or case else None, wtp=wtp))
     else:
         outputs.deliver(_answer(worlds, node, state, evidence, forced, other))
-
-
-def _target(model: Model, text: str | None) -> tuple[str | None, str | None]:
-    if text is None:
-        return None, None
-    if text in model or "=" not in text:
-        return model[text].name, None
-    [(node, state)] = states_of(model, [text]).items()
-    return node, str(state)
 
 
 def _answer(

@@ -17,14 +17,7 @@ from pondera.cli.outputs import Destinations, Outputs
 @options.findings
 @options.case
 @options.do
-@click.option(
-    "--target",
-    "-t",
-    "targets",
-    multiple=True,
-    metavar="NODE",
-    help="Show only this node. Repeatable.",
-)
+@options.targets("Show only this node.")
 @click.option("--joint", is_flag=True, help="Show the targets' joint distribution.")
 @click.option("--mpe", is_flag=True, help="Show the most probable states of all nodes or targets.")
 @click.option("-k", type=int, metavar="N", help="With --mpe, show the N most probable.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -42,14 +41,10 @@ _SHARES = re.compile(r"=\s*(rest\s*|[-+.\d\[][^=]*)$")
     help="Participants: a number, or a range as LOW:HIGH:STEP. Repeatable.",
 )
 @options.wtp
-@click.option("--count", "-n", type=float, metavar="N", help="Draws. By default 10000.")
+@options.count("10,000")
 @options.draws_from
-@click.option("--seed", type=int, metavar="N", help="One seed always gives the same result.")
-@click.option("--patients", type=float, metavar="N", help="Those who gain from it in each year.")
-@click.option("--years", type=float, metavar="N", help="For how long the technology will be used.")
-@click.option(
-    "--population-discount", default="0", metavar="RATE", help="Of those years. By default 0."
-)
+@options.seed
+@options.population
 @click.option("--delay", type=float, default=0, metavar="YEARS", help="Until the study reports.")
 @click.option("--fixed-cost", type=float, metavar="COST", help="Of the study, whatever its size.")
 @click.option("--participant-cost", type=float, metavar="COST", help="Of each participant.")
@@ -66,22 +61,20 @@ def evsi(
     seed: int | None,
     patients: float | None,
     years: float | None,
-    population_discount: str,
+    population_discount: str | None,
     delay: float,
     fixed_cost: float | None,
     participant_cost: float | None,
     **asked: Unpack[Asked],
 ) -> None:
     """Value a study at each size. Given its cost, find the size with the most net benefit."""
-    from random import SystemRandom
-
-    from pondera.cli.draws import rerunnable
+    from pondera.cli.draws import simulated
     from pondera.economics.evsi import Funding, checked_sizes
     from pondera.economics.population import population_of
 
     outputs, design = Outputs(asked, source, *draws_from), [*map(_study, studies)]
     counts = checked_sizes(size for text in sizes for size in numbers.series(text, "--size"))
-    rate = numbers.number(population_discount, "--population-discount")
+    rate = numbers.number(population_discount or "0", "--population-discount")
     costs: dict[str, Any] = {
         "delay": delay,
         "fixed_cost": fixed_cost,
@@ -91,9 +84,7 @@ def evsi(
     model, terms = open_problem(source, asked)
     if model.criteria and wtp is None:
         raise PonderaError("a study's value depends on the price of effect. Give --wtp.")
-    seed = SystemRandom().getrandbits(32) if seed is None else seed  # known even if a draw fails
-    with nullcontext() if draws_from else rerunnable(seed):
-        draws = pondera.psa(model, count, seed=seed, draws_from=draws_from or None, **terms)
+    draws = simulated(model, count, seed, draws_from, **terms)
     outputs.deliver(
         draws.evsi(design, counts, wtp, patients=patients, years=years, discount=rate, **costs)
     )

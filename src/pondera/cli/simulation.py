@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 import click
 
-import pondera
 from pondera.cli import options
 from pondera.cli.outputs import Outputs
 from pondera.cli.settings import open_problem
@@ -19,9 +17,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.source
-@click.option("--count", "-n", type=float, metavar="N", help="Draws. By default 10000.")
+@options.count("10,000")
 @options.draws_from
-@click.option("--seed", type=int, metavar="N", help="One seed always gives the same draws.")
+@options.seed
 @click.option(
     "--wtp",
     "prices",
@@ -41,9 +39,7 @@ if TYPE_CHECKING:
     metavar="[TITLE=]A,B",
     help="Show the value of learning these parameters together. Repeatable.",
 )
-@click.option("--patients", type=float, metavar="N", help="Those who gain from it in each year.")
-@click.option("--years", type=float, metavar="N", help="For how long the technology will be used.")
-@click.option("--population-discount", metavar="RATE", help="Of those years. By default 0.")
+@options.population
 @click.option("--draws", is_flag=True, help="Give every draw: as CSV, unless -o names a file.")
 @click.option("--chunk", type=int, metavar="N", help="Evaluate this many draws at a time.")
 @options.dask
@@ -60,18 +56,15 @@ def psa(
     **asked: Unpack[Typed],
 ) -> None:
     """Draw the uncertain parameters many times, and compare the strategies in each draw."""
-    from random import SystemRandom
-
     from pondera.cli.cluster import connected
-    from pondera.cli.draws import rerunnable
+    from pondera.cli.draws import simulated
     from pondera.cli.questions import Questions
 
     outputs = Outputs(asked, source, *draws_from)
     model, terms = open_problem(source, asked)
     questions = Questions(model, asked)
-    seed = SystemRandom().getrandbits(32) if seed is None else seed  # known even if a draw fails
-    terms |= {"seed": seed, "chunk": chunk, "draws_from": draws_from or None}
-    # A seed alone does not give the draws of a table again.
-    with connected(dask) as client, nullcontext() if draws_from else rerunnable(seed):
-        simulation = pondera.psa(model, count, executor=client, **terms)
+    with connected(dask) as client:
+        simulation = simulated(
+            model, count, seed, draws_from, chunk=chunk, executor=client, **terms
+        )
     questions.answer(simulation, outputs)

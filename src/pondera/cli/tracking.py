@@ -19,19 +19,10 @@ from pondera.cli.outputs import Destinations, Outputs
 @options.case
 @options.no_evidence
 @options.policy
-@click.option(
-    "--target",
-    "-t",
-    "targets",
-    multiple=True,
-    metavar="NODE",
-    help="Show only this variable, or this slice of one. Repeatable.",
-)
+@options.targets("Show only this variable, or this slice of one.")
 @click.option("--horizon", type=int, metavar="SLICE", help="The last slice to predict.")
 @click.option("--filter", "filters", is_flag=True, help="Give a slice only the findings up to it.")
-@click.option("--method", default="exact", metavar="NAME", help="As for infer.")
-@click.option("--samples", type=int, metavar="N", help="How many a sampling method draws.")
-@click.option("--seed", type=int, metavar="N", help="Makes the samples repeatable.")
+@options.method
 @options.outputs
 def track(
     source: str,
