@@ -24,7 +24,7 @@ toc_object_entries_show_parents = "hide"
 # By title, the packages whose public names a page of the reference holds.
 TOPICS = {
     "Models": ("model", "examples"),
-    "Files and data": ("loading", "formats", "data"),
+    "Files and data": ("formats", "loading", "data"),
     "Queries": ("inference",),
     "Decisions": ("decisions",),
     "Economics": ("markov", "economics"),
