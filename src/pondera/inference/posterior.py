@@ -124,12 +124,15 @@ class Posterior(Answer, Mapping[str, Marginal]):
             variable = self._variables[name]
         except (KeyError, TypeError):
             self._refuse(name)
-        node, states, place = known.lowered.places[variable]
+        node, addresses = known.lowered.addresses[variable]
+        marginal, cells = Marginal(), self._cells
         if known.roles[variable] & OBSERVED:
-            marginal = Marginal(dict.fromkeys(states, 0.0))
-            marginal[states[known.values[variable]]] = 1.0
+            for state, _ in addresses:
+                marginal[state] = 0.0
+            marginal[addresses[known.values.item(variable)][0]] = 1.0
         else:
-            marginal = Marginal(zip(states, self._cells[place]))  # noqa: B905  (strict= doubles the time)
+            for state, address in addresses:  # which is twice as quick as zip
+                marginal[state] = cells[address]
         marginal.node = node
         return marginal
 

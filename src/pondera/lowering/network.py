@@ -3,7 +3,7 @@
 from collections.abc import Collection, Container, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 from math import inf, log
 from typing import Self
 
@@ -103,6 +103,14 @@ class Lowered:
         """By variable, its node, its states, and where the engine writes its marginal."""
         edges = pairwise(accumulate(self.sizes, initial=0))
         return [(node, node.states, slice(*next(edges))) for node in self.nodes]
+
+    @cached_property
+    def addresses(self) -> list[tuple[Node, list[tuple[str, int]]]]:
+        """By variable, its node, and each state with where the engine writes its probability."""
+        return [
+            (node, [*zip(states, count(place.start), strict=False)])
+            for node, states, place in self.places
+        ]
 
     @cached_property
     def all_states(self) -> int:

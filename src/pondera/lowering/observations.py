@@ -58,7 +58,7 @@ class Observations:
             self.evidence = in_force(model, self.evidence, self.do)
         self.lowered = factors or lowered_for(model, self.do, may_weigh=True)
         self.roles = bytearray(len(self.lowered.sizes))
-        self.values = np.zeros(len(self.roles), dtype=np.int32)
+        self.values = np.zeros(len(self.roles), np.int32)
         self.likelihoods: dict[int, Floats] = {}
         self.log_scale = self.lowered.log_scale  # and by what the likelihoods were divided
         self._observe()
@@ -196,7 +196,8 @@ class Observations:
         return out, log_total + self.log_scale
 
     def _observe(self) -> None:
-        codes, roles, values = self.lowered.codes, self.roles, self.values
+        lowered, roles, values = self.lowered, self.roles, self.values
+        codes = lowered.codes
         for name, finding in self.evidence.items():
             try:  # the usual case, a state by its name, as directly as it can be done
                 variable, states = codes[name]
@@ -204,9 +205,10 @@ class Observations:
                 roles[variable] = OBSERVED
             except (KeyError, TypeError):
                 self._observe_other(name, finding)
-        for variable, state in self.lowered.held.items():
-            values[variable], roles[variable] = state, OBSERVED
-        self._draw_consequences()
+        if lowered.held or lowered.open_decisions or lowered.settled:  # as few networks have
+            for variable, state in lowered.held.items():
+                values[variable], roles[variable] = state, OBSERVED
+            self._draw_consequences()
 
     def _draw_consequences(self) -> None:
         roles, values = self.roles, self.values
