@@ -20,13 +20,14 @@ from time import monotonic, thread_time
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from pondera.base import progress
+from pondera.engine import threads
 
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_lock = threading.Lock()
+_lock, _loading = threading.Lock(), threading.Lock()
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 # In microseconds of interpreting:
 _LOADING = 700_000  # Numba
@@ -134,13 +135,20 @@ class Kernel(Generic[_Arguments, _Value]):
         return self._compiled(*args, **kwargs)
 
 
-def _compiled(function: _Function, args: tuple[Any, ...]) -> Any:
-    import numba
+def _load_numba() -> None:
     from numba.extending import register_jitable
 
-    while _unregistered:
-        waiting, options = _unregistered.pop()
-        register_jitable(**_OPTIONS, **options)(waiting)
+    with _loading:
+        while _unregistered:
+            waiting, options = _unregistered.pop()
+            register_jitable(**_OPTIONS, **options)(waiting)
+
+
+def _compiled(function: _Function, args: tuple[Any, ...]) -> Any:
+    # Ctrl-C reaches only the main thread, and an import of Numba that it cuts cannot be repeated.
+    threads.pool().submit(_load_numba).result()
+    import numba
+
     try:
         dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # no folder, not even the user's own, can hold the cache
