@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+import pondera
+
 
 def test_each_option_shows_its_worth_and_a_click_takes_it(user, serve):
     server = serve()
@@ -23,3 +25,22 @@ def test_each_option_shows_its_worth_and_a_click_takes_it(user, serve):
         user.state("Test", result).click()
         expect(user.state("Therapy", "yes")).to_contain_text(f"EU {treated}")
         expect(user.state("Therapy", "no")).to_contain_text(f"EU {untreated}")
+
+
+def test_an_intervention_is_undone_copied_and_saved_with_its_case(user, serve, folder):
+    user.visit(serve("asia"))
+    user.press("Query")
+    user.state("bronc", "yes").click()
+    expect(user.state("smoke", "yes")).to_contain_text("0.6667")
+    user.choose("Intervention", "yes", user.side)
+    expect(user.state("smoke", "yes")).to_contain_text("0.5000")
+    user.press("Undo")
+    expect(user.node("bronc")).to_contain_text("observed: yes")
+    user.press("Redo")
+    expect(user.node("bronc")).to_contain_text("set to yes")
+    user.press("New case from this one")
+    expect(user.node("bronc")).to_contain_text("(b) set to yes")
+    user.save("mine.toml")
+    saved = pondera.load(folder / "mine.toml")
+    assert saved.interventions == {"case 1": {"bronc": "yes"}, "case 2": {"bronc": "yes"}}
+    assert saved.cases == {"case 1": {}, "case 2": {}}

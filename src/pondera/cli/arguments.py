@@ -10,10 +10,17 @@ from typing import Any, TypedDict
 
 import pondera
 from pondera.base import progress
-from pondera.base.errors import PonderaError, PonderaWarning, UnknownName, listing, remedy
+from pondera.base.errors import (
+    PonderaError,
+    PonderaWarning,
+    UnknownName,
+    assignments,
+    listing,
+    remedy,
+)
 from pondera.cli.options import as_path
 from pondera.model import Finding, Kind, Model, Node
-from pondera.model.findings import settled
+from pondera.model.findings import settled, without
 from pondera.model.timing import split
 
 _TABLES = (".csv", ".tsv", ".xls", ".xlsx", ".parquet")
@@ -76,9 +83,26 @@ def evidence_of(
     model: Model, texts: Iterable[str] | None, case: str | None = None
 ) -> dict[str, Finding]:
     """Return a stored case, if one is named, with the typed findings on top."""
+    evidence, forced = evidence_and_do(model, texts, (), case)
+    if forced:
+        raise PonderaError(
+            f"the case {case!r} sets {assignments(forced)}, and only its findings could be used "
+            "here. Type them with -e, and what it sets with --do or --policy."
+        )
+    return evidence
+
+
+def evidence_and_do(
+    model: Model, texts: Iterable[str] | None, do: Iterable[str], case: str | None
+) -> tuple[dict[str, Finding], dict[str, Finding]]:
+    """Return findings and interventions. What is typed of a node replaces what the case says."""
     if case is not None and case not in model.cases:
         raise UnknownName(f"there is no stored case {case!r}. {remedy(case, model.cases)}")
-    return {**({} if case is None else model.cases[case]), **_assigned(model, texts, _finding)}
+    found, forced = _assigned(model, texts, _finding), states_of(model, do)
+    return (
+        without(model.cases.get(case or "", {}), forced) | found,
+        without(model.interventions.get(case or "", {}), found) | forced,
+    )
 
 
 def states_of(model: Model, texts: Iterable[str] | None) -> dict[str, Finding]:

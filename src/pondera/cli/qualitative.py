@@ -10,7 +10,13 @@ import pondera
 from pondera.base.errors import PonderaError
 from pondera.base.result import Result
 from pondera.cli import options
-from pondera.cli.arguments import evidence_of, open_model, refuse_together, states_of, target_of
+from pondera.cli.arguments import (
+    evidence_and_do,
+    evidence_of,
+    open_model,
+    refuse_together,
+    target_of,
+)
 from pondera.cli.outputs import Destinations, Outputs
 from pondera.model import Evidence
 
@@ -56,7 +62,7 @@ def qualitative(
     """Draw the numbers that fit a model's signs, and show the range of its answers."""
     refuse_together(versus=versus, versus_prior=versus_prior)
     outputs, model = Outputs(destinations, source), open_model(source)
-    evidence, forced = evidence_of(model, findings, case), states_of(model, do)
+    evidence, forced = evidence_and_do(model, findings, do, case)
     other = evidence_of(model, versus) if versus or versus_prior else None
     node, state = target_of(model, target)
     node = None if node is None else model[node].name  # refused before any draw

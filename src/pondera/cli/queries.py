@@ -8,7 +8,11 @@ import click
 import pondera
 from pondera.base.errors import PonderaError
 from pondera.cli import options
-from pondera.cli.arguments import evidence_of, open_diagram, refuse_together, states_of
+from pondera.cli.arguments import (
+    evidence_and_do,
+    open_diagram,
+    refuse_together,
+)
 from pondera.cli.outputs import Destinations, Outputs
 
 
@@ -47,7 +51,7 @@ def infer(
         raise PonderaError("--joint and --mpe are exact. Leave out --method, --samples and --seed.")
     outputs = Outputs(destinations, source)
     model = open_diagram(source, "infer", "track to follow its nodes through time")
-    evidence, forced = evidence_of(model, findings, case), states_of(model, do)
+    evidence, forced = evidence_and_do(model, findings, do, case)
     if mpe:
         outputs.deliver(pondera.mpe(model, evidence, targets=targets or None, k=k, do=forced))
     elif joint:

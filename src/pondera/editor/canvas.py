@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from nicegui import background_tasks, context, ui
@@ -11,7 +13,8 @@ from pondera.editor import chains, commands, faults, forms, instances, methods, 
 from pondera.editor.controls import box, explained, sentence
 from pondera.editor.desk import Desk
 from pondera.editor.query import Query, may_force, unasked
-from pondera.model import Finding, Model
+from pondera.model import Evidence, Finding, Model
+from pondera.model.findings import without
 from pondera.views.canvas import Painter, Stretch, owners_in, stretch_for, swatch
 from pondera.views.scene import Scene, flagged
 
@@ -22,6 +25,10 @@ class _View(NamedTuple):
     query: Query | None
     opened: frozenset[str]
     shows_influences: bool
+
+
+def _with(evidence: Evidence, name: str, finding: Finding | None) -> Evidence:
+    return without(evidence, [name]) | ({} if finding is None else {name: finding})
 
 
 class Canvas:
@@ -55,35 +62,35 @@ class Canvas:
         self.call("fitNext")
 
     async def observe(self, name: str, finding: Finding | None) -> None:
-        """Set or clear a finding. One that is impossible is refused, and not kept."""
+        """Set or clear a finding."""
+
+        def edit(case: str, model: Model) -> None:
+            model.set_case(case, _with(model.cases.get(case, {}), name, finding))
+
+        await self._enter(edit, is_tried=finding is not None)
+
+    async def force(self, name: str, state: str | None) -> None:
+        """Set a node by intervention in place of any finding on it, or free it."""
+
+        def edit(case: str, model: Model) -> None:
+            model.set_interventions(case, _with(model.interventions.get(case, {}), name, state))
+
+        await self._enter(edit, is_tried=state is not None)
+
+    async def _enter(self, change: Callable[[str, Model], None], *, is_tried: bool) -> None:
+        """Change the current case. What makes it impossible is refused, and not kept."""
         desk = self.desk
-
-        def edit(model: Model) -> None:
-            others = {n: f for n, f in model.cases.get(case, {}).items() if n != name}
-            model.set_case(case, others if finding is None else {**others, name: finding})
-
         async with self._turn:
             with self._client, explained():
-                case = desk.case
-                if finding is not None:
-                    desk.query = desk.query.forcing(case, name, None)
-                query = desk.query
-                if finding is not None and desk.is_querying:
+                edit, query = partial(change, desk.case), desk.query
+                if is_tried and desk.is_querying:
                     trial = desk.document.tried(edit)
                     scene = await asyncio.to_thread(query.scene, trial)
                     self._ready = trial, query, scene
                 desk.document.edit(edit)
                 return
         with self._client:
-            desk.changed()  # the control that asked still shows the refused finding
-
-    def force(self, name: str, state: str | None) -> None:
-        """Set a node by intervention in place of any finding on it, or free it."""
-        desk = self.desk
-        others = {other: finding for other, finding in desk.findings.items() if other != name}
-        if state is not None and name in desk.findings:
-            desk.edit(lambda model: model.set_case(desk.case, others))
-        desk.ask(forced=desk.query.forcing(desk.case, name, state).forced)
+            desk.changed()  # the control that asked still shows what was refused
 
     async def _draw(self) -> None:
         async with self._turn:
@@ -203,6 +210,6 @@ class Canvas:
         if desk.findings.get(name) == state:
             await self.observe(name, None)
         elif not desk.model.is_network and may_force(desk.model, desk.case, name):
-            self.force(name, None if desk.forced.get(name) == state else state)
+            await self.force(name, None if desk.forced.get(name) == state else state)
         else:
             await self.observe(name, state)

@@ -37,8 +37,7 @@ def show(desk: Desk, pick_file: str) -> Callable[[], None]:
     def add() -> None:
         name = rearranging.free_name("case", {"case", *names})
         if desk.edit(partial(_copy_case, desk.case, name)):
-            forced = {**desk.query.forced, name: desk.forced}
-            desk.ask(case=name, is_comparing=len(names) < MOST_CASES, forced=forced)
+            desk.ask(case=name, is_comparing=len(names) < MOST_CASES)
 
     def follow() -> None:
         price.follow()
@@ -68,6 +67,7 @@ def _copy_case(source: str, name: str, model: Model) -> None:
     if source != PRE_RESOLUTION:  # stored even if it is empty, so that the prior can be compared
         model.set_case(source, findings)
     model.set_case(name, {} if source == PRE_RESOLUTION else findings)
+    model.set_interventions(name, model.interventions.get(source, {}))
 
 
 def _download(desk: Desk, ending: str) -> None:
@@ -115,5 +115,4 @@ def _clear(desk: Desk, names: list[str]) -> None:
 
     if desk.edit(edit):
         left = [name for name in desk.model.cases if name != PRE_RESOLUTION]
-        forced = {case: do for case, do in desk.query.forced.items() if case not in names}
-        desk.ask(case=left[-1] if left else FIRST_CASE, forced=forced)
+        desk.ask(case=left[-1] if left else FIRST_CASE)

@@ -33,8 +33,8 @@ def show_one(subject: Inspected, canvas: Canvas) -> None:
         with explained():
             await canvas.observe(subject.name, number(typed, "a finding") if typed else None)
 
-    def force(state: str | None) -> None:
-        canvas.force(subject.name, state)
+    async def force(state: str | None) -> None:
+        await canvas.force(subject.name, state)
 
     desk, node = subject.desk, subject.node
     is_asked = desk.is_querying and node.role is not Role.UTILITY
@@ -75,9 +75,8 @@ def show_case(desk: Desk, canvas: Canvas) -> None:
             model.set_case(desk.case, desk.findings)
             model.rename_case(desk.case, typed.strip())
 
-        forced = {**desk.query.forced, desk.case: {}, typed.strip(): desk.forced}
         if is_done := desk.edit(edit):
-            desk.ask(case=typed.strip(), forced=forced)
+            desk.ask(case=typed.strip())
         return is_done
 
     ui.label("Findings").classes("title")

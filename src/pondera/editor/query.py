@@ -1,7 +1,7 @@
 """What the canvas shows in Query mode."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from pondera.editor.propagating import with_moves, with_unknowns
 from pondera.editor.worth import with_option_values
 from pondera.inference.approximate.methods import SAMPLERS, USUAL_SAMPLES
 from pondera.model import Finding, Kind, Model, Node, Role
-from pondera.model.findings import PRE_RESOLUTION, as_plain
+from pondera.model.findings import PRE_RESOLUTION, STANDING, as_plain
 from pondera.views.cards import Mark
 from pondera.views.expansion import USUAL_RELEVANCE, is_expanded
 from pondera.views.scene import Scene, findings_alone, scene_of, side_by_side, with_empty_bars
@@ -36,7 +36,6 @@ class Query(NamedTuple):
     threshold: float = USUAL_RELEVANCE  # the least relevance of a node that has its bars
     purposes: frozenset[str] | None = None  # if any are chosen, only these nodes have theirs
     toggled: frozenset[str] = frozenset()  # nodes that are exceptions to those two
-    forced: Mapping[str, Mapping[str, str]] = {}  # interventions, by case
     shows_signs: bool = False  # which a qualitative model always does
     known_before: str | None = None  # the case from which signs show the move
     method: str = "exact"
@@ -61,15 +60,9 @@ class Query(NamedTuple):
         return is_expanded(node, self.threshold, self.purposes) != (node.name in self.toggled)
 
     def do(self, model: Model, case: str) -> dict[str, str]:
-        """Return a case's interventions, but not those that an edit or a finding has overtaken."""
-        pairs, found = self.forced.get(case, {}).items(), model.cases.get(case, {})
-        known = {n: s for n, s in pairs if n in model and s in model[n].states and n not in found}
-        return {name: state for name, state in known.items() if may_force(model, case, name)}
-
-    def forcing(self, case: str, name: str, state: str | None) -> "Query":
-        others = {other: s for other, s in self.forced.get(case, {}).items() if other != name}
-        own = others if state is None else {**others, name: state}
-        return self._replace(forced={**self.forced, case: own})
+        """Return a case's interventions, as far as the model as it is now can take them."""
+        stored = model.interventions.get(case, {}).items()
+        return {name: str(state) for name, state in stored if may_force(model, case, name)}
 
     def call(self, model: Model, case: str) -> Call:
         """Return the call that gives what a model says in a case."""
@@ -178,11 +171,13 @@ def all_findings(model: Model, case: str) -> dict[str, Finding]:
 
 def may_force(model: Model, case: str, name: str) -> bool:
     """Say whether a case can set a node: any of a network, or an open decision of a diagram."""
+    if case in (PRE_RESOLUTION, STANDING):
+        return False
     if model.is_network:
         return True
     is_open = model[name].role is Role.DECISION and not model[name].is_imposed
     is_solved = model.kind in departing.KINDS and not model.derived(faults.unknown)
-    return is_open and is_solved and case != PRE_RESOLUTION
+    return is_open and is_solved
 
 
 def unasked(model: Model) -> Scene:

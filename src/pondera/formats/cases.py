@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from pondera.base.errors import PonderaError
+from pondera.base.errors import PonderaError, listing
 from pondera.base.files import read_bytes, replacing
 from pondera.formats import blaming_file
 from pondera.formats.base import LARGEST_FILE
@@ -39,6 +39,11 @@ def load_cases(model: Model, path: str | PathLike[str]) -> list[str]:
 def encoded_cases(model: Model, suffix: str = ".toml") -> bytes:
     if not model.cases:
         raise PonderaError("the model has no stored cases. Enter some findings first.")
+    if model.interventions and not _is_native(suffix):
+        raise PonderaError(
+            f"a {suffix} file cannot hold the interventions of {listing(model.interventions)}. "
+            "Save the cases as .toml."
+        )
     text: str = _format_of(suffix).write_cases(model)
     return text.encode()
 
@@ -46,15 +51,23 @@ def encoded_cases(model: Model, suffix: str = ".toml") -> bytes:
 def add_cases(model: Model, data: bytes, path: Path) -> list[str]:
     """Do what `load_cases` does, with the bytes of a file of this name."""
     with blaming_file(path):
-        cases = _format_of(path.suffix).read_cases(data, model)
-    stored, names = model.cases, []
+        reader = _format_of(path.suffix)
+        cases = reader.read_cases(data, model)
+        forced = reader.read_interventions(data, model) if _is_native(path.suffix) else {}
+    stored, set_before, names = model.cases, model.interventions, []
     taken = {*stored, *cases}
     for name, findings in cases.items():
-        is_free = not stored.get(name) or stored[name] == findings
+        old, do = (stored.get(name, {}), set_before.get(name, {})), forced.get(name, {})
+        is_free = not any(old) or old == (findings, do)
         names.append(name if is_free else free_name(name, taken))
         taken.add(names[-1])
         model.set_case(names[-1], findings)
+        model.set_interventions(names[-1], do)
     return names
+
+
+def _is_native(suffix: str) -> bool:
+    return CASE_FORMATS.get(suffix.lower(), "native") == "native"
 
 
 def _format_of(suffix: str) -> ModuleType:

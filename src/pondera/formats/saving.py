@@ -80,6 +80,9 @@ def encoded(model: Model, path: Path, beside: Beside = nothing_beside) -> tuple[
         if model.statements and not is_native(path):
             lost = STATEMENTS.format(listing(node.name for node in model if node.statements))
             written = Written(written.text, (*written.dropped, lost))
+        if model.interventions and not is_native(path):
+            lost = f"the interventions of the cases {listing(model.interventions)}"
+            written = Written(written.text, (*written.dropped, lost))
         data = written.text.encode("utf-8")
     except (PonderaError, UnicodeEncodeError) as error:
         raise PonderaError(f"{path} was not saved: {error}") from None

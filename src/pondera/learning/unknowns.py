@@ -165,6 +165,7 @@ def with_relations(model: Model, relations: Mapping[str, Relation]) -> Model:
         parameters=model.parameters.values(),
         criteria=model.criteria.values(),
         cases=model.cases,
+        interventions=model.interventions,
         comment=model.comment,
         properties=model.properties,
     )

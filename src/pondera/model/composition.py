@@ -20,7 +20,7 @@ from pondera.base.errors import PonderaError, listing
 from pondera.model import classes, findings, rules
 from pondera.model.assumptions import Assumptions
 from pondera.model.contents import require_known
-from pondera.model.findings import Finding
+from pondera.model.findings import Evidence, Finding
 from pondera.model.graph import parents_first
 from pondera.model.instance import (
     Instance,
@@ -246,8 +246,8 @@ class Composition(Assumptions):
         names = Renamings(names={old: renaming.new for old, renaming in moved.items()})
         self._follow(names)
         self._history += tuple(moved.values())
-        for name, case in self._cases.items():
-            self._cases[name] = {
+        for store, name, case in self._stored():
+            store[name] = {
                 names.name(node): _relabelled(found, moved[node].states) if node in moved else found
                 for node, found in case.items()
             }
@@ -318,7 +318,7 @@ class Composition(Assumptions):
                 nodes[name] = self._fitted(node, nodes)
         owner = {n: self._origins[n].instance if n in self._origins else n for n in nodes}
         self._assemble({n: nodes[n] for n in sorted(nodes, key=lambda n: rank.get(owner[n], inf))})
-        for name in {name for case in self._cases.values() for name in case}:
+        for name in {name for _, _, case in self._stored() for name in case}:
             if name in nodes:
                 carry = partial(findings.with_states, renamed={}, node=nodes[name])
             self._carry_findings(name, name, carry if name in nodes else _lost)
@@ -338,13 +338,18 @@ class Composition(Assumptions):
         parents = tuple(parent for parent in self[name].parents if parent not in without)
         return self._fitted(replace(self[name], parents=parents), self._nodes)
 
+    def _stored(self) -> list[tuple[dict[str, Evidence], str, Evidence]]:
+        """Return each case's findings and its interventions, with where they are kept."""
+        stores = self._cases, self._interventions
+        return [(store, name, case) for store in stores for name, case in store.items()]
+
     def _carry_findings(
         self, old: str, new: str, carry: Callable[[Finding], Finding | None]
     ) -> None:
-        for name, case in self._cases.items():
+        for store, name, case in self._stored():
             if old in case:
                 carried = {**case, old: carry(case[old])}
-                self._cases[name] = {
+                store[name] = {
                     new if node == old else node: finding
                     for node, finding in carried.items()
                     if finding is not None

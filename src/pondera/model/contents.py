@@ -26,7 +26,8 @@ from pondera.model.relations import Family, Renaming
 from pondera.model.relations.member import is_member
 from pondera.model.timing import Timing
 
-_PARTS = ("kind", "timing", "cases", "comment", "properties", "inputs", "outputs", "files")
+_STORED = ("cases", "interventions")
+_PARTS = ("kind", "timing", *_STORED, "comment", "properties", "inputs", "outputs", "files")
 _NAMED_PARTS = ("parameters", "criteria", "classes", "instances")
 _MAY_BECOME_CHAINS = (Kind.BAYESIAN_NETWORK, Kind.INFLUENCE_DIAGRAM)
 
@@ -46,6 +47,7 @@ class Contents(Nesting):
         criteria: Iterable[Criterion] = (),
         timing: Timing | None = None,
         cases: Mapping[str, Evidence] | None = None,
+        interventions: Mapping[str, Evidence] | None = None,
         comment: str = "",
         properties: Properties = (),
         classes: Iterable[Self] = (),
@@ -77,11 +79,14 @@ class Contents(Nesting):
         measures = _by_name(criteria, "criterion")
         self._criteria: dict[str, Criterion] = class_rules.inherited(self, "criteria", measures)
         self._cases: dict[str, Evidence] = {}
+        self._interventions: dict[str, Evidence] = {}  # by case
         self._derived: dict[Callable[[Any], Any], Any] = {}
         self._assemble(self._expanded(nodes))
         self._set_interface(inputs, outputs)
         for case, evidence in (cases or {}).items():
             self.set_case(case, evidence)
+            if interventions and case in interventions:
+                self.set_interventions(case, interventions[case])
 
     # Reading
 
@@ -113,6 +118,12 @@ class Contents(Nesting):
     def cases(self) -> Mapping[str, Evidence]:
         """The stored findings, by the name of their case."""
         return MappingProxyType({name: findings.read_only(e) for name, e in self._cases.items()})
+
+    @property
+    def interventions(self) -> Mapping[str, Evidence]:
+        """The nodes that stored cases set, as `do` does, by the name of each case that has any."""
+        stored = self._interventions.items()
+        return MappingProxyType({name: findings.read_only(do) for name, do in stored if do})
 
     @property
     def standing(self) -> Evidence:
@@ -244,17 +255,31 @@ class Contents(Nesting):
             findings.require_standing(case, self._kind)
         with self._editing():
             self._cases[checked_name(name, "a case")] = case
+            if name in self._interventions:
+                self._interventions[name] = findings.without(self._interventions[name], case)
+
+    def set_interventions(self, case: str, do: Evidence) -> None:
+        """Store the states that a case sets. Each takes the place of any finding on its node."""
+        given = findings.as_evidence(do, "do").items()
+        forced = {node: self[node].states[self[node].index(state)] for node, state in given}
+        findings.require_may_intervene(checked_name(case, "a case"), forced)
+        with self._editing():
+            self.set_case(case, findings.without(self._cases.get(case, {}), forced))
+            self._interventions[case] = forced
 
     def remove_case(self, name: str) -> None:
         require_known(name, self._cases, "case")
         with self._editing():
             del self._cases[name]
+            self._interventions.pop(name, None)
 
     def rename_case(self, old: str, new: str) -> None:
         require_renamable(old, checked_name(new, "a case"), self._cases, "case")
         if new == findings.STANDING:
             findings.require_standing(self._cases[old], self._kind)
+        findings.require_may_intervene(new, self._interventions.get(old, {}))
         with self._editing():
+            self._interventions[new] = self._interventions.pop(old, {})
             self._cases = {new if name == old else name: case for name, case in self._cases.items()}
 
     # What edits build on
@@ -350,7 +375,7 @@ class Contents(Nesting):
     def _content(self) -> tuple[object, ...]:
         about = self.name, self.comment, self.properties, self._kind, self._timing
         nesting = self._inputs, self._outputs, list(self._instances.values())
-        numbers = self._parameters, list(self._criteria.values()), self._cases
+        numbers = self._parameters, list(self._criteria.values()), self._cases, self.interventions
         return *about, *nesting, self.own_nodes, *numbers
 
     def __eq__(self, other: object) -> bool:

@@ -1,6 +1,6 @@
 """What can be known of a node: a state, a number, or a likelihood of each state."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import inf
 from numbers import Real
 from types import MappingProxyType
@@ -77,6 +77,17 @@ def require_standing(case: Evidence, kind: Kind) -> None:
         )
     if others := [node for node, finding in case.items() if not isinstance(finding, str)]:
         raise PonderaError(f"the case {STANDING!r} holds only states. Give {listing(others)} one.")
+
+
+def require_may_intervene(case: str, do: Evidence) -> None:
+    if do and case in (PRE_RESOLUTION, STANDING):
+        raise PonderaError(
+            f"the case {case!r} holds only findings, and cannot set {listing(do)}. Use another."
+        )
+
+
+def without(evidence: Evidence, nodes: Container[str]) -> dict[str, Finding]:
+    return {node: finding for node, finding in evidence.items() if node not in nodes}
 
 
 def with_states(finding: Finding, renamed: Mapping[str, str], node: Node) -> Finding | None:

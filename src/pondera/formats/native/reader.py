@@ -72,12 +72,24 @@ def read_cases(data: bytes, model: Model) -> Mapping[str, Evidence]:
     """Return the cases in a native file, as findings on `model`. The file needs no nodes."""
 
     def cases(file: schema.FileEntry) -> Mapping[str, Evidence]:
-        if not file.cases:
+        if not (names := [*file.cases, *file.interventions]):
             raise PlacedError("it holds no cases. Put each under a heading like [cases.Monday].")
-        found = _with_cases(model.copy(), file).cases
-        return {name: found[name] for name in file.cases}
+        found = _with_cases(_without_cases(model), file).cases
+        return {name: found[name] for name in names}
 
     return _interpreted(data, cases)
+
+
+def read_interventions(data: bytes, model: Model) -> Mapping[str, Evidence]:
+    """Return what the cases of `read_cases` set."""
+    return _interpreted(data, lambda file: _with_cases(_without_cases(model), file).interventions)
+
+
+def _without_cases(model: Model) -> Model:
+    bare = model.copy()
+    for name in model.cases:
+        bare.remove_case(name)
+    return bare
 
 
 def _interpreted(data: bytes, interpret: Callable[[schema.FileEntry], _Value]) -> _Value:
@@ -307,6 +319,12 @@ def _with_cases(model: Model, file: schema.FileEntry) -> Model:
     for name, given in file.cases.items():
         with _entry("cases", "case", name):
             _add_case(model, name, as_table(given))
+    for name, given in file.interventions.items():
+        with _entry("interventions", "case", name):
+            if both := as_table(given).keys() & file.cases.get(name, {}).keys():
+                node = min(both)
+                raise PlacedError(f"it both observes and sets {node!r}. Remove one.", node)
+            model.set_interventions(name, as_table(given))
     return model
 
 

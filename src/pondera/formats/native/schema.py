@@ -53,6 +53,7 @@ class FileEntry(Struct):
     tree: Annotated[dict[str, Any], Meta(description="a table: the first fork")] | None = None
     cohort: Annotated[dict[str, Any], Meta(description="a table, under [cohort]")] | None = None
     cases: Sections = {}
+    interventions: Sections = {}
     instances: Sections = {}
     classes: Sections = {}
 

@@ -48,7 +48,7 @@ def _contents(model: Model, name: str = "") -> dict[str, Any]:
         "nodes": Section((node.name, _node(model, node)) for node in model.own_nodes),
         "potentials": potentials.section(model),
         "instances": Section((n, _instance(one)) for n, one in model.instances.items()),
-        "cases": _cases(model),
+        **_cases(model),
     }
 
 
@@ -63,11 +63,14 @@ def _instance(one: Instance) -> Section:
 
 
 def write_cases(model: Model) -> str:
-    return "\n".join([*lines(_section(format=FORMAT, cases=_cases(model))), ""])
+    return "\n".join([*lines(_section(format=FORMAT, **_cases(model))), ""])
 
 
-def _cases(model: Model) -> Section:
-    return Section((name, Section(as_plain(case))) for name, case in model.cases.items())
+def _cases(model: Model) -> dict[str, Section]:
+    return {
+        key: Section((name, Section(as_plain(case))) for name, case in stored.items())
+        for key, stored in (("cases", model.cases), ("interventions", model.interventions))
+    }
 
 
 def _node(model: Model, node: Node) -> Section:

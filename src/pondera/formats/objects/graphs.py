@@ -18,7 +18,8 @@ from pondera.model.findings import as_plain
 from pondera.model.relations.cells import table_of
 from pondera.model.rules import blaming
 
-_PARTS = ("kind", "timing", "cases", "comment", "properties", "parameters", "criteria")
+_STORED = ("cases", "interventions")
+_PARTS = ("kind", "timing", *_STORED, "comment", "properties", "parameters", "criteria")
 
 
 def to_networkx(model: Model) -> Any:
@@ -52,6 +53,7 @@ def _parts(model: Model) -> dict[str, Any]:
         **{key: getattr(model, key) for key in _PARTS},
         "kind": str(model.kind),
         "cases": {name: as_plain(case) for name, case in model.cases.items()},
+        "interventions": {name: dict(do) for name, do in model.interventions.items()},
         "parameters": list(model.parameters.values()),
         "criteria": list(model.criteria.values()),
     }

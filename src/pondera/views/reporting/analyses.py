@@ -39,9 +39,11 @@ def suited_to(request: Request) -> dict[str, Section]:
     if left_to_draw(model):
         return {"Results": _qualitative}
     if model.is_network:
-        cases = model.cases.items()
-        stored = {f"Stored case: {name}": partial(_case, case) for name, case in cases}
-        return {"Results": partial(_case, request.options.get("evidence")), **stored}
+        stored = {
+            f"Stored case: {name}": partial(_case, case, model.interventions.get(name))
+            for name, case in model.cases.items()
+        }
+        return {"Results": partial(_case, request.options.get("evidence"), None), **stored}
     if request.is_tracked:
         return {"Results": _tracked}
     return {
@@ -65,8 +67,8 @@ def _qualitative(request: Request) -> Iterator[str]:
         yield from charted(worlds.best(evidence, wtp=request.wtp))
 
 
-def _case(evidence: Evidence | None, request: Request) -> Iterator[str]:
-    found = _answer(partial(infer, request.model, evidence), request)
+def _case(evidence: Evidence | None, do: Evidence | None, request: Request) -> Iterator[str]:
+    found = _answer(partial(infer, request.model, evidence, do=do), request)
     if isinstance(found, Posterior) and found.is_exact and len(found) > html.MOST_PANELS:
         marginals = {name: one for name, one in found.items() if isinstance(one, Marginal)}
         if len(marginals) == len(found):  # a notebook's panels would leave most of them out
