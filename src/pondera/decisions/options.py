@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypedDict, cast
 
-from pondera.base.errors import PonderaError, remedy
+from pondera.base.errors import PonderaError
 from pondera.lowering.observations import require_model
 from pondera.model import Evidence, Model
+from pondera.model.contents import require_known
 from pondera.model.names import as_names, checked_name
 
 
@@ -25,9 +26,7 @@ class Options(TypedDict, total=False):
 def configured(model: Model, options: Options) -> Model:
     """Return the model with the options' timing and parameters. Refuses an unknown option."""
     for name in options:
-        if name not in Options.__annotations__:
-            advice = remedy(name, Options.__annotations__)
-            raise PonderaError(f"there is no option {name!r}. {advice}")
+        require_known(name, Options.__annotations__, "option")
     timing: dict[str, Any] = {k: options.get(k) for k in ("horizon", "counting", "discount")}
     is_timed, values = any(v is not None for v in timing.values()), options.get("parameters")
     if not is_timed and values is None:

@@ -59,6 +59,10 @@ class RiskProfile(Result):
         value = finite_number(value, "the total")
         return min(1.0, float(self.probabilities[self.values <= value + TIE * abs(value)].sum()))
 
+    def summary(self) -> list[str]:
+        title = f"Mean {text.amount(self.mean)}, standard deviation {text.amount(self.sd)}"
+        return [title, str(self.simulation)] if self.simulation else [title]
+
     def to_columns(self) -> dict[str, list[Any]]:
         return {
             "value": self.values.tolist(),
@@ -84,8 +88,7 @@ class RiskProfile(Result):
             for value, p, up_to in shown
         ]
         table = text.columns([["total", "probability", "cumulative", ""], *rows], ">>><")
-        title = f"Mean {text.amount(self.mean)}, standard deviation {text.amount(self.sd)}"
-        title += f"\n{self.simulation}" if self.simulation else ""
+        title = "\n".join(self.summary())
         return f"{title}\n\n{table}{text.omitted(len(self.values) - len(rows))}"
 
 

@@ -122,7 +122,7 @@ class Solution(Result):
         if self.model.is_network:
             lines.append("This network has no decisions or utilities. Use infer to query it.")
         decisions = sum(node.role is Role.DECISION for node in self.model)
-        if self.model.kind in (Kind.INFLUENCE_DIAGRAM, Kind.CHAIN_GRAPH) and decisions > 1:
+        if self.model.kind in departing.KINDS and decisions > 1:
             lines.append("No forgetting: each decision knows all that earlier ones knew and chose.")
         if self.model.kind is Kind.LIMID:
             lines.append("A LIMID: each decision knows only its parents.")

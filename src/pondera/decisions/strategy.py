@@ -12,10 +12,8 @@ from pondera.base.errors import (
     ImpossibleEvidence,
     PonderaError,
     TooLarge,
-    UnknownName,
     assignments,
     listing,
-    remedy,
 )
 from pondera.base.result import Result
 from pondera.base.tidy import as_columns
@@ -28,6 +26,7 @@ from pondera.decisions.problem import Problem
 from pondera.lowering.network import Lowered
 from pondera.lowering.observations import Observations
 from pondera.model import Evidence, Model, Role
+from pondera.model.contents import require_known
 from pondera.model.names import checked_name
 
 if TYPE_CHECKING:  # imported on use, so that a plain solve starts sooner
@@ -116,9 +115,7 @@ class Strategy(Result):
     def policy(self, decision: str) -> Policy:
         if checked_name(decision, "a decision") in self.problem.imposed:
             raise PonderaError(f"the policy of {decision!r} was imposed, and not solved for.")
-        if decision not in self.policies:
-            advice = remedy(decision, self.policies)
-            raise UnknownName(f"there is no decision {decision!r}. {advice}")
+        require_known(decision, self.policies, "decision")
         return self.policies[decision]
 
     @cached_property

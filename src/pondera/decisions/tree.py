@@ -73,6 +73,11 @@ class Branch:
     def label(self) -> str:
         return "start" if self.node is None else f"{self.node} = {self.state}"
 
+    @property
+    def standing(self) -> str:
+        """The word for an option: "best" if it is taken, "tie" if it is as good, or else none."""
+        return "best" if self.is_chosen else "tie" if self.is_optimal else ""
+
     def __repr__(self) -> str:
         return f"<{self.label}: {'impossible' if self.value is None else text.amount(self.value)}>"
 
@@ -163,7 +168,7 @@ class DecisionTree(Result):
             "  " * level + branch.label + " ..." * self.is_folded(branch, level),
             "" if branch.probability is None else text.probability(branch.probability),
             "impossible" if branch.value is None else text.amount(branch.value),
-            "best" if branch.is_chosen else "tie" if branch.is_optimal else "",
+            branch.standing,
         ]
 
 

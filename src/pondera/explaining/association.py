@@ -16,8 +16,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
-from pondera.explaining.chains import blocks_of
 from pondera.explaining.gaps import Sign, added, times
+from pondera.explaining.paths import Paths
 from pondera.explaining.responses import boundary
 from pondera.explaining.signing import Signing
 from pondera.model.walks import reachable
@@ -107,7 +107,7 @@ class Association:
         ends = [(_FINDINGS, n, sign) for n, sign in self._on_findings.items() if n in field]
         ends += [(_ASKED, n, sign) for n, sign in on_node.items() if n in field]
         held = ((key, member) for key, tie in ties.items() for member in tie.members)
-        between = _between([*held, *(edge[:2] for edge in ends)])
+        between = Paths([*held, *(edge[:2] for edge in ends)], _FINDINGS).nodes_from([_ASKED])
         edges = [edge for edge in ends if edge[1] in between]
         edges += [e for key in ties.keys() & between for e in self._edges(ties[key], between)]
         onward = defaultdict[str, list[tuple[str, Sign]]](list)
@@ -166,16 +166,3 @@ def _spread(starts: _Signs, steps: _Steps) -> dict[str, Sign]:
                 signs[other] = new
                 waiting.append(other)
     return signs
-
-
-def _between(edges: Iterable[tuple[str, str]]) -> set[str]:
-    """Return the vertices on any simple path from the findings to the node that is asked about."""
-    graph = defaultdict[str, list[str]](list)
-    for one, other in edges:
-        graph[one].append(other)
-        graph[other].append(one)
-    blocks, name, found = blocks_of(graph, _FINDINGS), _ASKED, set[str]()
-    while name in blocks:
-        found.update(blocks[name].members)
-        name = blocks[name].top
-    return found

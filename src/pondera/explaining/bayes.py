@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from pondera.base import text
 from pondera.base.errors import PonderaError, TooLarge, assignments
-from pondera.explaining.narrated import Narrated, by_column, lines
+from pondera.base.tidy import as_columns
+from pondera.explaining.narrated import Narrated, lines
 from pondera.explaining.titles import Titles, titles_in
 from pondera.inference.joint import Joint, joint
 from pondera.lowering.standing import in_force, unconditioned
@@ -115,8 +116,8 @@ class Bayes(Narrated):
         ]
 
     def to_columns(self) -> dict[str, list[Any]]:
-        rows = ({"finding": u.finding, **row._asdict()} for u in self.updates for row in u.rows)
-        return by_column(("finding", *Row._fields), rows)
+        rows = ((u.finding, *row) for u in self.updates for row in u.rows)
+        return as_columns(("finding", *Row._fields), rows)
 
     def to_dict(self) -> dict[str, Any]:
         steps = [

@@ -10,7 +10,7 @@ import numpy as np
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import assignments
-from pondera.explaining.measuring import heights
+from pondera.explaining.measuring import heights, least_gap
 from pondera.explaining.responses import NotWorkedOut, Response
 from pondera.explaining.synergies import determinants, spans, tabular_response
 from pondera.model import Model, Node
@@ -37,7 +37,7 @@ def of_sign(model: Model, statement: Signed, tolerance: float) -> Breaches:
     with suppress(NotWorkedOut):  # a vast gate is checked in its worst context, which has no name
         response = response.whole
     values, total, first = _compared(response, statement), 0, list[Breach]()
-    least = tolerance * (1.0 if response.node.states else float(np.nanmax(np.abs(values))))
+    least = least_gap(response, values, tolerance)
     has_holes = not (values > 0).all() if statement.state else bool(np.isnan(values).any())
     for span in spans(values.shape[: len(statement.parents)], has_holes=has_holes):
         gaps, sign = _contrast(values, span, statement), SIGNS[statement.sign]

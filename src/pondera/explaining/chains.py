@@ -1,26 +1,17 @@
-"""The chains of reasoning: the nodes and links that lie between the findings and a hypothesis.
+"""The chains of reasoning: the nodes and links that lie between the findings and a hypothesis."""
 
-There can be exponentially many paths. A node lies on a simple path between two others just if it
-is in a biconnected component between them, and one depth-first search finds those (Hopcroft and
-Tarjan, 1973, Communications of the ACM 16:372-378).
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 from pondera.base.errors import UnknownName, remedy
 from pondera.base.text import unused
+from pondera.explaining.paths import Paths
 from pondera.lowering.observations import Observations
 from pondera.model.chains import joined
 from pondera.model.link import Link
 from pondera.model.walks import reachable
 
 _Graph: TypeAlias = Mapping[str, Sequence[str]]
-
-
-class _Block(NamedTuple):
-    top: str  # the node by which it hangs from the root
-    members: list[str]
 
 
 class Chains:
@@ -42,13 +33,12 @@ class Chains:
             if {link.source, link.target} <= kept
             and (not link.is_directed or link.source in parents[link.target])
         ]
-        marked = _Paths(links, hypothesis).nodes_from(findings) | {hypothesis}
+        marked = Paths(map(_ends, links), hypothesis).nodes_from(findings) | {hypothesis}
         self.nodes = tuple(name for name in model.nodes if name in marked)
-        self.links = tuple((k.source, k.target) for k in links if {k.source, k.target} <= marked)
+        self.links = tuple(_ends(k) for k in links if {k.source, k.target} <= marked)
         # An arrow out of an observed node can start a chain, but never continue one.
-        self._open = _Paths(
-            [k for k in links if not (k.is_directed and k.source in hard)], hypothesis
-        )
+        onward = (k for k in links if not (k.is_directed and k.source in hard))
+        self._open = Paths(map(_ends, onward), hypothesis)
         self._starts = {name: [name] for name in findings}
         for source, target in self.links:
             if source in hard and source in self._starts:
@@ -72,25 +62,8 @@ class Chains:
         return tuple(sorted(found, key=self._rank.__getitem__))
 
 
-class _Paths:
-    """The simple paths to a root, whatever the directions of the links."""
-
-    def __init__(self, links: Iterable[Link], root: str) -> None:
-        graph: dict[str, list[str]] = {root: []}
-        for link in links:
-            graph.setdefault(link.source, []).append(link.target)
-            graph.setdefault(link.target, []).append(link.source)
-        self._blocks = blocks_of(graph, root)
-
-    def nodes_from(self, starts: Iterable[str]) -> set[str]:
-        found, climbed = set[str](), set[int]()
-        for name in starts:
-            block = self._blocks.get(name)
-            while block and id(block) not in climbed:
-                climbed.add(id(block))
-                found.update(block.members)
-                block = self._blocks.get(block.top)
-        return found
+def _ends(link: Link) -> tuple[str, str]:
+    return link.source, link.target
 
 
 def _parents(known: Observations, name: str) -> Sequence[str]:
@@ -115,32 +88,3 @@ def _relevant(known: Observations, parents: _Graph, hard: set[str], hypothesis: 
     across = {name: model.neighbours(name) if name in above else () for name in up}
     steps = up.__getitem__, down.__getitem__, across.__getitem__
     return above & joined([hypothesis], hard | set(signals), *steps)
-
-
-def blocks_of(graph: _Graph, root: str) -> dict[str, _Block]:
-    """Return for each node but the root the component that leads from it towards the root."""
-    above, depth, low = _searched(graph, root)
-    blocks: dict[str, _Block] = {}
-    for name, parent in above.items():
-        hangs = low[name] >= depth[parent]
-        blocks[name] = _Block(parent, [parent]) if hangs else blocks[parent]
-        blocks[name].members.append(name)
-    return blocks
-
-
-def _searched(graph: _Graph, root: str) -> tuple[dict[str, str], dict[str, int], dict[str, int]]:
-    """Return in preorder each node's parent, its depth, and the least that its subtree touches."""
-    above, depth, low = dict[str, str](), {root: 0}, {root: 0}
-    path = [(root, iter(graph[root]))]
-    while path:
-        name, onward = path[-1]
-        if (other := next(onward, None)) is None:
-            path.pop()
-            if name in above:
-                low[above[name]] = min(low[above[name]], low[name])
-        elif other in depth:
-            low[name] = min(low[name], depth[other])
-        else:
-            above[other], depth[other], low[other] = name, len(path), len(path)
-            path.append((other, iter(graph[other])))
-    return above, depth, low

@@ -11,6 +11,7 @@ import numpy as np
 from pondera.base import text
 from pondera.base.arrays import Floats
 from pondera.base.errors import PonderaError, assignments
+from pondera.base.tidy import as_columns
 from pondera.decisions.conditions import conditions
 from pondera.decisions.junctures import Future, Juncture, juncture
 from pondera.decisions.objective import TIE
@@ -18,7 +19,7 @@ from pondera.decisions.options import Options
 from pondera.decisions.solution import Solution
 from pondera.decisions.solve import solve
 from pondera.decisions.strategy import Strategy
-from pondera.explaining.narrated import Narrated, by_column, lines
+from pondera.explaining.narrated import Narrated, lines
 from pondera.explaining.titles import Titles, titles_in
 from pondera.lowering.observations import require_model
 from pondera.lowering.utility import Payoff
@@ -264,7 +265,7 @@ class Advantage(Narrated):
         return [table, *self._scenario_table(), lines(remarks)]
 
     def to_columns(self) -> dict[str, list[Any]]:
-        return by_column(Part._fields, (part._asdict() for part in self.parts))
+        return as_columns(Part._fields, self.parts)
 
     def to_dict(self) -> dict[str, Any]:
         return {

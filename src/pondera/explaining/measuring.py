@@ -78,6 +78,11 @@ def heights(response: Response, sources: list[str]) -> Floats:
     return tails(table) if response.node.states else table
 
 
+def least_gap(response: Response, values: Floats, tolerance: float) -> float:
+    """Return the gap that counts as none. That of a number is a share of its largest value."""
+    return tolerance * (1.0 if response.node.states else float(np.nanmax(np.abs(values))))
+
+
 def _reader(model: Model, name: str, tolerance: float, policy: TablePolicy | None) -> _Reader:
     node, family = model[name], model.family(name)
     if policy is None:

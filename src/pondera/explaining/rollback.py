@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from pondera.base import text
 from pondera.base.errors import PonderaError, TooLarge
+from pondera.base.tidy import as_columns
 from pondera.decisions.solution import Solution
 from pondera.decisions.tree import Branch, DecisionTree
-from pondera.explaining.narrated import Narrated, by_column
+from pondera.explaining.narrated import Narrated
 from pondera.explaining.titles import Titles, titles_in
 from pondera.model import Kind
 
@@ -95,7 +96,7 @@ class Rollback(Narrated):
         return [text.columns([headings, *rows], "><<<><")]
 
     def to_columns(self) -> dict[str, list[Any]]:
-        return by_column(Fork._fields, (fork._asdict() for fork in self.forks))
+        return as_columns(Fork._fields, self.forks)
 
     def to_dict(self) -> dict[str, Any]:
         return {"utility": self.solution.utility, "steps": [f._asdict() for f in self.forks]}

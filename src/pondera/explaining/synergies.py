@@ -21,7 +21,7 @@ from pondera.base.tidy import as_columns
 from pondera.explaining.gaps import Gaps, Sign, added
 from pondera.explaining.influences import MOST_ROWS_SHOWN, checked_tolerance, snapshot_of
 from pondera.explaining.link_words import high_state, synergy_in_words
-from pondera.explaining.measuring import heights, require_numbers
+from pondera.explaining.measuring import heights, least_gap, require_numbers
 from pondera.explaining.responses import NotWorkedOut, Response, boundary, response_of
 from pondera.model import Model, Node, Role
 from pondera.model.dominance import TOLERANCE, rising_states
@@ -144,7 +144,7 @@ def tabular_response(model: Model, name: str) -> Response:
 
 def additive_sign(response: Response, pair: tuple[str, str], tolerance: float) -> Sign:
     values = heights(response, list(pair))
-    least = tolerance * (1.0 if response.node.states else float(np.nanmax(np.abs(values))))
+    least = least_gap(response, values, tolerance)
     corners = _corners(values, has_holes=bool(np.isnan(values).any()))
     return _summed((high - one - other + low for high, one, other, low in corners), least)
 

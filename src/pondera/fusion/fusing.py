@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from pondera.base import progress
-from pondera.base.errors import PonderaError, PonderaWarning, remedy
+from pondera.base.errors import PonderaWarning
 from pondera.fusion import wording
 from pondera.fusion.matching import merged, require_matching
 from pondera.fusion.pooling import Pooling
@@ -14,6 +14,7 @@ from pondera.fusion.sources import Models, Source, Weights, sources_of
 from pondera.fusion.structure import GraphRule, fused_names, parents_by, votes_on_links
 from pondera.fusion.tables import Fused, agreed, fused, require_room
 from pondera.model import Model, Node
+from pondera.model.contents import require_known
 
 
 def fuse(
@@ -37,8 +38,8 @@ def fuse(
     >>> round(both.column("Disease")["present"], 4)  # 0.75 * 0.08 + 0.25 * 0.2
     0.11
     """
-    _require_known("graph rule", graph, get_args(GraphRule))
-    _require_known("pooling", pooling, get_args(Pooling))
+    require_known(graph, get_args(GraphRule), "graph rule")
+    require_known(pooling, get_args(Pooling), "pooling")
     given = sources_of(models, weights)
     sources = [source._replace(model=source.model.snapshot()) for source in given if source.weight]
     names = dict.fromkeys(fused_names(sources, graph))
@@ -60,11 +61,6 @@ def fuse(
         disagreements={one.node: one for one in found},
         gaps=gaps,
     )
-
-
-def _require_known(option: str, value: str, known: Sequence[str]) -> None:
-    if value not in known:
-        raise PonderaError(f"there is no {option} {value!r}. {remedy(value, known)}")
 
 
 def _with_numbers(

@@ -56,9 +56,7 @@ def _tree_parts(tree: DecisionTree) -> Iterator[str]:
 
 
 def _risk_parts(risk: RiskProfile) -> Iterator[str]:
-    yield html.heading(f"Mean {amount(risk.mean)}, standard deviation {amount(risk.sd)}")
-    if risk.simulation:
-        yield html.aside(str(risk.simulation))
+    yield html.titles(risk.summary())
     groups = _ranges(risk)
     chances = [min(1.0, float(risk.probabilities[group].sum())) for group in groups]
     rows = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias, get_args
 
-from pondera.base.errors import PonderaError, remedy
+from pondera.base.errors import PonderaError
 from pondera.decisions.course import Course
 from pondera.decisions.solution import Solution
 from pondera.decisions.strategy import Strategy
@@ -17,6 +17,7 @@ from pondera.fusion.result import Fusion
 from pondera.inference.posterior import Posterior, infer
 from pondera.learning.comparison import Comparison
 from pondera.model import Model
+from pondera.model.contents import require_known
 from pondera.views.boxes import opened_in
 from pondera.views.courses import course_drawing, strategy_drawing
 from pondera.views.differences import comparison_drawing
@@ -60,9 +61,8 @@ def draw(
     >>> "0.6198" in pondera.draw(post).svg
     True
     """
-    for option, value, known in ("layout", layout, get_args(Arrangement)), ("theme", theme, THEMES):
-        if value not in known:
-            raise PonderaError(f"there is no {option} {value!r}. {remedy(value, known)}")
+    require_known(layout, get_args(Arrangement), "layout")
+    require_known(theme, THEMES, "theme")
     if isinstance(subject, _Network):
         scene = _scene(subject, influences, threshold, purposes)
         return network_drawing(scene, layout, theme, opened_in(scene.model, opened))

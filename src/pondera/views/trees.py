@@ -89,7 +89,7 @@ def _shortened(names: list[str]) -> dict[str, str]:
 
 def note_on(branch: Branch) -> str:
     if branch.probability is None:
-        return "best" if branch.is_chosen else "tie" if branch.is_optimal else ""
+        return branch.standing
     return probability(branch.probability) if branch.is_possible else "impossible"
 
 

@@ -57,8 +57,11 @@ class Number:
         return model
 
     def to_dict(self) -> dict[str, Any]:
-        return {"number": self.label, "kind": self.kind, "value": self.value} | {
-            "derivative": self.derivative
+        return {
+            "number": self.label,
+            "kind": self.kind,
+            "value": self.value,
+            "derivative": self.derivative,
         }
 
     def __repr__(self) -> str:
