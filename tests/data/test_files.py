@@ -184,6 +184,8 @@ def test_an_unknown_kind_of_table_is_refused_before_any_work(tmp_path):
         (["≥5", "≤3"], "utf-8"),
         (["✅", "❌"], "utf-8-sig"),
         (["groß", "Öl"], "cp1252"),
+        (["Fièvre", "no"], "cp1252"),
+        (["Niño", "£5"], "cp1252"),
         (["très âgé", "garçon"], "cp1252"),
         (["niño", "sí"], "utf-16"),
         (["молодой", "старый"], "cp1251"),
@@ -191,7 +193,8 @@ def test_an_unknown_kind_of_table_is_refused_before_any_work(tmp_path):
         (["男性", "女性です"], "cp932"),
     ],
 )
-def test_a_short_file_keeps_its_letters(states, encoding, tmp_path):
+def test_a_short_file_keeps_its_letters(states, encoding, tmp_path, monkeypatch):
+    monkeypatch.setattr("pondera.data.delimited.getencoding", lambda: encoding)
     (tmp_path / "a.csv").write_text("a;b\n{};1\n{};2\n".format(*states), encoding)
     assert set(pondera.prepare(tmp_path / "a.csv").domains["a"].states) == set(states)
 

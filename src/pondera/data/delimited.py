@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from io import TextIOWrapper
 from itertools import chain, islice
+from locale import getencoding
 from typing import BinaryIO, TextIO
 
 import polars as pl
@@ -25,15 +26,17 @@ from pondera.data.spelling import CellError, Names
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas are also decimal marks
 _OPEN_CELL = re.compile(rf'(?:^|[{_SEPARATORS}]) *"(?:[^"]|"")*+$')
 _BLOCK = 2**24
-# What spreadsheets on Windows write in the commoner languages, besides the western ones.
-_CODE_PAGES = ("cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949")
+# What spreadsheets on Windows write in the commoner languages, besides the western ones. A short
+# western file often passes for one of the last three, so each counts only on a system that uses it.
+_CODE_PAGES = ("cp932", "gb18030", "cp949")
+_LOCAL_PAGES = {"cp1250", "cp1251", "cp1253"}
 
 
 def decoded(file: BinaryIO) -> TextIO:
     """Return the text of a file, in the encoding that its first block shows."""
     start = file.read(_BLOCK)
     lines = start if len(start) < _BLOCK else start[: start.rfind(b"\n")]
-    if (guess := encoding_of(lines, _CODE_PAGES)) is None:
+    if (guess := encoding_of(lines, [*_CODE_PAGES, *_LOCAL_PAGES & {getencoding()}])) is None:
         raise CellError("it is not text in a known encoding. Save it as CSV in UTF-8.")
     file.seek(0)
     return TextIOWrapper(file, "utf_8" if guess == "ascii" else guess)
