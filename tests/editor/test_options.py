@@ -44,3 +44,18 @@ def test_an_intervention_is_undone_copied_and_saved_with_its_case(user, serve, f
     saved = pondera.load(folder / "mine.toml")
     assert saved.interventions == {"case 1": {"bronc": "yes"}, "case 2": {"bronc": "yes"}}
     assert saved.cases == {"case 1": {}, "case 2": {}}
+
+
+def test_only_a_panel_that_leaves_out_interventions_says_so(user, serve):
+    user.visit(serve("asia"))
+    user.press("Query")
+    user.state("bronc", "yes").click()
+    expect(user.state("smoke", "yes")).to_contain_text("0.6667")
+    user.choose("Intervention", "yes", user.side)
+    expect(user.node("bronc")).to_contain_text("set to yes")
+    user.menu("Analyse", "Report")
+    expect(user.side.locator(".caveat")).to_be_visible()
+    user.menu("Analyse", "Explain an answer")
+    expect(user.side.locator(".caveat")).to_be_hidden()
+    user.press("Run")
+    expect(user.side.locator(".code")).to_contain_text("do={'bronc': 'yes'}")

@@ -92,4 +92,4 @@ def _cases(model: Model) -> list[str]:
     return list(model.cases)
 
 
-PANEL = Panel("Explain an answer", show, {Kind.BAYESIAN_NETWORK, Kind.CHAIN_GRAPH})
+PANEL = Panel("Explain an answer", show, {Kind.BAYESIAN_NETWORK, Kind.CHAIN_GRAPH}, intervenes=True)
