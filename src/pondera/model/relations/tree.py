@@ -201,8 +201,8 @@ class Tree(Computed):
             near = [b for b in branches[max(at - 2, 0) : at] if cast("Span", b.when).holds(value)]
         if not near:
             raise PonderaError(
-                f"its tree has no branch for {value:g} of {split(self.on)[0]!r}. Add one, or "
-                "extend the nearest."
+                f"its table or tree does not cover {value:g} of {split(self.on)[0]!r}. Extend it, "
+                "or in a Markov model shorten the horizon."
             )
         return near[0].then
 
