@@ -88,7 +88,7 @@ class HillClimb(Stepper):
 
     def _remove_idle_links(self) -> bool:
         """Take from each variable a parent that adds nothing. Say whether any had one."""
-        before = self.save()
+        before = list(self.parents)
         for child, parents in enumerate(before):
             for parent, gain in self.scorer.family(child, parents).removals:
                 move = Move("remove", parent, child)
