@@ -194,7 +194,8 @@ def test_an_unknown_kind_of_table_is_refused_before_any_work(tmp_path):
     ],
 )
 def test_a_short_file_keeps_its_letters(states, encoding, tmp_path, monkeypatch):
-    monkeypatch.setattr("pondera.data.delimited.getencoding", lambda: encoding)
+    if encoding == "cp1250":
+        monkeypatch.setattr("pondera.data.delimited.getencoding", lambda: encoding)
     (tmp_path / "a.csv").write_text("a;b\n{};1\n{};2\n".format(*states), encoding)
     assert set(pondera.prepare(tmp_path / "a.csv").domains["a"].states) == set(states)
 

@@ -26,17 +26,18 @@ from pondera.data.spelling import CellError, Names
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since commas are also decimal marks
 _OPEN_CELL = re.compile(rf'(?:^|[{_SEPARATORS}]) *"(?:[^"]|"")*+$')
 _BLOCK = 2**24
-# What spreadsheets on Windows write in the commoner languages, besides the western ones. A short
-# western file often passes for one of the last three, so each counts only on a system that uses it.
-_CODE_PAGES = ("cp932", "gb18030", "cp949")
-_LOCAL_PAGES = {"cp1250", "cp1251", "cp1253"}
+# What spreadsheets on Windows write in the commoner other scripts. A lone accent or £ often passes
+# for one of these, so they count only beside a word that has no ASCII letters.
+_SCRIPTS, _FOREIGN_WORD = ("cp1251", "cp1253", "cp932", "gb18030", "cp949"), rb"[\x80-\xff]{3}"
+_CENTRAL_EUROPEAN = "cp1250"  # nothing tells it from western text, so only its own system reads it
 
 
 def decoded(file: BinaryIO) -> TextIO:
     """Return the text of a file, in the encoding that its first block shows."""
     start = file.read(_BLOCK)
     lines = start if len(start) < _BLOCK else start[: start.rfind(b"\n")]
-    if (guess := encoding_of(lines, [*_CODE_PAGES, *_LOCAL_PAGES & {getencoding()}])) is None:
+    others = [*_SCRIPTS] if not lines.isascii() and re.search(_FOREIGN_WORD, lines) else []
+    if (guess := encoding_of(lines, [*others, *{_CENTRAL_EUROPEAN} & {getencoding()}])) is None:
         raise CellError("it is not text in a known encoding. Save it as CSV in UTF-8.")
     file.seek(0)
     return TextIOWrapper(file, "utf_8" if guess == "ascii" else guess)
