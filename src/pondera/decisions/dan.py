@@ -62,11 +62,8 @@ class Dan:
         return values, chosen
 
     def _from_the_end(self) -> Iterator[_Forks]:
-        first, moves, layers = (
-            self.scenarios.first_move,
-            self.scenarios.moves,
-            self.scenarios.layers,
-        )
+        first, moves = self.scenarios.first_move, self.scenarios.moves
+        layers = self.scenarios.layers
         for start, stop in zip(layers[-2::-1], layers[:0:-1], strict=True):
             inner = start + np.flatnonzero(np.diff(first[start : stop + 1]))
             is_choice = np.isnan(moves.probability[first[inner]])
@@ -96,10 +93,8 @@ class TreeStrategy(Strategy):
         """The scenarios that the strategy can lead to."""
         reached = [0]
         for scenario in reached:
-            targets, chosen = (
-                self._scenarios.moves.target[self._moves(scenario)],
-                self._rolled_back[1][scenario],
-            )
+            targets = self._scenarios.moves.target[self._moves(scenario)]
+            chosen = self._rolled_back[1][scenario]
             reached += (targets if chosen < 0 else targets[[chosen]]).tolist()
         return reached
 
@@ -165,9 +160,8 @@ class TreeStrategy(Strategy):
     def values(self, position: Position) -> Floats:
         if position.scenario is not None:
             return self._rolled_back[0][:, position.scenario]
-        return self.problem.expected(self.problem.known.given(position.known), self.problem.terms)[
-            1
-        ]
+        known = self.problem.known.given(position.known)
+        return self.problem.expected(known, self.problem.terms)[1]
 
     def _moves(self, scenario: int) -> slice:
         return slice(*self._scenarios.first_move[scenario : scenario + 2])

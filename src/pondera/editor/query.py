@@ -139,10 +139,8 @@ class Query(NamedTuple):
 
     def _premises(self, model: Model, case: str) -> Scene:
         """Return a case's findings and interventions, with states that can be clicked."""
-        scene, do = (
-            with_unknowns(with_empty_bars(findings_alone(model, case))),
-            self.do(model, case),
-        )
+        scene = with_unknowns(with_empty_bars(findings_alone(model, case)))
+        do = self.do(model, case)
         marks = {name: Mark("forced", f"set to {state}") for name, state in do.items()}
         cards = [replace(c, mark=marks.get(c.node.name, c.mark)) for c in scene.cards]
         return scene._replace(cards=cards)

@@ -9,7 +9,7 @@ from pondera.base.arrays import Floats, Ints
 from pondera.economics.acceptability import Acceptability
 from pondera.economics.information import PartialInformation, PerfectInformation
 from pondera.views.charts.canvas import Chart, Panel, leading, padded
-from pondera.views.charts.looks import INK, PLAIN, Look, Spec, look, look_of
+from pondera.views.charts.looks import BAND, INK, PLAIN, Look, Spec, look, look_of
 from pondera.views.charts.wording import at_price, number, price_title, with_unit
 
 _Priced: TypeAlias = Acceptability | PerfectInformation | PartialInformation
@@ -43,8 +43,7 @@ def evpi(result: PerfectInformation, *, per_person: bool = False) -> Chart:
         panel, order = _over_prices(result, axis), np.argsort(result.wtp)
         around = np.concatenate([order, order[::-1]])
         ends = np.concatenate([(values + margins)[order], (values - margins)[order[::-1]]])
-        band: Spec = {"fill": "toself", "fillcolor": "rgba(31,39,51,0.15)", "mode": "none"}
-        panel.add("Monte Carlo error", result.wtp[around], ends.clip(0), hoverinfo="skip", **band)
+        panel.add("Monte Carlo error", result.wtp[around], ends.clip(0), hoverinfo="skip", **BAND)
         _curve(panel, "EVPI", result.wtp, values, mode="lines", line={"color": INK})
     title = _titled("Expected value of perfect information", result)
     return Chart(title, [panel], [*result.summary(), _margin_note(result)])

@@ -40,6 +40,7 @@ class Look(NamedTuple):
 
 
 PLAIN = Look(MUTED)
+BAND: Spec = {"fill": "toself", "fillcolor": "rgba(31,39,51,0.15)", "mode": "none"}
 
 
 def look(at: int) -> Look:

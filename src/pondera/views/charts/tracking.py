@@ -5,10 +5,9 @@ import numpy as np
 from pondera.base.errors import PonderaError
 from pondera.markov.tracking import Course, Tracking
 from pondera.views.charts.canvas import Chart, Panel, leading
-from pondera.views.charts.looks import INK, Spec, look
+from pondera.views.charts.looks import BAND, INK, look
 
 _MOST_PANELS = 8
-_BAND: Spec = {"fill": "toself", "fillcolor": "rgba(31,39,51,0.15)", "mode": "none"}
 
 
 def tracking(result: Tracking) -> Chart:
@@ -50,7 +49,7 @@ def _mean(panel: Panel, course: Course) -> str:
     slices, (mean, sd) = np.array(course.slices), course.values.T
     if sd.any():
         ends = np.concatenate([mean + 2 * sd, (mean - 2 * sd)[::-1]])
-        panel.add("± 2 sd", np.concatenate([slices, slices[::-1]]), ends, hoverinfo="skip", **_BAND)
+        panel.add("± 2 sd", np.concatenate([slices, slices[::-1]]), ends, hoverinfo="skip", **BAND)
     marker = {"size": 5, "maxdisplayed": 40}
     panel.add("mean", slices, mean, mode="lines+markers", line={"color": INK}, marker=marker)
     return ""
