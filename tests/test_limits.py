@@ -48,6 +48,7 @@ SOURCES = {
     "strategies in the exact search of a LIMID": "decisions.limid LARGEST_SEARCH",
     "moves of a DAN, times its nodes": "decisions.scenarios MOST_CELLS",
     "a strategy as a tree": "decisions strategy._MOST_FORKS course._DEEPEST",
+    "different totals of an exact risk profile": "engine.totals _MANY_TOTALS _MOST_CELLS",
     "branches of a tree as a table": "decisions.tree _MOST_ROWS",
     "rows of the policies along a frontier": "economics.frontier MOST_ROWS",
     "sizes of a study in one run": "economics.evsi _MOST_SIZES",

@@ -24,7 +24,7 @@ def test_an_infinite_weight_is_spelt_out(data):
 
 
 def test_files(run):
-    files = "--draw", "why.svg", "--plot", "why.html", "-o", "why.csv"
+    files = "--picture", "why.svg", "--plot", "why.html", "-o", "why.csv"
     assert run("explain", *XRAY, "-t", "lung", *files).code == 0
     assert "Chains of reasoning" in Path("why.svg").read_text()
     assert "The weight of each finding" in Path("why.html").read_text()
@@ -99,7 +99,7 @@ def test_several_explanations_of_chosen_nodes(data):
         ("asia --influences -e xray=yes", "takes no findings"),
         ("asia --sensitivity -t lung=yes --do smoke=no", "takes no --do"),
         ("asia --against nobody", "no stored case"),
-        ("asia -t lung --draw nowhere/why.svg", "no such folder"),
+        ("asia -t lung --picture nowhere/why.svg", "no such folder"),
     ],
 )
 def test_refusals(run, words, message):

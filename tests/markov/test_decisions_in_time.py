@@ -149,7 +149,7 @@ def test_a_tree_need_cover_only_the_values_that_can_occur(survival):
     for model in (survival, pondera.expand(survival)):
         assert pondera.cea(model).best(0).cost == pytest.approx(0.2 * 10 + 0.16 * 10 + 0.2)
     for analysis in (pondera.cea, pondera.expand):
-        with pytest.raises(PonderaError, match=r"in cycle 3, .*Dead for \[3\]=3.*no branch"):
+        with pytest.raises(PonderaError, match=r"in cycle 3, .*Dead for \[3\]=3.*not cover 3"):
             analysis(survival, horizon=3)
 
 

@@ -93,3 +93,12 @@ def unused(name: str, taken: Container[str]) -> str:
     'probability_'
     """
     return unused(name + "_", taken) if name in taken else name
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count and its noun.
+
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

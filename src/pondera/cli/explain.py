@@ -75,7 +75,7 @@ class _Question:
 @options.wtp
 @options.settings
 @click.option("--sentences", is_flag=True, help="Print sentences instead of tables.")
-@click.option("--draw", "picture", type=options.FILE, metavar="FILE", help="Write an .svg picture.")
+@click.option("--picture", type=options.FILE, metavar="FILE", help="Write an .svg picture.")
 @options.outputs
 def explain(source: str, sentences: bool, picture: Path | None, **asked: Any) -> None:
     """Explain a hypothesis, a decision or a model.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from pondera.base.text import printable
-from pondera.data.dataset import Dataset, counted
+from pondera.base.text import counted, printable
+from pondera.data.dataset import Dataset
 from pondera.model import Model
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import listing
 from pondera.base.result import Result
-from pondera.base.text import columns, printable, unused
+from pondera.base.text import columns, counted, printable, unused
 from pondera.data.frames import row_named
 from pondera.model.domain import Intervals, Labelled
 
@@ -107,12 +107,3 @@ def states_named(name: str, states: Sequence[str], codes: NDArray[Any]) -> pl.Se
     """Return the states at these positions, with null for -1."""
     choices = pl.Series([None, *states], dtype=pl.Enum(states))
     return choices.gather(codes.astype(np.int32) + 1).alias(name)
-
-
-def counted(count: int, noun: str) -> str:
-    """Write a count and its noun.
-
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
-    """
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -12,7 +12,7 @@ from typing import BinaryIO, TextIO
 import polars as pl
 
 from pondera.base.encodings import encoding_of
-from pondera.data.dataset import counted
+from pondera.base.text import counted
 from pondera.data.sheets import (
     MOST_TITLE_ROWS,
     Sheet,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pondera.base.errors import remedy
-from pondera.data.dataset import counted
+from pondera.base.text import counted
 from pondera.data.sheets import Sheet, transposed
 from pondera.data.spelling import CellError
 from pondera.formats.base import FormatError

@@ -79,8 +79,10 @@ def table_writer(path: str | PathLike[str]) -> Callable[[pl.DataFrame], None]:
 def write_table(frame: pl.DataFrame, file: BinaryIO, suffix: str) -> None:
     """Write a table to an open file, in the format that a name's ending stands for."""
     if suffix == ".parquet":
-        frame.write_parquet(packed := BytesIO())  # or Polars calls a full disk a fault of format
-        file.write(packed.getbuffer())
+        try:
+            frame.write_parquet(file)
+        except pl.exceptions.ComputeError as error:  # Polars calls a full disk a fault of format
+            raise OSError(str(error).rpartition("IO error: ")[2]) from None
     elif suffix == ".xlsx":
         write_workbook(frame, file)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from pondera.data.dataset import counted
+from pondera.base.text import counted
 from pondera.data.sheets import Sheet, transposed
 from pondera.data.spelling import CellError
 

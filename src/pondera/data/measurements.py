@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from pondera.base.arrays import Bools, Floats, Ints
 from pondera.base.errors import PonderaError
+from pondera.base.text import counted
 from pondera.data.columns import Column
-from pondera.data.dataset import Cases, counted
+from pondera.data.dataset import Cases
 from pondera.data.frames import BLANK
 from pondera.data.headings import node_columns
 from pondera.data.selection import case_weights

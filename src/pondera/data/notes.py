@@ -7,8 +7,8 @@ import numpy as np
 
 from pondera.base.arrays import Ints
 from pondera.base.errors import listing
+from pondera.base.text import counted
 from pondera.data.columns import Column
-from pondera.data.dataset import counted
 
 _MOST_ROWS = 3
 _MOST_COLUMNS = 12

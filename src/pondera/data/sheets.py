@@ -9,8 +9,8 @@ from typing import Self
 import polars as pl
 
 from pondera.base.arrays import Floats
+from pondera.base.text import counted
 from pondera.data.columns import Column
-from pondera.data.dataset import counted
 from pondera.data.numerals import is_numeral
 from pondera.data.spelling import UNKNOWN, CellError, Names
 from pondera.model import Node

@@ -15,8 +15,9 @@ import polars as pl
 from pondera.base.arrays import Floats, Ints
 from pondera.base.errors import PonderaError, listing, remedy
 from pondera.base.text import columns as aligned
+from pondera.base.text import counted
 from pondera.data.columns import Column, from_polars, spelt
-from pondera.data.dataset import Dataset, counted
+from pondera.data.dataset import Dataset
 from pondera.data.files import open_sheet, read_sheet
 from pondera.data.frames import Frame, row_named
 from pondera.data.sheets import Sheet

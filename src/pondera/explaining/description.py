@@ -9,6 +9,7 @@ import numpy as np
 
 from pondera.base import text
 from pondera.base.result import Result
+from pondera.base.text import counted
 from pondera.explaining.influences import into, snapshot_of
 from pondera.explaining.link_words import called, in_words, series, statement_in_words
 from pondera.explaining.measuring import require_numbers
@@ -76,8 +77,8 @@ def describe(model: Model, node: str | None = None) -> Description:
 
 def _outline(model: Model) -> str:
     roles = Counter(node.role for node in model)
-    parts = [_counted(roles[role], f"{role} node") for role in Role if roles[role]]
-    parts.append(_counted(len(model.links), "link"))
+    parts = [counted(roles[role], f"{role} node") for role in Role if roles[role]]
+    parts.append(counted(len(model.links), "link"))
     return f"{model.name or 'The model'} is {_KINDS[model.kind]} with {series(parts)}."
 
 
@@ -192,7 +193,3 @@ def _named(model: Model, names: Sequence[str]) -> str:
 
 def _links(names: Sequence[str]) -> str:
     return "links" if names[1:] else "a link"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

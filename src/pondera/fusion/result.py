@@ -9,8 +9,8 @@ from typing import Any
 from pondera.base import text
 from pondera.base.errors import assignments
 from pondera.base.result import Result
+from pondera.base.text import counted
 from pondera.base.tidy import as_columns
-from pondera.data.dataset import counted
 from pondera.fusion import wording
 from pondera.fusion.gaps import Disagreement, Gap
 from pondera.fusion.pooling import Pooling

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from pondera.base.errors import assignments, listing
-from pondera.base.text import probability
-from pondera.data.dataset import counted
+from pondera.base.text import counted, probability
 from pondera.fusion.gaps import Disagreement, Gap
 from pondera.fusion.structure import Vote
 from pondera.model import Model

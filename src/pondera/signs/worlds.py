@@ -4,7 +4,6 @@ Follows Druzdzel and van der Gaag (1995), "Elicitation of probabilities for beli
 combining qualitative and quantitative information", UAI 11:141-148.
 """
 
-import secrets
 import warnings
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -21,7 +20,7 @@ from pondera.lowering.observations import Observations, require_model
 from pondera.model import Evidence, Kind, Model, Role
 from pondera.model.blanks import has_blanks, missing_potentials
 from pondera.model.findings import as_evidence
-from pondera.model.names import as_names, whole_number
+from pondera.model.names import as_names, chosen_seed, whole_number
 from pondera.model.potentials import with_potentials
 from pondera.model.relations.member import is_member, kept_by
 from pondera.signs.best import BestOptions, best_options
@@ -45,7 +44,7 @@ def qualitative(model: Model, n: int = 10_000, *, seed: int | None = None) -> "W
     1.0
     """
     count = whole_number(n, "the number of draws", 1)
-    seed = secrets.randbelow(2**32) if seed is None else whole_number(seed, "a seed", 0)
+    seed = chosen_seed(seed)
     blank = _laid_out(require_model(model))
     sources = list(filter(_is_open, sources_of(model, blank)))
     cells = sum(_cells(source.model, name) for source in sources for name in source.members)
