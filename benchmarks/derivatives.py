@@ -59,7 +59,8 @@ def derivatives(run):
 
     `sensitivity` of one posterior to every cell, in CPU time. The last three columns give its cost
     in queries: for all marginals, for the same with both planned afresh, and for that one target,
-    to which a query is pruned.
+    to which a query is pruned. On the smaller networks the repeated queries become circuits, which
+    skip zeros as derivatives cannot.
     """
     table = Table("network", "numbers", "ms", "all marginals", "with planning", "the target alone")
     queries = {}

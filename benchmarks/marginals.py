@@ -5,6 +5,7 @@ from functools import partial
 from itertools import batched
 from statistics import mean, median
 
+import numpy as np
 import peers
 import pyagrum as gum
 from apart import Apart, timed_apart
@@ -86,7 +87,8 @@ def warm(run):
     is left out of its figure and of ours for that ratio, which favours it. Compiled Knowledge (CK)
     uses `MarginalsProgram` with the compiler `FE_MIN_FILL`, as its default gives NaN on `alarm`.
     Its compile is not counted, and is given up after {COMPILE_CAP} s; given longer, it may beat
-    pyAgrum on such a network. Networks compile one to a core, and nothing else runs during queries.
+    pyAgrum on such a network. A set on which it gives NaN is left out of its figure.
+    Networks compile one to a core, and nothing else runs during queries.
     """
     table = Table(
         *("network", "first, ms", "early, ms", "warm, ms", "pyAgrum, ms", "CK, ms"),
@@ -131,6 +133,9 @@ def _warm_set(network, circuit):
     def theirs(peer):
         ask = partial(peer.call, _peer_timings, seconds=QUERY_CAP)
         runs = ask(warm_up, PEER_SECONDS) and ask(queries, PEER_SECONDS)
+        if runs and peer is circuit and any(np.isnan(a).any() for _, each in runs for a in each):
+            print(f"CK gives NaN on {network.name}.", flush=True)
+            return None
         return runs and median(_compared(ours, runs))
 
     with _agrum_apart(model) as agrum:

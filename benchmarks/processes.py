@@ -8,6 +8,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -66,6 +67,15 @@ def seconds(command, folder=None, **environment):
     return timed(partial(subprocess.run, command, cwd=folder, **options))[0]
 
 
+@contextmanager
+def _just_installed():
+    """Yield the environment of a copy of Pondera with neither bytecode nor compiled kernels."""
+    with tempfile.TemporaryDirectory() as fresh:
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(Path(pondera.__file__).parent, Path(fresh, "pondera"), ignore=ignored)
+        yield {"PYTHONPATH": fresh, "PYTHONDONTWRITEBYTECODE": ""}
+
+
 def start(run):
     """Starting up.
 
@@ -74,10 +84,8 @@ def start(run):
     """
     solve, rounds = [PONDERA, "solve", "decide-test"], []
     for _ in range(5):
-        with tempfile.TemporaryDirectory() as fresh:
-            ignored = shutil.ignore_patterns("__pycache__")
-            shutil.copytree(Path(pondera.__file__).parent, Path(fresh, "pondera"), ignore=ignored)
-            runs = [seconds(solve, PYTHONPATH=fresh, PYTHONDONTWRITEBYTECODE="") for _ in range(2)]
+        with _just_installed() as environment:
+            runs = [seconds(solve, **environment) for _ in range(2)]
         rounds.append([*runs, seconds(NUMPY)])
     first, later, numpy = map(statistics.median, zip(*rounds, strict=True))
     table, multiples = Table("run", "ms", "NumPy's import, ms", "as long"), {}
@@ -92,8 +100,8 @@ def verbs(run):
     """The main verbs.
 
     Whole processes, with no peer: the baseline is one that only imports NumPy. `cases.csv` has
-    {ROWS:,} rows. A *first run* has an empty Numba cache of its own, as after installing, and so
-    compiles every kernel that it needs.
+    {ROWS:,} rows. A *first run* is as above. A kernel that was never compiled is interpreted
+    until that has cost about as much as compiling it, so the later figure is from a warm install.
     """
     folder = run.network("munin").path.parent
     run.network("alarm").cases(ROWS).write_csv(folder / "cases.csv")
@@ -102,10 +110,11 @@ def verbs(run):
     table = Table("command", "ms", "as long as NumPy's import", "first run, ms")
     baseline = statistics.median(seconds(NUMPY) for _ in range(5))
     for name, command in commands.items():
-        with tempfile.TemporaryDirectory() as cache:
-            once = partial(seconds, command, folder, NUMBA_CACHE_DIR=cache)
-            first = once()
-            later, _ = repeated(lambda once=once: (once(), None), 3)
+        with _just_installed() as environment:
+            first = seconds(command, folder, **environment)
+        once = partial(seconds, command, folder, PYTHONDONTWRITEBYTECODE="")
+        once()
+        later, _ = repeated(lambda once=once: (once(), None), 3)
         table.add(f"`{name}`", ms(later), times(later / baseline), ms(first))
     yield table
 
