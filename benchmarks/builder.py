@@ -28,7 +28,8 @@ def builder(run):
 
     The second table has first runs on a model with a long tunnel and monthly cycles. A stay is no
     longer than the time so far, so the places in use, and with them the non-zero transitions, grow
-    more slowly than the tunnel.
+    more slowly than the tunnel. Once a tunnel is full its cycles are alike and share their work,
+    which makes a short one cheaper than in proportion.
     """
     table, by_age = Ratios("Sick-Sicker", "NumPy"), partial(pondera.example, "sick-sicker")
     drawing = partial(pondera.psa, n=DRAWS, seed=run.seed)
@@ -56,10 +57,13 @@ def _growth(seed):
         places = sum(min(cycle, length) for cycle in range(horizon + 1))
         table.add(case, length, horizon, places, *(ms(first_run(one, opened)) for one in analyses))
     yield table
-    (places, *short), (more_places, *long) = table.rows[0][3:], table.rows[2][3:]
-    growths = {"`cea`": long[0] / short[0], "`psa`": long[1] / short[1]}
-    work = f"a tunnel of 500 states over one of 125, with {more_places / places:.1f}x the places"
-    yield in_proportion(work, growths, more_places / places)
+    for one, other in (0, 2), (2, 3):
+        (_, few, _, places, *short), (_, many, _, more, *long) = table.rows[one], table.rows[other]
+        growths = {"`cea`": long[0] / short[0], "`psa`": long[1] / short[1]}
+        work = (
+            f"a tunnel of {many:,} states over one of {few}, with {more / places:.1f}x the places"
+        )
+        yield in_proportion(work, growths, more / places)
 
 
 def _with_tunnel():

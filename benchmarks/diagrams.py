@@ -79,6 +79,9 @@ def influence(run):
     Each `solve` starts with nothing lowered or planned. Building the model is timed on neither
     side. Where pyAgrum's strategy is worth less than ours, a separate query confirms our value.
     It is stopped after {PIGS_CAP} s on the pigs, and after {RANDOM_CAP} s on a random diagram.
+
+    At 12 months the policies fill about 90 MB, and most of our time goes to getting fresh pages
+    for them, which costs more on a virtual machine.
     """
     table, rng = Ratios("diagram", "pyAgrum"), np.random.default_rng(run.seed)
     for months, goal in (8, 10), (12, 100):
