@@ -213,9 +213,22 @@ def test_what_cannot_be_fitted_is_refused():
         pondera.fit(model, PAIRS)
 
 
-def test_a_sign_that_the_cases_may_break_is_pointed_out():
+@pytest.mark.parametrize("sign", "+-0")
+@pytest.mark.parametrize("high", ["first", "last"])
+@pytest.mark.parametrize("link", [("bronc", "dysp"), ("either", "dysp"), ("smoke", "lung")])
+def test_a_link_is_named_just_if_its_fitted_numbers_break_its_sign(link, high, sign):
+    model = pondera.example("asia")
+    cases = pondera.sample(model, 2000, seed=1)
+    model.describe(link[0], high=high)
+    model.set_sign(*link, sign)
+    result = pondera.estimate(model, cases)
+    named = [f"signs of '{link[0]} -> {link[1]}'" in caution for caution in result.cautions]
+    assert named == [True] * len(pondera.check_signs(result.model).broken)
+
+
+def test_a_constraint_that_the_cases_may_break_is_pointed_out():
     model = pondera.example("disease-test")
     cases = pondera.sample(model, 200, seed=1)
-    model.set_sign("Disease", "Test", "-")
+    model.add_constraint("P(Test=positive | Disease=absent) >= 0.5")
     with pytest.warns(pondera.PonderaWarning, match="on 'Test' were not imposed"):
         assert pondera.check_signs(pondera.fit(model, cases)).broken

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Unpack
 
@@ -19,6 +20,7 @@ from pondera.learning.estimates import Estimate, uncertain_model
 from pondera.learning.matching import matched
 from pondera.learning.pooling import tabulated_gates, with_copies
 from pondera.learning.starts import Starts, from_model
+from pondera.learning.statements import cautions_on_statements
 from pondera.learning.unknowns import Unknowns, is_plain
 from pondera.lowering.hybrid import is_hybrid
 from pondera.model import Model, Role
@@ -107,7 +109,9 @@ def estimate(
         job = HybridFit(
             model, given, names, partial(_pseudo_counts, prior=prior, experience=experience)
         )
-        return job.estimate(remarks, uncertain, start == "model", steps, tolerance)
+        found = job.estimate(remarks, uncertain, start == "model", steps, tolerance)
+        doubts = cautions_on_statements(found.model, names)
+        return replace(found, cautions=(*found.cautions, *doubts))
     data = matched(model, cases, **reading)
     is_whole = data.codes.min() >= 0
     is_seen = [True] * len(data.codes) if is_whole else (data.codes.max(axis=1) >= 0).tolist()
@@ -147,7 +151,7 @@ def estimate(
         best.converged,
         tuple(hidden),
         (*data.notes, *notes),
-        tuple(cautions),
+        (*cautions, *cautions_on_statements(fitted, names)),
     )
 
 
@@ -198,11 +202,6 @@ def _choose(
     if not names:
         advice = cautions[0] if cautions else "each chance node is fixed, or has no cases."
         raise PonderaError(f"there is nothing to fit; {advice}")
-    if stated := [name for name in names if model[name].statements]:
-        cautions.append(
-            f"the signs and constraints on {listing(stated)} were not imposed, so the fitted "
-            "numbers may break them. Test that with check_signs."
-        )
     return names, hidden, notes, cautions
 
 
