@@ -8,6 +8,7 @@ from pondera.lowering.observations import require_model
 from pondera.model import Evidence, Model
 from pondera.model.contents import require_known
 from pondera.model.names import as_names, checked_name
+from pondera.model.rules import require_moves_counted
 
 
 class Options(TypedDict, total=False):
@@ -29,9 +30,12 @@ def configured(model: Model, options: Options) -> Model:
         require_known(name, Options.__annotations__, "option")
     timing: dict[str, Any] = {k: options.get(k) for k in ("horizon", "counting", "discount")}
     is_timed, values = any(v is not None for v in timing.values()), options.get("parameters")
-    if not is_timed and values is None:
-        return require_model(model)
-    model = require_model(model).copy()
+    model = require_model(model)
+    if not is_timed:  # a file or a later edit may have passed by the check in `set_timing`
+        require_moves_counted(model.timing, model)
+        if values is None:
+            return model
+    model = model.copy()
     if is_timed:
         model.set_timing(**timing)
     if values is not None:
