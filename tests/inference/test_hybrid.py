@@ -105,12 +105,22 @@ def test_unlikely_findings_are_reached(method):
         assert again["D"] == pytest.approx(truth["D"], abs=0.05)
 
 
+def test_weighting_says_when_it_missed_a_rare_cause():
+    model = built(("D", {"a": 1 - 1e-7, "b": 1e-7}), ("X", "Normal(7 * {D}, sd=1)"))
+    assert infer(model, {"X": 7})["D"]["b"] > 0.999
+    missed = asked(model, {"X": 7}, "weighting")
+    assert missed["D"]["b"] == 0
+    assert "too rare to be drawn" in missed.warnings[0]
+    assert not asked(model, {"X": 1}, "weighting").warnings
+
+
 @pytest.mark.parametrize("method", ["weighting", "importance"])
 def test_standard_errors_cover_at_their_rate(method):
     model = built(("D", COIN), ("X", "Normal(2 * {D}, sd=1)"), ("Y", "Normal({X}, sd=0.7)"))
     truth, scores = infer(model, {"Y": 0}), []
     for seed in range(100):
         post = infer(model, {"Y": 0}, method=method, samples=2000, seed=seed)
+        assert not post.warnings
         scores += [
             (post["X"].mean - truth["X"].mean) / post["X"].standard_error,
             (post["D"]["a"] - truth["D"]["a"]) / post["D"].standard_error["a"],

@@ -1,6 +1,7 @@
 """Posteriors in any hybrid network, from weighted samples."""
 
 from collections.abc import Mapping
+from math import hypot
 
 from pondera.inference.approximate.results import Estimates
 from pondera.inference.approximate.weights import Sampling, Weights
@@ -13,6 +14,8 @@ from pondera.inference.continuous.result import (
 )
 from pondera.inference.continuous.sampler import Sampler
 from pondera.inference.marginal import Marginal
+
+_BEYOND_LUCK = 5  # standard errors
 
 
 def sampled_posterior(question: Question, method: str, samples: int, seed: int) -> "SampledHybrid":
@@ -28,7 +31,13 @@ def sampled_posterior(question: Question, method: str, samples: int, seed: int) 
         elif not node.states and name not in question.numbers:
             found[name] = Sampled(node, values, weights)
     marginals = with_certain(question, found, is_sampled=True)
-    return SampledHybrid(question, marginals, weights.log_evidence, weights.sampling(method, seed))
+    run = weights.sampling(method, seed)
+    if method == "weighting" and (scout := sampler.scouted()):
+        # Evidence that only the scout finds comes from a cause that no sample drew.
+        error = hypot(run.log_evidence_error, scout.sampling(method, seed).log_evidence_error)
+        gain = scout.log_evidence - weights.log_evidence
+        run = run._replace(is_outweighable=gain > _BEYOND_LUCK * error)
+    return SampledHybrid(question, marginals, weights.log_evidence, run)
 
 
 class SampledHybrid(Estimates, HybridPosterior):

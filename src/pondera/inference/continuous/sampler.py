@@ -58,11 +58,7 @@ class Sampler:
 
         This is the cross-entropy method, with the weights tempered while they are very uneven.
         """
-        above = self.question.above(self.question.evidence)
-        names = [name for name in self.question.order if name in above]
-        sizes = {name: size for name in names if (size := len(self.question.model[name].states))}
-        spare = min(_MOST_SPARE, 1 / (len(sizes) + 1))
-        tilts = {name: Tilt(np.ones(size), spare) for name, size in sizes.items()}
+        names, tilts = self._first_tilts()
         proposals: Proposals = tilts
         best, most = proposals, 0.0
         for _ in range(_STAGES):
@@ -75,6 +71,22 @@ class Sampler:
                 break
             proposals = self._fitted(pilot, tilts)
         return best
+
+    def scouted(self) -> Weights | None:
+        """Return the weights of a short run that tries every state, if it has any to try."""
+        names, tilts = self._first_tilts()
+        if all(self.question.state(name) is not None for name in tilts):
+            return None
+        logs = self._walk(names, Draws(self._zeros(_PILOT)), tilts).logs
+        return Weights(logs) if logs.max() > -inf else None
+
+    def _first_tilts(self) -> tuple[list[str], dict[str, Tilt]]:
+        """Return the nodes above the findings, and for those with states an even spare share."""
+        above = self.question.above(self.question.evidence)
+        names = [name for name in self.question.order if name in above]
+        sizes = {name: size for name in names if (size := len(self.question.model[name].states))}
+        spare = min(_MOST_SPARE, 1 / (len(sizes) + 1))
+        return names, {name: Tilt(np.ones(size), spare) for name, size in sizes.items()}
 
     def _zeros(self, count: int) -> Floats:
         widths = [len(self.question.model[name].states) for name in self.question.order]
