@@ -103,6 +103,18 @@ def test_draw_shows_a_strategy_a_tree_or_an_outcome(run):
     assert "seen after: positive" in run("draw", "decide-test", "--then", "Test=positive").out
 
 
+def test_draw_shows_the_state_diagram_of_a_strategy_in_a_cycle(run):
+    # From A to B is 350 of 1,734 patients. Combination scales that by 0.509, for a time.
+    alone, both = (
+        run("draw", "hiv", "--states", "--under", name, "--cycle", "1").out
+        for name in ("monotherapy", "combination")
+    )
+    assert ">0.2018<" in alone
+    assert ">0.1027<" in both
+    assert ">0.2018<" in run("draw", "hiv", "--under", "combination", "--cycle", "5").out
+    assert ">S2<" in run("draw", "sick-sicker", "--states").out
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -116,6 +128,12 @@ def test_draw_shows_a_strategy_a_tree_or_an_outcome(run):
         ("value decide-test --before Therapi", "Did you mean 'Therapy'?"),
         ("value decide-test --sensitivity 0.9", "both --sensitivity and --specificity"),
         ("draw decide-test --strategy --tree", "--strategy and --tree"),
+        ("draw hiv --states --tree", "--states and --tree"),
+        ("draw hiv --states --wtp 0", "--states and --wtp"),
+        ("draw hiv --states --cycle 99", "no move into cycle 99"),
+        ("draw asia --states", "Markov"),
+        ("solve hiv", "--wtp"),
+        ("tornado hiv --spread 20%", "--wtp"),
         ("draw decide-test --strategy --do Test=positive", "--do cannot be used"),
     ],
 )

@@ -48,6 +48,10 @@ class TooLarge(PonderaError):
         self.needed = needed
 
 
+class NoPrice(PonderaError):
+    """An analysis needs a willingness to pay, and was given none."""
+
+
 class PonderaWarning(UserWarning):
     """The numbers are right, but something else was left behind, as when a gate is tabulated."""
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pondera.base.errors import remedy
+from pondera.base.errors import NoPrice, PonderaError, remedy
 from pondera.cli import console
 
 # By heading: each verb's module, and the arguments of an example.
@@ -92,6 +92,11 @@ class _Verbs(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except NoPrice as error:
+            verb = _command(str(ctx.invoked_subcommand))
+            if not any("--wtp" in option.opts for option in verb.params):
+                raise
+            raise PonderaError(f"{error} Use --wtp PRICE.") from None
         except click.UsageError as error:
             if ctx.invoked_subcommand is None:
                 raise

@@ -63,6 +63,9 @@ def check(source: str, dead: tuple[str, ...], as_json: bool, **settings: Unpack[
 @click.option("--output", "-o", type=options.FILE, metavar="FILE", help="Write an .svg file.")
 @click.option("--bars", is_flag=True, help="Show probabilities, or a solution. Findings imply it.")
 @click.option("--strategy", is_flag=True, help="Show the best strategy as a compact tree.")
+@click.option("--states", is_flag=True, help="Show a Markov model's state diagram.")
+@click.option("--under", metavar="STRATEGY", help="Show it under this one of cea's strategies.")
+@click.option("--cycle", type=int, metavar="N", help="Show it for the move into this cycle.")
 @click.option("--influences", is_flag=True, help="Colour each link by its sign.")
 @click.option("--threshold", type=float, metavar="N", help="Expand only nodes this relevant.")
 @click.option("--purpose", "purposes", multiple=True, help="Expand only such nodes. Repeatable.")
@@ -73,7 +76,7 @@ def check(source: str, dead: tuple[str, ...], as_json: bool, **settings: Unpack[
 @options.then
 @options.looks
 def draw(source: str, output: Path | None, layout: Any, theme: Any, **asked: Any) -> None:
-    """Draw a model, its probabilities, its best strategy or its decision tree as SVG."""
+    """Draw a model, its probabilities, best strategy, decision tree or states as SVG."""
     from pondera.cli.subjects import subject_of
 
     if output is not None:

@@ -17,6 +17,9 @@ def subject_of(
     *,
     bars: bool,
     strategy: bool,
+    states: bool,
+    under: str | None,
+    cycle: int | None,
     tree: bool,
     fold: bool,
     depth: int | None,
@@ -29,6 +32,10 @@ def subject_of(
     refuse_together(strategy=strategy, tree=tree, then=then)
     refuse_together(strategy=strategy, tree=tree, bars=bars)
     model, terms = open_problem(source, settings)
+    if states or under is not None or cycle is not None:
+        refuse_together(states=True, strategy=strategy, tree=tree, bars=bars)
+        refuse_together(states=True, then=then, do=do, wtp=wtp is not None)
+        return pondera.transitions(model, strategy=under or 0, cycle=cycle, **terms)
     has_settings = wtp is not None or any(terms[name] not in (None, {}) for name in _FOR_SOLVING)
     must_solve = strategy or tree or then or has_settings
     has_numbers = bars or terms["evidence"] is not None or terms["parameters"]

@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 
 from pondera.base.arrays import Bools, Floats, Ints
-from pondera.base.errors import PonderaError, listing
+from pondera.base.errors import NoPrice, PonderaError, listing
 from pondera.model import Criterion, Model
 from pondera.model.criterion import PLAIN
 from pondera.model.names import finite_number
@@ -94,7 +94,7 @@ def _refuse_mixing(criteria: set[Criterion]) -> None:
     costs = [criterion for criterion in criteria if criterion.side == "cost"]
     unpriced = sorted(cost.name for cost in costs if cost.weight is None or cost.weight > 0)
     if unpriced and len(costs) < len(criteria):
-        raise PonderaError(
+        raise NoPrice(
             f"the cost {listing(unpriced)} cannot be added to an effect. Give a willingness to pay "
             "for a unit of effect, or give each cost criterion a negative weight."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pondera.base import text
-from pondera.base.errors import PonderaError, UnknownName, assignments, remedy
+from pondera.base.errors import NoPrice, PonderaError, UnknownName, assignments, remedy
 from pondera.decisions.conditions import as_data, conditions
 from pondera.decisions.objective import checked_price
 from pondera.decisions.plans import TablePlan
@@ -89,7 +89,7 @@ class Basis:
     def price(self, wtp: float | None) -> float:
         """Return a checked willingness to pay. Only a model without criteria needs none."""
         if wtp is None and self.is_priced:
-            raise PonderaError("give a willingness to pay, to weigh effect against cost.")
+            raise NoPrice("give a willingness to pay, to weigh effect against cost.")
         return 1.0 if wtp is None else checked_price(wtp)
 
 
