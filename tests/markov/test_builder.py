@@ -142,7 +142,8 @@ def test_a_life_table_turns_on_the_birthday(tmp_path, suffix):
 
 
 def test_an_age_beyond_the_table_names_the_strategy_state_and_cycle():
-    with pytest.raises(PonderaError, match=r"Strategy=none, in cycle 76.*State \[75\]=H.*=100"):
+    message = "strategy 'none', in cycle 76, state 'H': the look-up 'mortality' has no row for 100"
+    with pytest.raises(PonderaError, match=message):
         pondera.cea(pondera.example("sick-sicker"), horizon=80, counting="end")
 
 
@@ -157,7 +158,7 @@ def test_exits_above_one_name_the_strategy_state_and_cycle(moves):
     c = small(("well", "a", "b"))
     c.leave("well", **moves)
     c.absorbing("a", "b")
-    with pytest.raises(PonderaError, match=r"usual, in cycle 3.*=well"):
+    with pytest.raises(PonderaError, match=r"'usual', in cycle 3.*=well.*others sum to 1\.1\.$"):
         pondera.cea(c.build())
 
 
@@ -190,7 +191,7 @@ def test_a_wrong_expression_names_its_state(cell, message):
         ({"alive": 0.9, "dead": 0.095}, "every strategy, in every cycle, state 'alive'.*0.995"),
         ({"alive": 0.9, "dead": "risk"}, "every strategy, in every cycle, state 'alive'.*0.995"),
         ({"dead": "11 * risk", "alive": "rest"}, "every cycle, state 'alive'.*1.045"),
-        ({"alive": 0.9, "dead": "0.1 - time / 999"}, "usual, in cycle 2.*=alive"),
+        ({"alive": 0.9, "dead": "0.1 - time / 999"}, "'usual', in cycle 2.*=alive"),
     ],
 )
 def test_a_row_that_nearly_sums_to_one_is_not_rescaled(row, message):

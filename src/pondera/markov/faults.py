@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pondera.base.errors import ImpossibleEvidence, ModelError
 from pondera.markov.tape import Slot, Value
 from pondera.markov.unrolling import Instance
+from pondera.model.cohorts.wording import beyond_lookup, strategy_named
 from pondera.model.expressions.evaluation import NOT_FINITE
 from pondera.model.relations.table import EXACT, RESIDUE
 
@@ -46,7 +47,10 @@ def fault(
         if missing := [states[at] for at in outside if not isfinite(cells[at])]:
             return f"the probability of {missing[0]!r} is not a finite number. {_NO_VALUE}"
         wrong = " and ".join(f"of {states[at]!r} is {cells[at]:g}" for at in outside[:3])
-        return f"the probability {wrong}. Each must lie between 0 and 1."
+        others = sum(cell for cell in cells if cell > 0)
+        is_overdrawn = all(cells[at] < 0 for at in outside) and others > 1 + slack
+        why = f" The others sum to {others:g}." if is_overdrawn else ""
+        return f"the probability {wrong}. Each must lie between 0 and 1.{why}"
     if totals and all(abs(sum(cells) - total) > slack + 1e-9 for total in totals):
         return f"the probabilities sum to {sum(cells):.9g}. Make them sum to 1, as 'rest' does."
     return ""
@@ -62,10 +66,10 @@ def placed(
         for name, parent, value in parents
         if not isinstance(value, Slot)
     }
-    where = [f"under the strategy {strategy}, " * bool(strategy)]
+    where = [f"under the strategy {strategy_named(strategy)}, " * bool(strategy)]
     where += [] if instance.time is None else [f"in cycle {instance.time}, "]
-    message = "".join(where) + str(ModelError.at(instance.name, cause, given))
-    return ModelError(message, instance.node.name, given)
+    what = beyond_lookup(instance.name, given, cause) or ModelError.at(instance.name, cause, given)
+    return ModelError("".join(where) + str(what), instance.node.name, given)
 
 
 def never(name: str, number: Any) -> ImpossibleEvidence:

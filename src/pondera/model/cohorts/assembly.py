@@ -19,6 +19,7 @@ from pondera.model.cohorts.parts import (
     Parts,
     Reward,
     about,
+    key_of,
 )
 from pondera.model.cohorts.rows import REST, Row
 from pondera.model.cohorts.scope import CYCLE, STARTING_AGE, STAY, Scope, lookup_node
@@ -133,7 +134,7 @@ class _Assembly:
 
     def _add_lookup(self, name: str, time: int, key: Expression) -> None:
         node = lookup_node(name, time)
-        key_node = in_slice(f"Key of {split(node)[0]}", time)
+        key_node = in_slice(key_of(split(node)[0]), time)
         self._add_parents([key])
         self.model.add_numeric(key_node, str(key))
         users = tuple(state for state in self.parts.states if state in self.scope.users[node])

@@ -16,6 +16,12 @@ ALWAYS = "under every strategy, in every cycle"
 CLOCKS = ("cycle", "time", "age", "starting_age", "stay", "cycle_years", "strategy")  # given names
 STRATEGY, STATE, NEXT_STATE = "Strategy", "State [0]", "State [1]"
 CROSSING = "Curves cross"  # the variable that is 1 where a partition's curve is capped
+IN_THE_SLICE = " in the slice"  # ends the name of a look-up that is not read for a move
+
+
+def key_of(lookup: str) -> str:
+    """Return the name of the variable that says where a look-up's variable is read."""
+    return f"Key of {lookup}"
 
 
 class Reward(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from pondera.base.errors import PonderaError, remedy
 from pondera.model.cohorts.conversions import Amount, written_out
-from pondera.model.cohorts.parts import CLOCKS, STRATEGY, Parts, about
+from pondera.model.cohorts.parts import CLOCKS, IN_THE_SLICE, STRATEGY, Parts, about
 from pondera.model.cohorts.rows import REST
 from pondera.model.expressions import (
     Apply,
@@ -30,7 +30,7 @@ _MOST_TERMS = 5_000
 
 def lookup_node(name: str, time: int) -> str:
     """A look-up for a move lies in the slice of arrival, so none is made past the horizon."""
-    return f"{name} [1]" if time else f"{name} in the slice [0]"
+    return f"{name} [1]" if time else f"{name}{IN_THE_SLICE} [0]"
 
 
 class Scope:
