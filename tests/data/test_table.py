@@ -221,6 +221,11 @@ def test_an_elvira_database_gives_states_by_position_or_by_label():
         prepared(upload(DBC.replace("= 3;", "= 4;"), "shop.dbc"), variables="Door")
 
 
+def test_the_blanks_of_a_hugin_file_are_noted_as_blanks():
+    found = prepare(upload("Rain\nno\n*\nyes\nN/A\n", "shop.dat"))
+    assert found.notes == ("Took 2 blank cells as missing: 2 in 'Rain' (rows 3, 5).",)
+
+
 def test_a_hugin_file_brings_its_weights(shop):
     assert cases(upload(DAT, "shop.dat"), model=shop) == {
         "Rain": ["no", "yes", None],

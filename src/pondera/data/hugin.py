@@ -10,7 +10,7 @@ from pondera.data.sheets import Sheet, transposed
 from pondera.data.spelling import CellError
 
 _CELL = re.compile(r'"[^"]*"|[^\s,]+|(?<=,)(?=\s*,)')
-_MISSING = {"N/A": "?", "*": "?"}
+_MISSING = {"N/A": "", "*": ""}  # the format's own blanks
 
 
 def read_dat(text: Iterable[str]) -> Sheet:
