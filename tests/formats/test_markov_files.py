@@ -1,7 +1,7 @@
 """Markov models in native files, and on their way through every format."""
 
+from cProfile import Profile
 from math import inf
-from time import process_time
 
 import pytest
 from formats.random_markov import markov_models
@@ -143,14 +143,14 @@ def test_bif_refuses_a_markov_model():
 
 
 @pytest.mark.parametrize("form", [native, pgmx])
-def test_reading_a_tree_takes_time_in_proportion_to_its_leaves(form):
-    def seconds(count):
+def test_reading_a_tree_takes_calls_in_proportion_to_its_leaves(form):
+    def calls(count):
         model = read(START + EVENT)
         shared = {f"[{-at - 1}, {-at})": Tree.same_as(f"l{at}") for at in range(count)}
         leaves = {f"[{at}, {at + 1})": Tree.labelled(f"l{at}", [1, 0]) for at in range(count)}
         model.set_relation("E [1]", Tree("Age [0]", shared | leaves))
-        data, start = form.write(model).text.encode(), process_time()
-        assert form.read(data) == model
-        return process_time() - start
+        data, profile = form.write(model).text.encode(), Profile()
+        assert profile.runcall(form.read, data) == model
+        return sum(entry.callcount for entry in profile.getstats())
 
-    assert seconds(3000) < 40 * seconds(300)
+    assert calls(1000) < 15 * calls(100)
