@@ -20,7 +20,7 @@ def example(name: str) -> Model:
     """Return a fresh copy of a bundled model, which the caller may edit.
 
     >>> example("disease-test")
-    <bayesian-network 'disease-test': 2 nodes, 1 links>
+    <bayesian-network 'disease-test': 2 nodes, 1 link>
     """
     model = load(_path(name))
     return without_files(model, model.files)  # which will not be beside a saved copy

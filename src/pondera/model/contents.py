@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar, cast
 
 from pondera.base.arrays import Floats
 from pondera.base.errors import ModelError, PonderaError, UnknownName, listing, remedy
+from pondera.base.text import counted
 from pondera.model import classes as class_rules
 from pondera.model import findings, rules
 from pondera.model.criterion import Criterion
@@ -394,7 +395,7 @@ class Contents(Nesting):
 
     def __repr__(self) -> str:
         title = f"{self._kind} {self.name!r}" if self.name else self._kind
-        return f"<{title}: {len(self)} nodes, {len(self.links)} links>"
+        return f"<{title}: {counted(len(self), 'node')}, {counted(len(self.links), 'link')}>"
 
 
 _Named = TypeVar("_Named", Node, Parameter, Criterion, Instance)
