@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pondera.base import text
-from pondera.base.errors import NoPrice, PonderaError, UnknownName, assignments, remedy
+from pondera.base.errors import NoPrice, UnknownName, assignments, remedy
 from pondera.decisions.conditions import as_data, conditions
 from pondera.decisions.objective import checked_price
 from pondera.decisions.plans import TablePlan
